@@ -20,20 +20,30 @@ COMPILE = $(CC) -std=c11 -fPIC -fvisibility=hidden -ffp-contract=off -fno-math-e
 LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_PACKAGES)) -lm -pthread
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) $(LIBRARY_LIBS)
 
-sources = $(sort $(wildcard $(foreach folder,$(1),$(folder)/*.c $(folder)/*/*.c)))
-objects = $(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1)))
+# SIMD, as common/dsp/cpu.h describes it: a *kernels.c is compiled again for each of the target's
+# levels, and an architecture's own folder only for that target.
+X86 := $(if $(filter -DTRC_PORTABLE,$(CPPFLAGS)),,$(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)))
+SIMD_LEVELS = $(if $(X86),avx2 avx512)
+SIMD_FLAGS_avx2 = -DTRC_LEVEL=avx2 -DTRC_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
+SIMD_FLAGS_avx512 = -DTRC_LEVEL=avx512 -DTRC_AVX2 -DTRC_AVX512 -mbmi -mbmi2 -mpopcnt \
+	$(addprefix -mavx512,f cd bw dq vl vnni)
+simd_flags = $(SIMD_FLAGS_$(lastword $(subst _, ,$(notdir $(1)))))
+
+sources = $(sort $(shell find $(1) -name '*.c' $(if $(X86),,-not -path '*/x86/*')))
+with_levels = $(1) $(foreach level,$(SIMD_LEVELS),$(patsubst %.o,%.$(level).o,$(filter %kernels.o,$(1))))
+objects = $(call with_levels,$(patsubst %.c,$(BUILD)/obj/%.o,$(call sources,$(1))))
 
 # A folder of tools/ with a main.c is the program of that name; the rest are shared by all.
 PROGRAM_FOLDERS = $(patsubst %/main.c,%,$(wildcard tools/*/main.c))
 PROGRAMS = $(PROGRAM_FOLDERS:tools/%=$(BUILD)/%)
-TRAINERS = $(filter $(BUILD)/train-%,$(PROGRAMS))
-SHARED_FOLDERS = $(filter-out $(PROGRAM_FOLDERS),$(patsubst %/,%,$(wildcard tools/*/)))
-LIBRARY_OBJECTS = $(call objects,common encoder decoder)
+TRAINERS = $(filter $(BUILD)/train%,$(PROGRAMS))
+SHARED_FOLDERS = $(filter-out $(PROGRAM_FOLDERS) tools/gstreamer,$(patsubst %/,%,$(wildcard tools/*/)))
+LIBRARY_OBJECTS := $(call objects,common encoder decoder)
 ARCHIVES = $(BUILD)/libtools.a $(BUILD)/libinternal.a
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # The package's tests load the library into other programs, which a sanitizer does not allow.
 PACKAGE_TESTS = $(if $(findstring -fsanitize,$(CFLAGS)),,tests/package/*.sh)
-TESTS = $(filter-out %/lib.sh,$(wildcard tests/cli/*.sh $(PACKAGE_TESTS))) $(UNIT_TESTS)
+TESTS = $(filter-out %/lib.sh,$(wildcard tests/cli/*.sh tests/manual/*.sh $(PACKAGE_TESTS))) $(UNIT_TESTS)
 
 C_FILES = $(sort $(shell find $(wildcard common encoder decoder tools tests docs) -name '*.[ch]'))
 SCRIPTS = .ci/run tests/run $(shell find .ci tools tests streams -name '*.sh')
@@ -58,7 +68,14 @@ demo: all
 
 $(BUILD)/obj/%.o: %.c | $(filter setup,$(MAKECMDGOALS))
 	@mkdir -p $(@D)
-	$(COMPILE) -MMD -MP -c $< -o $@
+	$(COMPILE) $(call simd_flags,$*) -MMD -MP -c $< -o $@
+
+define level_rule
+$$(BUILD)/obj/%.$(1).o: %.c | $$(filter setup,$$(MAKECMDGOALS))
+	@mkdir -p $$(@D)
+	$$(COMPILE) $$(SIMD_FLAGS_$(1)) -MMD -MP -c $$< -o $$@
+endef
+$(foreach level,$(SIMD_LEVELS),$(eval $(call level_rule,$(level))))
 
 # Symbols cannot be made local in objects that are still to be optimised.
 $(LIBRARY_OBJECTS): override CFLAGS += -fno-lto
@@ -102,7 +119,7 @@ lint: tidy
 # One file is checked by `make tidy/tools/scene/cast.c`.
 tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 tidy/%.c: %.c
-	@clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(WARNINGS) $(INCLUDES)
+	@clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(call simd_flags,$*) $(WARNINGS) $(INCLUDES)
 
 format:
 	clang-format -i $(C_FILES)
@@ -111,4 +128,4 @@ clean:
 	rm -rf $(BUILD)
 
 include $(wildcard tests/*.mk tools/*/*.mk)
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
+-include $(shell find $(BUILD)/obj -name '*.d' 2>/dev/null)

@@ -4,7 +4,7 @@
 #ifndef TRC_JPEG2000_H
 #define TRC_JPEG2000_H
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 #include "common/plane.h"
 #include "common/terrace.h"
 

@@ -3,11 +3,11 @@
 
 #include <stdlib.h>
 
-#include "common/bands.h"
-#include "common/bits.h"
-#include "common/cpu.h"
+#include "common/bitstream/bits.h"
+#include "common/dsp/cpu.h"
 #include "common/error.h"
 #include "common/format.h"
+#include "common/slices.h"
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw packets hold rows as they are");
 

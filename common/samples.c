@@ -2,17 +2,17 @@
 #include "common/samples.h"
 
 #include "common/pyramid/pyramid.h"
-#include "common/quick/quick.h"
+#include "common/wavelet/wavelet.h"
 
 struct trc_samples {
     trc_pyramid pyramid;
-    trc_quick quick;
+    trc_wavelet quick;
 };
 
 trc_samples *trc_samples_create(int width, int height) {
     trc_samples *samples = calloc(1, sizeof *samples);
     if (!samples || !trc_pyramid_init(&samples->pyramid, width, height) ||
-        !trc_quick_init(&samples->quick, width, height)) {
+        !trc_wavelet_init(&samples->quick, width, height)) {
         trc_samples_destroy(samples);
         return NULL;
     }
@@ -23,7 +23,7 @@ void trc_samples_destroy(trc_samples *samples) {
     if (!samples)
         return;
     trc_pyramid_free(&samples->pyramid);
-    trc_quick_free(&samples->quick);
+    trc_wavelet_free(&samples->quick);
     free(samples);
 }
 
@@ -35,11 +35,11 @@ terrace_status trc_samples_decode(trc_samples *samples, const uint8_t *data, siz
     trc_code_samples_header(&coder, &header);
     trc_layout layout = {cracks, header.bridged, prediction, predicted_cracks};
     samples->pyramid.lent_reference = prediction ? prediction->samples : NULL;
-    if (header.quick ? !trc_quick_prepare(&samples->quick, frame, cracks, prediction)
+    if (header.quick ? !trc_wavelet_prepare(&samples->quick, frame, cracks, prediction)
                      : !trc_pyramid_prepare(&samples->pyramid, frame, &layout))
         return TERRACE_ERROR_MEMORY;
     if (header.quick)
-        trc_code_quick(&samples->quick, &coder, header.step_code, NULL, frame);
+        trc_code_wavelet(&samples->quick, &coder, header.step_code, NULL, frame);
     else
         trc_code_pyramid(&samples->pyramid, &coder, &header, NULL, frame);
     return TERRACE_OK;

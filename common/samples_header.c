@@ -7,7 +7,7 @@ void trc_code_samples_header(trc_coder *coder, trc_samples_header *header) {
     header->step_code = (int)trc_code_bits(coder, (uint32_t)header->step_code, 9);
     if (header->quick)
         return;
-    header->calm_grade = (int)trc_code_bits(coder, (uint32_t)header->calm_grade, 3);
+    header->skip_grade = (int)trc_code_bits(coder, (uint32_t)header->skip_grade, 3);
     header->bridged = trc_code_bit(coder, header->bridged, RARELY);
     bool stops = trc_code_bit(coder, header->finest > 0, RARELY);
     header->finest = stops ? (int)trc_code_bits(coder, (uint32_t)header->finest, 3) : 0;

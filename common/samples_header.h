@@ -2,7 +2,7 @@
 #ifndef TRC_SAMPLES_HEADER_H
 #define TRC_SAMPLES_HEADER_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/plane.h"
 
 /* Steps are in values: samples shifted up until the highest fills this many bits, which leaves
@@ -11,12 +11,12 @@ enum { TRC_VALUE_BITS = 25, TRC_VALUE_LIMIT = 1 << TRC_VALUE_BITS };
 enum { TRC_STEP_CODES = 512 /* sixteen to an octave */ };
 
 typedef struct {
-    bool quick; /* the quick tool, not the pyramid */
+    bool quick; /* the wavelet, not the pyramid */
     int step_code;
 
     /* For the pyramid alone. */
     int finest;     /* the last level that is coded; finer ones are only predicted */
-    int calm_grade; /* level 1 nodes up to this grade skip the network unless they are flagged */
+    int skip_grade; /* level 1 nodes up to this grade skip the network unless they are flagged */
     bool bridged;
 } trc_samples_header;
 

@@ -44,7 +44,7 @@ typedef enum {
     TERRACE_ERROR_TRUNCATED,        /* the bytes end inside a packet */
     TERRACE_ERROR_DAMAGED,          /* a wrong checksum or impossible content */
     TERRACE_ERROR_UNSUPPORTED,      /* a later format version, coding tool or model */
-    TERRACE_ERROR_MISSING_REFERENCE /* the frame leans on one that was not decoded */
+    TERRACE_ERROR_MISSING_REFERENCE /* the frame is predicted from one that was not decoded */
 } terrace_status;
 
 /* A static line on what a status means. */
@@ -101,15 +101,25 @@ typedef struct {
     terrace_pose pose; /* of frames that bring none of their own */
 } terrace_camera;
 
+#define TERRACE_MAX_NODATA 6
+
 /* Carried by every key frame. */
 typedef struct {
     terrace_format format;
     terrace_camera camera;
     uint32_t fps_numerator, fps_denominator; /* 0/0 when unknown */
-    uint64_t reserved[16];
+
+    /* No-data markers: finite values of the sample type, such as 65535 or -9999, that mark holes
+     * too. Each returns as itself at every quality, and no valid sample becomes one. Unless told
+     * not to, an encoder adds those that terrace_find_nodata finds, from the frame that shows them
+     * to the end of its key-frame group. */
+    int nodata_count;
+    double nodata[TERRACE_MAX_NODATA];
+    uint64_t reserved[9];
 } terrace_stream_info;
 
 #define TERRACE_MAX_NAME 255
+#define TERRACE_MAX_METADATA (1 << 20)
 
 /* What travels with one frame. All zeros is none of it. */
 typedef struct {
@@ -212,7 +222,8 @@ typedef struct {
     terrace_tune tune;
     double shift; /* pixels that one stored unit moves a point in the farthest rendered view */
     terrace_limits limits;
-    uint64_t reserved[16];
+    bool only_named_nodata; /* do not look for markers beyond those in the stream info */
+    uint64_t reserved[15];
 } terrace_settings;
 
 /* Lossless, on one thread. A later library may make other bytes from the same settings. */
@@ -221,16 +232,28 @@ TERRACE_API void terrace_settings_defaults(terrace_settings *settings);
 /* Whether an encoder with these settings looks at colour. If not, it need not be read. */
 TERRACE_API bool terrace_settings_use_color(const terrace_settings *settings);
 
+/* Adds to info->nodata the markers that are plain to see in this frame: extreme values that lie far
+ * outside all the others. docs/library.md gives the rule. */
+TERRACE_API terrace_status terrace_find_nodata(terrace_stream_info *info, const void *depth,
+                                               size_t depth_stride);
+
 /* The peak that an encoder takes from this first frame when given none: 255 for 8 bits, else the
- * 99th percentile of the valid samples' magnitudes, less any float sky. 0 if the frame is blank. */
+ * 99th percentile of the valid samples' magnitudes, less any float sky. 0 if the frame is blank.
+ * The first call leaves out the markers that terrace_find_nodata finds; the second, just those that
+ * info names. */
 TERRACE_API terrace_status terrace_default_peak(const terrace_format *format, const void *depth,
                                                 size_t depth_stride, double *peak);
+TERRACE_API terrace_status terrace_stream_peak(const terrace_stream_info *info, const void *depth,
+                                               size_t depth_stride, double *peak);
 
 typedef struct {
     terrace_image image;
     terrace_frame_tags tags;
     bool force_key;
-    uint64_t reserved[4];
+    /* Up to TERRACE_MAX_METADATA bytes of the caller's own, which travel in the frame's packet. */
+    const void *metadata;
+    size_t metadata_size;
+    uint64_t reserved[2];
 } terrace_frame;
 
 typedef struct {
@@ -241,7 +264,10 @@ typedef struct {
     int64_t valid_pixels; /* the rest is measured on the reconstruction, in stored units */
     double squared_error; /* summed over the valid pixels */
     double worst_error;
-    uint64_t reserved[4];
+    /* A bitrate had no room for the frame. The packet keeps its place and tags, and decodes as the
+     * frame before it, or as all holes if there is none. Its three measures are 0. */
+    bool dropped;
+    uint64_t reserved[3];
 } terrace_packet;
 
 typedef struct terrace_encoder terrace_encoder;
@@ -261,6 +287,10 @@ TERRACE_API terrace_status terrace_encode(terrace_encoder *encoder, const terrac
  * (TERRACE_ERROR_MISSING_REFERENCE). */
 TERRACE_API terrace_status terrace_encoder_reconstruction(const terrace_encoder *encoder,
                                                           void *depth, size_t depth_stride);
+
+/* The stream info as of the last packet, with the no-data markers that the encoder has found. It is
+ * the encoder's, and changes when it next encodes. */
+TERRACE_API const terrace_stream_info *terrace_encoder_stream(const terrace_encoder *encoder);
 
 /* Changes the ceiling, from the next frame on, of an encoder that was created with a bitrate. */
 TERRACE_API terrace_status terrace_encoder_set_bitrate(terrace_encoder *encoder, double bitrate);
@@ -284,8 +314,11 @@ typedef struct {
     bool key;
     terrace_frame_tags tags;
     terrace_stream_info stream; /* key frames only */
-    double peak;                /* key frames only */
-    uint64_t reserved[8];
+    double peak;                /* key frames, and the first frame after blank ones; else 0 */
+    bool dropped;               /* as in terrace_packet */
+    const uint8_t *metadata;    /* the frame's, inside the packet's own bytes; untrusted */
+    size_t metadata_size;
+    uint64_t reserved[5];
 } terrace_packet_info;
 
 /* Reads the header of the packet that starts at data and verifies its checksum, without decoding.

@@ -1,21 +1,21 @@
 /* The decoder: a packet in, a frame out. */
 #include <stdlib.h>
 
+#include "common/bitstream/packet.h"
 #include "common/error.h"
 #include "common/format.h"
 #include "common/jpeg2000.h"
 #include "common/motion/motion.h"
-#include "common/packet.h"
 #include "common/picture.h"
+#include "common/sparse_residual.h"
 #include "common/steps.h"
-#include "common/touch_ups.h"
-#include "decoder/banded.h"
+#include "decoder/slices.h"
 
 /* Everything that is sized to the frame. Each tool is made when a packet first needs it. */
 typedef struct {
     trc_picture frame, prediction;
     trc_camera_motion motion; /* as last coded in this group */
-    trc_banded_decoder banded;
+    trc_sliced_decoder sliced;
     int threads;
 } workspace;
 
@@ -32,7 +32,7 @@ struct terrace_decoder {
 static void free_workspace(workspace *work) {
     trc_picture_free(&work->frame);
     trc_picture_free(&work->prediction);
-    trc_banded_decoder_free(&work->banded);
+    trc_sliced_decoder_free(&work->sliced);
     *work = (workspace){.threads = work->threads};
 }
 
@@ -63,14 +63,14 @@ void terrace_decoder_set_threads(terrace_decoder *decoder, int threads) {
         decoder->work.threads = threads;
 }
 
-static terrace_status decode_exact(workspace *work, trc_span section, int bands,
+static terrace_status decode_exact(workspace *work, trc_bytes section, int slices,
                                    const trc_picture *prediction, trc_plane *plane) {
-    trc_banded_section exact = {.section = section,
-                                .bands = bands,
+    trc_sliced_section exact = {.section = section,
+                                .slices = slices,
                                 .threads = work->threads,
                                 .prediction = trc_picture_plane(prediction),
                                 .plane = plane};
-    return trc_decode_banded_exact(&work->banded, exact);
+    return trc_decode_sliced_exact(&work->sliced, exact);
 }
 
 static terrace_status decode_fills(workspace *work, const trc_packet *packet) {
@@ -85,12 +85,12 @@ static terrace_status decode_fills(workspace *work, const trc_packet *packet) {
 
 static terrace_status decode_holes(workspace *work, const trc_packet *packet,
                                    const trc_picture *prediction) {
-    trc_banded_section holes = {.section = packet->sections[TRC_SECTION_HOLES],
-                                .bands = trc_packet_bands(packet, packet->banded_holes),
+    trc_sliced_section holes = {.section = packet->sections[TRC_SECTION_HOLES],
+                                .slices = trc_packet_slices(packet, packet->sliced_holes),
                                 .threads = work->threads,
                                 .prediction = trc_picture_plane(prediction),
                                 .plane = &work->frame.plane};
-    TRC_TRY(trc_decode_banded_holes(&work->banded, holes));
+    TRC_TRY(trc_decode_sliced_holes(&work->sliced, holes));
     return packet->floats ? decode_fills(work, packet) : TERRACE_OK;
 }
 
@@ -98,19 +98,19 @@ static terrace_status decode_surface(workspace *work, const trc_packet *packet,
                                      const trc_picture *prediction) {
     trc_picture *frame = &work->frame;
     trc_plane view = trc_surface_view(&frame->plane);
-    trc_banded_section surface = {
+    trc_sliced_section surface = {
         .section = packet->sections[TRC_SECTION_REGIONS],
-        .bands = trc_packet_bands(packet, packet->banded_surface),
+        .slices = trc_packet_slices(packet, packet->sliced_surface),
         .threads = work->threads,
         .prediction = trc_suits_surfaces(&frame->plane) ? trc_picture_plane(prediction) : NULL,
         .plane = &view,
         .cracks = frame->cracks,
         .predicted_cracks = trc_picture_cracks(prediction)};
-    TRC_TRY(trc_decode_banded_regions(&work->banded, surface));
+    TRC_TRY(trc_decode_sliced_regions(&work->sliced, surface));
     frame->has_cracks = surface.section.size > 0;
     surface.section = packet->sections[TRC_SECTION_SAMPLES];
-    TRC_TRY(trc_decode_banded_samples(&work->banded, surface));
-    trc_span residual = packet->sections[TRC_SECTION_RESIDUAL];
+    TRC_TRY(trc_decode_sliced_samples(&work->sliced, surface));
+    trc_bytes residual = packet->sections[TRC_SECTION_RESIDUAL];
     if (residual.size)
         TRC_TRY(trc_add_residual(&view, residual.data, residual.size));
     trc_widen_surface(&frame->plane);
@@ -126,16 +126,16 @@ static terrace_status decode_corrections(workspace *work, const terrace_format *
     trc_picture surface = work->frame;
     work->frame.plane.samples = work->prediction.plane.samples;
     work->prediction.plane.samples = surface.plane.samples;
-    trc_span exact = packet->sections[TRC_SECTION_EXACT];
-    if (!packet->touched)
-        return decode_exact(work, exact, trc_packet_bands(packet, packet->banded_exact), &surface,
+    trc_bytes exact = packet->sections[TRC_SECTION_EXACT];
+    if (!packet->sparse_residual)
+        return decode_exact(work, exact, trc_packet_slices(packet, packet->sliced_exact), &surface,
                             &work->frame.plane);
     trc_coder coder = trc_coder_reader(exact.data, exact.size);
-    trc_code_touch_ups(&coder, &surface.plane, work->frame.plane.samples, NULL);
+    trc_code_sparse_residual(&coder, &surface.plane, work->frame.plane.samples, NULL);
     return TERRACE_OK;
 }
 
-static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_span raw) {
+static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_bytes raw) {
     size_t stride = trc_row_bytes(format);
     if (raw.size != stride * (size_t)format->height ||
         trc_picture_import(frame, format, raw.data, stride, 1, NULL))
@@ -158,7 +158,7 @@ static terrace_status predict(workspace *work, const terrace_format *format,
         return TERRACE_ERROR_DAMAGED;
     if (!trc_picture_prepare(&work->prediction, format))
         return TERRACE_ERROR_MEMORY;
-    trc_span motion = packet->sections[TRC_SECTION_MOTION];
+    trc_bytes motion = packet->sections[TRC_SECTION_MOTION];
     if (!motion.size)
         take_as_prediction(work);
     else if (trc_suits_surfaces(&work->frame.plane))
@@ -190,7 +190,7 @@ static terrace_status decode_frame(workspace *work, const terrace_format *format
     TRC_TRY(decode_holes(work, packet, prediction));
     if (packet->coding == TRC_CODING_EXACT)
         return decode_exact(work, packet->sections[TRC_SECTION_EXACT],
-                            trc_packet_bands(packet, packet->banded_exact), prediction,
+                            trc_packet_slices(packet, packet->sliced_exact), prediction,
                             &work->frame.plane);
     TRC_TRY(decode_surface(work, packet, prediction));
     return packet->corrected ? decode_corrections(work, format, packet) : TERRACE_OK;

@@ -10,7 +10,7 @@ bool trc_attempts_init(trc_attempts *attempts, int width, int height) {
     size_t pixels = (size_t)width * (size_t)height;
     trc_attempts *a = attempts;
     *a = (trc_attempts){.boundaries = trc_boundaries_create(width, height),
-                        .quick = trc_quick_encoder_create(width, height),
+                        .quick = trc_wavelet_encoder_create(width, height),
                         .region_coder = trc_region_coder_create(width, height),
                         .map.cracks = malloc(pixels),
                         .spare.cracks = malloc(pixels),
@@ -26,7 +26,7 @@ static void free_map(trc_region_map *map) {
 
 void trc_attempts_free(trc_attempts *attempts) {
     trc_quantiser_free(&attempts->quantiser);
-    trc_quick_encoder_destroy(attempts->quick);
+    trc_wavelet_encoder_destroy(attempts->quick);
     trc_boundaries_destroy(attempts->boundaries);
     trc_region_coder_destroy(attempts->region_coder);
     free_map(&attempts->map);
@@ -54,14 +54,14 @@ static void fit(trc_attempts *a, bool quick) {
     const trc_surface_job *job = a->job;
     trc_layout layout = {a->map.cracks, a->map.recipe.bridged, job->prediction,
                          job->predicted_cracks};
-    if (a->fitted == (quick ? TRC_QUICK_FITTED : TRC_PYRAMID_FITTED))
+    if (a->fitted == (quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED))
         return;
-    a->fitted = quick ? TRC_QUICK_FITTED : TRC_PYRAMID_FITTED;
+    a->fitted = quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED;
     a->quantiser.pyramid.lent_reference = job->scratch;
     a->failed =
         a->failed || a->map.message.failed ||
-        !(quick ? trc_quick_encoder_prepare(a->quick, job->source, a->map.cracks, job->prediction,
-                                            job->scratch, job->estimate ? job->decoded : NULL)
+        !(quick ? trc_wavelet_encoder_prepare(a->quick, job->source, a->map.cracks, job->prediction,
+                                              job->scratch, job->estimate ? job->decoded : NULL)
                 : trc_quantiser_prepare(&a->quantiser, job->source, &layout, job->weights));
 }
 
@@ -148,18 +148,18 @@ static void keep(trc_attempts *a, trc_attempt_outcome outcome) {
     a->failed |= a->best.map.message.failed;
 }
 
-trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int calm_grade) {
+trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int skip_grade) {
     trc_attempts *a = attempts;
-    fit(a, calm_grade == TRC_QUICK_TOOL);
+    fit(a, skip_grade == TRC_WAVELET_TOOL);
     if (a->failed)
         return (trc_attempt_outcome){.step = step};
     trc_plane frame = *a->job->source;
     frame.samples = a->quantiser.decoded.samples;
-    if (calm_grade == TRC_QUICK_TOOL)
-        trc_quick_encoder_pass(a->quick, step, &frame, &a->samples);
+    if (skip_grade == TRC_WAVELET_TOOL)
+        trc_wavelet_encoder_pass(a->quick, step, &frame, &a->samples);
     else
         trc_quantiser_pass(&a->quantiser, step, __builtin_ctz((unsigned)a->job->spacing),
-                           calm_grade, &a->samples);
+                           skip_grade, &a->samples);
     a->failed = a->samples.failed;
     const int32_t *decoded = frame.samples;
     double squared = trc_measure_plane(a->job->source, decoded).squared;

@@ -3,9 +3,9 @@
 #define TRC_ATTEMPTS_H
 
 #include "common/contours/region_map.h"
-#include "encoder/boundaries.h"
-#include "encoder/quantiser.h"
-#include "encoder/quick.h"
+#include "encoder/boundaries/boundaries.h"
+#include "encoder/samples/pyramid.h"
+#include "encoder/samples/wavelet.h"
 #include "encoder/surface.h"
 
 /* The share of a size that a frame is promised to use. */
@@ -31,11 +31,11 @@ typedef struct {
 
 typedef struct {
     trc_quantiser quantiser;
-    trc_quick_encoder *quick;
+    trc_wavelet_encoder *quick;
     trc_boundaries *boundaries;
     trc_region_coder *region_coder;
     trc_region_map map, spare;
-    enum { TRC_NEITHER_FITTED, TRC_PYRAMID_FITTED, TRC_QUICK_FITTED } fitted; /* to the map */
+    enum { TRC_NEITHER_FITTED, TRC_PYRAMID_FITTED, TRC_WAVELET_FITTED } fitted; /* to the map */
     trc_buffer samples;
 
     const trc_surface_job *job;
@@ -59,11 +59,11 @@ void trc_attempt_map(trc_attempts *attempts, trc_recipe recipe, double step, int
 /* Swaps the present map with the spare. */
 void trc_attempt_spare(trc_attempts *attempts);
 
-/* In place of the pyramid's calm grade: the quick tool, whose spacing is 1. */
-enum { TRC_QUICK_TOOL = -1 };
+/* In place of the pyramid's calm grade: the wavelet, whose spacing is 1. */
+enum { TRC_WAVELET_TOOL = -1 };
 
 /* Codes the samples over the present map. */
-trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int calm_grade);
+trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int skip_grade);
 
 /* How much of the goal an outcome uses: at most 1 if it meets it. */
 double trc_usage(const trc_surface_job *job, trc_attempt_outcome outcome);

@@ -1,7 +1,7 @@
 /* Turns float depth into integer samples. */
 #include "encoder/floats.h"
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 #include "encoder/peak.h"
 
 /* Samples within a bound on either side. More leave the exact coder more freedom. */

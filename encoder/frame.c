@@ -18,10 +18,10 @@ trc_frame_coder *trc_frame_coder_create(const terrace_stream_info *info,
         return NULL;
     coder->format = &info->format;
     coder->settings = settings;
-    trc_banded_encoder_init(&coder->banded, &info->format, settings);
+    trc_sliced_encoder_init(&coder->sliced, &info->format, settings);
     coder->inter = (trc_inter_encoder){.info = info, .settings = settings};
-    coder->holes = (trc_hole_encoder){.settings = settings, .banded = &coder->banded};
-    coder->values = trc_values_create(info, settings, &coder->banded);
+    coder->holes = (trc_hole_encoder){.settings = settings, .sliced = &coder->sliced};
+    coder->values = trc_values_create(info, settings, &coder->sliced);
     if (coder->values)
         return coder;
     trc_frame_coder_destroy(coder);
@@ -32,7 +32,7 @@ void trc_frame_coder_destroy(trc_frame_coder *coder) {
     if (!coder)
         return;
     trc_values_destroy(coder->values);
-    trc_banded_encoder_free(&coder->banded);
+    trc_sliced_encoder_free(&coder->sliced);
     trc_inter_encoder_free(&coder->inter);
     trc_hole_encoder_free(&coder->holes);
     trc_buffer_free(&coder->raw);
@@ -130,6 +130,6 @@ terrace_status trc_frame_encode(trc_frame_coder *coder, const trc_frame_job *job
     if (!coder->kept.ready)
         return TERRACE_ERROR_RATE;
     trc_frame_commit(coder);
-    *result = (trc_frame_result){trc_span_of(&coder->out), coder->kept.charge, coder->kept.errors};
+    *result = (trc_frame_result){trc_bytes_of(&coder->out), coder->kept.charge, coder->kept.errors};
     return TERRACE_OK;
 }

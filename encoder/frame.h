@@ -19,8 +19,8 @@ typedef struct {
 } trc_frame_job;
 
 typedef struct {
-    trc_span packet; /* the coder's, until its next call */
-    size_t charge;   /* its size for rate control, which does not depend on its frame number */
+    trc_bytes packet; /* the coder's, until its next call */
+    size_t charge;    /* its size for rate control, which does not depend on its frame number */
     trc_errors errors;
 } trc_frame_result;
 

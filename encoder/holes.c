@@ -1,7 +1,7 @@
 /* Codes the hole mask and, for floats, what fills the holes. */
 #include "encoder/holes.h"
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 #include "common/steps.h"
 #include "encoder/settings.h"
 
@@ -25,8 +25,8 @@ static terrace_status encode_fills(trc_hole_encoder *encoder, trc_picture *sourc
         return TERRACE_OK;
     trc_plane fills = trc_picture_fill_plane(source);
     trc_exact_request request = {.effort = encoder->settings->effort};
-    TRC_TRY(trc_encode_banded_exact(encoder->banded, 1, &fills, &request, &encoder->fills, NULL));
-    packet->sections[TRC_SECTION_FILLS] = trc_span_of(&encoder->fills);
+    TRC_TRY(trc_encode_sliced_exact(encoder->sliced, 1, &fills, &request, &encoder->fills, NULL));
+    packet->sections[TRC_SECTION_FILLS] = trc_bytes_of(&encoder->fills);
     return TERRACE_OK;
 }
 
@@ -35,17 +35,18 @@ terrace_status trc_encode_holes(trc_hole_encoder *encoder, trc_picture *source,
     const trc_plane *plane = &source->plane, *foreseen = trc_picture_plane(prediction);
     bool lossy = trc_is_lossy(encoder->settings);
     int effort = encoder->settings->effort;
-    packet->band_bits = trc_bit_length((uint64_t)encoder->banded->bands) - 1;
-    packet->banded_holes = packet->band_bits > 0 && (!lossy || encoder->banded->surface_bands > 1);
-    int bands = trc_packet_bands(packet, packet->banded_holes);
+    packet->slice_bits = trc_bit_length((uint64_t)encoder->sliced->slices) - 1;
+    packet->sliced_holes =
+        packet->slice_bits > 0 && (!lossy || encoder->sliced->surface_slices > 1);
+    int slices = trc_packet_slices(packet, packet->sliced_holes);
     TRC_TRY(
-        trc_encode_banded_holes(encoder->banded, bands, plane, foreseen, effort, &encoder->mask));
+        trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, effort, &encoder->mask));
     if (lossy && effort >= LEARNED_HOLES_EFFORT && effort < TRC_HOLES_LEARNED) {
-        TRC_TRY(trc_encode_banded_holes(encoder->banded, bands, plane, foreseen, TRC_HOLES_LEARNED,
+        TRC_TRY(trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, TRC_HOLES_LEARNED,
                                         &encoder->rival));
         if (encoder->rival.size < encoder->mask.size)
             trc_buffer_swap(&encoder->mask, &encoder->rival);
     }
-    packet->sections[TRC_SECTION_HOLES] = trc_span_of(&encoder->mask);
+    packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(&encoder->mask);
     return source->fills ? encode_fills(encoder, source, packet) : TERRACE_OK;
 }

@@ -3,11 +3,11 @@
 #define TRC_HOLES_H
 
 #include "common/picture.h"
-#include "encoder/banded.h"
+#include "encoder/slices.h"
 
 typedef struct {
     const terrace_settings *settings;
-    trc_banded_encoder *banded;
+    trc_sliced_encoder *sliced;
     trc_buffer mask, rival, fills;
 } trc_hole_encoder;
 

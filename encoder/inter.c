@@ -33,7 +33,7 @@ static bool looks_for_motion(const trc_inter_encoder *encoder) {
 }
 
 bool trc_inter_tries_both(const trc_inter_encoder *encoder, const trc_inter_state *state) {
-    /* The quick tool of effort 1 chooses for each tile, and has no time for a second encode. */
+    /* The wavelet of effort 1 chooses for each tile, and has no time for a second encode. */
     return encoder->settings->effort > 1 &&
            (trc_is_lossy(encoder->settings) || looks_for_motion(encoder)) &&
            (state->age % REVIEW_INTERVAL == 0 || state->age == EARLY_REVIEW ||
@@ -56,7 +56,7 @@ static terrace_status find_motion(trc_inter_encoder *encoder, trc_predict_job *j
     if (trc_prediction_cost(&moved->plane, job->source, job->tolerance) > SCENE_CUT)
         return TERRACE_OK;
     state->motion = motion;
-    packet->sections[TRC_SECTION_MOTION] = trc_span_of(&encoder->section);
+    packet->sections[TRC_SECTION_MOTION] = trc_bytes_of(&encoder->section);
     *prediction = moved;
     return TERRACE_OK;
 }

@@ -2,7 +2,7 @@
 #ifndef TRC_INTER_H
 #define TRC_INTER_H
 
-#include "common/packet.h"
+#include "common/bitstream/packet.h"
 #include "encoder/motion/predict.h"
 
 /* What a frame leaves to the next. All zeros starts a key-frame group. */

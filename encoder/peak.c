@@ -3,10 +3,10 @@
 
 #include <stdatomic.h>
 
-#include "common/bands.h"
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 #include "common/format.h"
 #include "common/picture.h"
+#include "common/slices.h"
 
 enum {
     SKY_GAP = 9,             /* empty powers of two between the scene and its sky */

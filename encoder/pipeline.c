@@ -4,12 +4,12 @@
 #include "encoder/pipeline/state.h"
 
 trc_pipeline *trc_pipeline_create(const terrace_stream_info *info, const terrace_settings *settings,
-                                  int bands) {
+                                  int slices) {
     trc_pipeline *pipeline = calloc(1, sizeof *pipeline);
     if (!pipeline)
         return NULL;
-    *pipeline = (trc_pipeline){.info = info, .settings = settings, .bands = bands};
-    pipeline->surfaces = trc_banded_surface_create(bands, settings->threads);
+    *pipeline = (trc_pipeline){.info = info, .settings = settings, .slices = slices};
+    pipeline->surfaces = trc_sliced_surface_create(slices, settings->threads);
     pipeline->spare_samples =
         calloc((size_t)info->format.width * (size_t)info->format.height, sizeof(int32_t));
     if (pipeline->surfaces && pipeline->spare_samples)
@@ -21,7 +21,7 @@ trc_pipeline *trc_pipeline_create(const terrace_stream_info *info, const terrace
 void trc_pipeline_destroy(trc_pipeline *pipeline) {
     if (!pipeline)
         return;
-    trc_banded_surface_destroy(pipeline->surfaces);
+    trc_sliced_surface_destroy(pipeline->surfaces);
     trc_segmenter_destroy(pipeline->segmenter);
     free(pipeline->labels);
     free(pipeline->segment_cracks);

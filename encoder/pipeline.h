@@ -8,7 +8,7 @@ typedef struct trc_pipeline trc_pipeline;
 
 /* Keeps both pointers. */
 trc_pipeline *trc_pipeline_create(const terrace_stream_info *info, const terrace_settings *settings,
-                                  int bands);
+                                  int slices);
 void trc_pipeline_destroy(trc_pipeline *pipeline);
 
 /* A plane that others may work in between the calls below. */
@@ -19,7 +19,7 @@ int32_t *trc_pipeline_spare_samples(const trc_pipeline *pipeline);
 terrace_status trc_pipeline_start(trc_pipeline *pipeline, const trc_values_job *job, int32_t *idle,
                                   terrace_error *error);
 
-/* Lowers the job's squared error to what its fineness leaves, as the quick tool finds it. */
+/* Lowers the job's squared error to what its fineness leaves, as the wavelet finds it. */
 terrace_status trc_pipeline_tighten(trc_pipeline *pipeline, double *squared_error);
 
 /* Each fills a cleared candidate, which meets the job's squared error or, if it can, its bytes. */
@@ -40,7 +40,7 @@ terrace_status trc_pipeline_weigh_sketch(trc_pipeline *pipeline, const trc_candi
                                          size_t *bytes);
 
 /* Adds corrections to a candidate whose samples break the job's bounds. */
-terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_banded_encoder *banded,
+terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_sliced_encoder *sliced,
                                     trc_candidate *candidate);
 
 /* The squared error of these samples, weighted as the settings tune it. */

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 static bool allows(const trc_bounds *bounds, const trc_plane *source, size_t at, int64_t value) {
     if (bounds->least)

@@ -11,7 +11,7 @@ struct trc_surface_encoder {
 
 /* What each effort buys. */
 typedef struct {
-    int calm_grade;   /* higher sends fewer nodes through the network */
+    int skip_grade;   /* higher sends fewer nodes through the network */
     int recipes;      /* thresholds tried after the first */
     int passes;       /* to close in on the goal, once it is met */
     double tolerance; /* the share of the goal that may go unused */
@@ -19,7 +19,7 @@ typedef struct {
 } budget;
 
 static const budget BUDGETS[10] = {
-    [1] = {TRC_QUICK_TOOL, 0, 1, 0.06, 0},
+    [1] = {TRC_WAVELET_TOOL, 0, 1, 0.06, 0},
     [2] = {6, 0, 1, 0.03, 0},
     [3] = {5, 1, 1, 0.03, 0},
     [4] = {4, 1, 2, 0.02, 0},
@@ -89,7 +89,7 @@ static double aim_step(const search *s, trc_attempt_outcome from, double aim, do
 
 static trc_attempt_outcome try_recipe(const search *s, trc_recipe recipe, double step, int effort) {
     trc_attempt_map(s->attempts, recipe, step, effort);
-    return trc_attempt_step(s->attempts, step, BUDGETS[effort].calm_grade);
+    return trc_attempt_step(s->attempts, step, BUDGETS[effort].skip_grade);
 }
 
 /* Moves the step, and the boundaries with it, until the goal is near. */
@@ -139,7 +139,7 @@ static void settle(search *s, trc_attempt_outcome last) {
             step = sqrt(within.step * beyond.step);
         if (step == last.step)
             return;
-        trc_attempt_outcome next = trc_attempt_step(s->attempts, step, s->budget.calm_grade);
+        trc_attempt_outcome next = trc_attempt_step(s->attempts, step, s->budget.skip_grade);
         learn_power(s, last, next, &s->power);
         last = next;
     }
@@ -208,7 +208,7 @@ static double survey(search *s, trc_recipe recipe, double step) {
 static void look_closer(search *s, trc_attempt_outcome *last) {
     enum { GRADES = 2 };
     static const double SOFT_SHARE = 0.1; /* of the bytes, at most, are boundaries */
-    int *grade = &s->budget.calm_grade;
+    int *grade = &s->budget.skip_grade;
     if (s->job->effort < 4 || *grade == 0 || s->job->source->highest <= UINT8_MAX ||
         last->region_bytes > SOFT_SHARE * last->bytes)
         return;
@@ -225,7 +225,7 @@ static void try_variants(search *s) {
         double step = s->attempts->best.outcome.step;
         recipe.threshold *= FACTORS[i];
         trc_attempt_map(s->attempts, recipe, step, s->job->effort);
-        settle(s, trc_attempt_step(s->attempts, step, s->budget.calm_grade));
+        settle(s, trc_attempt_step(s->attempts, step, s->budget.skip_grade));
     }
 }
 
@@ -266,7 +266,7 @@ terrace_status trc_encode_surface(trc_surface_encoder *encoder, const trc_surfac
                                   trc_surface *surface) {
     static const double EXACT_STEP = 0.2; /* rounds to the source; a finer one only costs bytes */
     int shift = trc_value_shift(job->source);
-    /* The quick tool knows neither coarse grids nor weights. */
+    /* The wavelet knows neither coarse grids nor weights. */
     trc_surface_job raised = *job;
     raised.effort += job->effort == 1 && (job->spacing > 1 || job->weights);
     job = &raised;
@@ -279,7 +279,7 @@ terrace_status trc_encode_surface(trc_surface_encoder *encoder, const trc_surfac
                 .power = usual_power(job),
                 .joint_power = job->goal == TRC_GOAL_BYTES ? usual_power(job) : 1.4};
     /* Against a prediction most nodes look calm, so the network has time for more of them. */
-    s.budget.calm_grade -= job->prediction && job->effort > 2 && s.budget.calm_grade > 0;
+    s.budget.skip_grade -= job->prediction && job->effort > 2 && s.budget.skip_grade > 0;
     trc_attempts_start(attempts, job);
     run_search(&s);
     if (attempts->failed)

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
+#include "common/sparse_residual.h"
 #include "common/steps.h"
-#include "common/touch_ups.h"
-#include "encoder/quantiser.h"
+#include "encoder/samples/pyramid.h"
 
 enum {
     SURVEY_EFFORT = 3,
@@ -27,15 +27,15 @@ enum {
 /* The motion of one step, in pixels, at which the weights are half believed. */
 #define HALF_TRUST 1.5
 
-static trc_touch_up_job job_after(const trc_surface_job *job, double shift,
-                                  const trc_surface *surface) {
+static trc_sparse_residual_job job_after(const trc_surface_job *job, double shift,
+                                         const trc_surface *surface) {
     double step = surface->step;
-    return (trc_touch_up_job){.source = job->source->samples,
-                              .weights = job->weights,
-                              .bit_price = PRICE_FACTOR * TRC_BIT_PRICE * (float)(step * step),
-                              .unit = (int32_t)fmin(fmax(step / STEPS_PER_UNIT, 1), UINT16_MAX),
-                              .largest_error =
-                                  (int32_t)fmin(fmax(LINEAR_REACH / shift, 1), INT32_MAX)};
+    return (trc_sparse_residual_job){
+        .source = job->source->samples,
+        .weights = job->weights,
+        .bit_price = PRICE_FACTOR * TRC_BIT_PRICE * (float)(step * step),
+        .unit = (int32_t)fmin(fmax(step / STEPS_PER_UNIT, 1), UINT16_MAX),
+        .largest_error = (int32_t)fmin(fmax(LINEAR_REACH / shift, 1), INT32_MAX)};
 }
 
 /* A large error carries a pixel past the neighbours that its weight was measured on, so the coarser
@@ -46,11 +46,11 @@ static void temper(float *weights, size_t pixels, double step_motion) {
         weights[i] = 1 + trust * (weights[i] - 1);
 }
 
-static double write_touch_ups(const trc_touch_up_job *touches, const trc_surface *surface,
-                              int32_t *touched, trc_buffer *out) {
+static double write_sparse_residual(const trc_sparse_residual_job *touches,
+                                    const trc_surface *surface, int32_t *touched, trc_buffer *out) {
     trc_buffer_clear(out);
     trc_coder coder = trc_coder_writer(out);
-    trc_code_touch_ups(&coder, &surface->decoded, touched, touches);
+    trc_code_sparse_residual(&coder, &surface->decoded, touched, touches);
     trc_coder_finish(&coder);
     return (double)out->size;
 }
@@ -62,10 +62,10 @@ static bool fill_room(const trc_surface_job *job, double shift, const trc_surfac
     double room =
         job->target - SECTION_BYTES - (double)(surface->regions.size + surface->samples.size);
     double slack = fmax(TOLERANCE * job->target, 2);
-    trc_touch_up_job touches = job_after(job, shift, surface);
+    trc_sparse_residual_job touches = job_after(job, shift, surface);
     float too_cheap = 0, too_dear = 0;
     for (int pass = 0; pass < MOST_PASSES && room > slack; pass++) {
-        double bytes = write_touch_ups(&touches, surface, touched, out);
+        double bytes = write_sparse_residual(&touches, surface, touched, out);
         /* Later passes settle for less, since sizes scatter. */
         if (bytes <= room && bytes >= room - slack * (pass < MOST_PASSES / 2 ? 1 : 2))
             return true;
@@ -78,24 +78,24 @@ static bool fill_room(const trc_surface_job *job, double shift, const trc_surfac
     return false;
 }
 
-terrace_status trc_encode_touched_surface(trc_banded_surface *encoder, const trc_surface_job *job,
+terrace_status trc_encode_touched_surface(trc_sliced_surface *encoder, const trc_surface_job *job,
                                           float *weights, double shift, trc_surface *surface,
                                           int32_t *touched, trc_buffer *out) {
     trc_surface_job request = *job;
     request.effort = job->effort < SURVEY_EFFORT ? job->effort : SURVEY_EFFORT;
     request.offered_cracks = NULL;
     request.weights = NULL;
-    TRC_TRY(trc_encode_banded_surface(encoder, &request, surface));
+    TRC_TRY(trc_encode_sliced_surface(encoder, &request, surface));
     temper(weights, trc_plane_pixels(job->source), surface->step * shift);
-    trc_touch_up_job touches = job_after(job, shift, surface);
-    double share =
-        fmin(write_touch_ups(&touches, surface, touched, out), floor(LARGEST_SHARE * job->target));
+    trc_sparse_residual_job touches = job_after(job, shift, surface);
+    double share = fmin(write_sparse_residual(&touches, surface, touched, out),
+                        floor(LARGEST_SHARE * job->target));
     request = *job;
     request.step_hint = surface->step;
     if (share >= FEWEST_BYTES && !out->failed) {
         request.target = job->target - share;
         request.step_hint *= job->target / request.target;
-        TRC_TRY(trc_encode_banded_surface(encoder, &request, surface));
+        TRC_TRY(trc_encode_sliced_surface(encoder, &request, surface));
         if (fill_room(job, shift, surface, touched, out) && !out->failed) {
             surface->decoded.samples = touched;
             return TERRACE_OK;
@@ -105,5 +105,5 @@ terrace_status trc_encode_touched_surface(trc_banded_surface *encoder, const trc
     if (out->failed)
         return TERRACE_ERROR_MEMORY;
     trc_buffer_clear(out);
-    return trc_encode_banded_surface(encoder, &request, surface);
+    return trc_encode_sliced_surface(encoder, &request, surface);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "common/steps.h"
-#include "encoder/flatten.h"
+#include "encoder/merge/region_merging.h"
 #include "encoder/pipeline.h"
 #include "encoder/settings.h"
 
@@ -16,16 +16,16 @@ struct trc_values {
     const terrace_settings *settings;
     trc_values_job job;
     trc_candidate best, trial;
-    trc_banded_encoder *banded;
-    trc_flattener *flattener;
+    trc_sliced_encoder *sliced;
+    trc_region_merger *flattener;
     trc_pipeline *pipeline;
 };
 
 trc_values *trc_values_create(const terrace_stream_info *info, const terrace_settings *settings,
-                              trc_banded_encoder *banded) {
+                              trc_sliced_encoder *sliced) {
     trc_values *values = calloc(1, sizeof *values);
     if (values)
-        *values = (trc_values){.info = info, .settings = settings, .banded = banded};
+        *values = (trc_values){.info = info, .settings = settings, .sliced = sliced};
     return values;
 }
 
@@ -43,7 +43,7 @@ void trc_values_destroy(trc_values *values) {
         return;
     free_candidate(&values->best);
     free_candidate(&values->trial);
-    trc_flattener_destroy(values->flattener);
+    trc_region_merger_destroy(values->flattener);
     trc_pipeline_destroy(values->pipeline);
     free(values);
 }
@@ -64,7 +64,7 @@ static terrace_status start_trial(trc_values *values, bool lossless) {
     trc_buffer_clear(&trial->residual);
     trc_buffer_clear(&trial->exact);
     trial->coding = TRC_CODING_EXACT;
-    trial->ready = trial->corrected = trial->touched = trial->banded = false;
+    trial->ready = trial->corrected = trial->touched = trial->sliced = false;
     trial->lossless = lossless;
     trial->step = values->best.ready ? values->best.step : 0;
     size_t pixels = trc_plane_pixels(values->job.source);
@@ -121,13 +121,13 @@ static terrace_status try_exact(trc_values *values, const trc_bounds *bounds) {
                                  .most = bounds->most,
                                  .prediction = trc_picture_plane(job->prediction),
                                  .byte_limit = size_to_beat(values)};
-    trial->banded = values->banded->bands > 1;
+    trial->sliced = values->sliced->slices > 1;
     /* The exact coder works in the reconstruction, and else in memory of its own. */
     int32_t *reconstruction = !trial->lossless   ? trial->decoded
                               : values->pipeline ? trc_pipeline_spare_samples(values->pipeline)
                                                  : NULL;
     terrace_status status =
-        trc_encode_banded_exact(values->banded, values->banded->bands, job->source, &request,
+        trc_encode_sliced_exact(values->sliced, values->sliced->slices, job->source, &request,
                                 &trial->exact, reconstruction);
     if (status)
         return status == TERRACE_ERROR_LIMIT ? TERRACE_OK : status;
@@ -139,20 +139,20 @@ static terrace_status try_flattening(trc_values *values) {
     const trc_values_job *job = &values->job;
     const trc_plane *source = job->source;
     trc_candidate *trial = &values->trial;
-    if (job->squared_error == 0 || !trc_flatten_suits(source))
+    if (job->squared_error == 0 || !trc_merging_suits(source))
         return TERRACE_OK;
     TRC_TRY(start_trial(values, false));
-    trc_exact_encoder *exact = trc_whole_exact_encoder(values->banded, source);
+    trc_exact_encoder *exact = trc_whole_exact_encoder(values->sliced, source);
     if (!exact ||
-        !TRC_ENSURE(values->flattener, trc_flattener_create(source->width, source->height)))
+        !TRC_ENSURE(values->flattener, trc_region_merger_create(source->width, source->height)))
         return TERRACE_ERROR_MEMORY;
-    trc_flatten_request request = {.effort = values->settings->effort,
-                                   .squared_error = job->byte_target ? 0 : job->squared_error,
-                                   .bytes = job->byte_target,
-                                   .prediction = trc_picture_plane(job->prediction),
-                                   .byte_limit = job->byte_target ? 0 : size_to_beat(values)};
-    if (!trc_flatten_encode(values->flattener, exact, source, &request, &trial->exact,
-                            trial->decoded))
+    trc_merge_request request = {.effort = values->settings->effort,
+                                 .squared_error = job->byte_target ? 0 : job->squared_error,
+                                 .bytes = job->byte_target,
+                                 .prediction = trc_picture_plane(job->prediction),
+                                 .byte_limit = job->byte_target ? 0 : size_to_beat(values)};
+    if (!trc_encode_merged(values->flattener, exact, source, &request, &trial->exact,
+                           trial->decoded))
         return trial->exact.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
     if (trc_bounds_hold(&job->bounds, source, trial->decoded))
         finish_trial(values);
@@ -168,14 +168,14 @@ static terrace_status try_surface(trc_values *values, surface_kind kind) {
     TRC_TRY(kind == REFINED    ? trc_pipeline_refine(pipeline, trial)
             : kind == SKETCHED ? trc_pipeline_sketch(pipeline, trial)
                                : trc_pipeline_hand_over(pipeline, trial->step, trial));
-    TRC_TRY(trc_pipeline_correct(pipeline, values->banded, trial));
+    TRC_TRY(trc_pipeline_correct(pipeline, values->sliced, trial));
     finish_trial(values);
     return TERRACE_OK;
 }
 
 static terrace_status make_pipeline(trc_values *values) {
     return TRC_ENSURE(values->pipeline, trc_pipeline_create(values->info, values->settings,
-                                                            values->banded->surface_bands))
+                                                            values->sliced->surface_slices))
                ? TERRACE_OK
                : TERRACE_ERROR_MEMORY;
 }
@@ -202,7 +202,7 @@ static terrace_status try_bounded(trc_values *values, terrace_error *error) {
         size_t sketch;
         TRC_TRY(start_pipeline(values, error));
         TRC_TRY(trc_pipeline_weigh_sketch(values->pipeline, &values->trial, &sketch));
-        /* The pyramid makes far better use of a prediction than the quick tool does. */
+        /* The pyramid makes far better use of a prediction than the wavelet does. */
         if (sketch / (job->prediction ? 3 : 1) < size_to_beat(values))
             TRC_TRY(try_surface(values, SKETCHED));
     }

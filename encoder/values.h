@@ -2,9 +2,9 @@
 #ifndef TRC_VALUES_H
 #define TRC_VALUES_H
 
-#include "common/packet.h"
-#include "encoder/banded.h"
+#include "common/bitstream/packet.h"
 #include "encoder/quality.h"
+#include "encoder/slices.h"
 
 #define TRC_FULL_ENOUGH 0.975 /* of a byte target */
 
@@ -13,7 +13,7 @@ typedef struct {
     bool ready;
     trc_coding coding;
     trc_buffer regions, samples, residual, exact;
-    bool corrected, touched, banded;
+    bool corrected, touched, sliced;
     bool lossless;    /* then `decoded` is not written */
     int32_t *decoded; /* these two arrays may be exchanged for others of their size */
     uint8_t *cracks;  /* written only if there are regions */
@@ -45,7 +45,7 @@ typedef struct trc_values trc_values;
 
 /* Keeps the pointers. Each tool is made when a frame first needs it. */
 trc_values *trc_values_create(const terrace_stream_info *info, const terrace_settings *settings,
-                              trc_banded_encoder *banded);
+                              trc_sliced_encoder *sliced);
 void trc_values_destroy(trc_values *values);
 
 /* *result is valid until the next call. It is not ready if nothing came within the byte limit, and

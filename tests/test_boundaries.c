@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "encoder/boundaries.h"
+#include "encoder/boundaries/boundaries.h"
 #include "encoder/segment/segment.h"
 
 typedef struct {

@@ -10,7 +10,7 @@
 
 #include "tools/camera/camera.h"
 #include "tools/camera/geometry.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #define FILES "tests/fuzz/camera/"
 

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 /* Runs a seeded message through the coder, and returns its information in bits. */
 static double code_message(trc_coder *coder, int round) {

@@ -10,7 +10,7 @@
 #include <string.h>
 
 #include "common/exact/syntax.h"
-#include "encoder/exact.h"
+#include "encoder/exact/exact.h"
 
 enum { SIDE = 96, AREA = SIDE * SIDE };
 enum { NOISE, TERRACES, RAMP, EXTREMES, CONSTANT, KINDS };

@@ -1,9 +1,9 @@
 /* The file layer where the command line cannot reach: failing allocations, hostile streams, names,
  * and the colour that a source gives. */
-#include "common/packet.h"
-#include "tools/cli/message.h"
+#include "common/bitstream/packet.h"
 #include "tools/io/names.h"
 #include "tools/io/playback.h"
+#include "tools/runtime/message.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -72,7 +72,7 @@ static void append_packet(trc_buffer *stream, uint64_t number, const char *name)
                          .frame_number = number,
                          .coding = TRC_CODING_RAW,
                          .stream.format = {.width = 3, .height = 2, .type = TERRACE_U16}};
-    packet.sections[TRC_SECTION_EXACT] = (trc_span){(const uint8_t *)words, sizeof words};
+    packet.sections[TRC_SECTION_EXACT] = (trc_bytes){(const uint8_t *)words, sizeof words};
     snprintf(packet.tags.name, sizeof packet.tags.name, "%s", name);
     trc_packet_write(&packet, stream);
 }
@@ -187,7 +187,7 @@ static void the_search_for_a_packet_is_linear(void **state) {
     trc_buffer large = {0}, stream = {0};
     trc_packet packet = {.coding = TRC_CODING_RAW, .frame_number = 1};
     uint8_t *zeros = calloc(CLAIM, 1);
-    packet.sections[TRC_SECTION_EXACT] = (trc_span){zeros, CLAIM};
+    packet.sections[TRC_SECTION_EXACT] = (trc_bytes){zeros, CLAIM};
     trc_packet_write(&packet, &large);
     for (int i = 0; i < FALSE_STARTS; i++)
         trc_buffer_append(&stream, large.data, PREFIX);

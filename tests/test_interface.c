@@ -45,9 +45,13 @@ static void fields_from_a_later_header_are_refused(void **state) {
     terrace_frame frame = {.image = {.depth = &depth, .depth_stride = 1}};
     terrace_settings settings;
     terrace_settings_defaults(&settings);
-    uint64_t *last_words[] = {&info.reserved[15],           &settings.reserved[15],
-                              &settings.limits.reserved[1], &settings.segmentation.reserved[3],
-                              &frame.reserved[3],           &frame.tags.reserved[3]};
+#define LAST_WORD(object) &(object).reserved[sizeof(object).reserved / sizeof(uint64_t) - 1]
+    uint64_t *last_words[] = {LAST_WORD(info),
+                              LAST_WORD(settings),
+                              LAST_WORD(settings.limits),
+                              LAST_WORD(settings.segmentation),
+                              LAST_WORD(frame),
+                              LAST_WORD(frame.tags)};
     for (size_t i = 0; i < sizeof last_words / sizeof *last_words; i++) {
         terrace_error error;
         *last_words[i] = 1;

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "tools/learn/perceptron.h"
 
 enum { WIDEST = TRC_NETWORK_MAX_WIDTH };

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "common/header.h"
+#include "common/bitstream/header.h"
 #include "tests/support/clip.h"
 
 static void fields_return_exactly(void **state) {

@@ -9,7 +9,7 @@
 
 #include "common/samples.h"
 #include "encoder/quality.h"
-#include "encoder/quantiser.h"
+#include "encoder/samples/pyramid.h"
 #include "encoder/surface.h"
 #include "tests/support/surface_case.h"
 

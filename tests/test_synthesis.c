@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/touch_ups.h"
+#include "common/sparse_residual.h"
 #include "encoder/synthesis_weights.h"
 #include "tools/render/render.h"
 
@@ -57,18 +57,19 @@ static void touch_ups_return_and_never_add_error(void **state) {
         }
         trc_buffer_clear(&out);
         trc_coder coder = trc_coder_writer(&out);
-        trc_code_touch_ups(&coder, &plane, written,
-                           &(trc_touch_up_job){source, weights, 1, 1 + range / 20, range});
+        trc_code_sparse_residual(
+            &coder, &plane, written,
+            &(trc_sparse_residual_job){source, weights, 1, 1 + range / 20, range});
         trc_coder_finish(&coder);
         coder = trc_coder_reader(out.data, out.size);
-        trc_code_touch_ups(&coder, &plane, read, NULL);
+        trc_code_sparse_residual(&coder, &plane, read, NULL);
         for (size_t i = 0; i < trc_plane_pixels(&plane); i++) {
             assert_int_equal(read[i], written[i]);
             assert_true(abs(read[i] - source[i]) <= abs(samples[i] - source[i]));
             changed += read[i] != samples[i];
         }
         coder = trc_coder_reader((const uint8_t *)weights, trc_plane_pixels(&plane));
-        trc_code_touch_ups(&coder, &plane, read, NULL);
+        trc_code_sparse_residual(&coder, &plane, read, NULL);
         for (size_t i = 0; i < trc_plane_pixels(&plane); i++)
             assert_in_range(read[i], !holes[i], holes[i] ? 0 : range);
     }

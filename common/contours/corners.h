@@ -6,7 +6,7 @@
 #include <stddef.h>
 
 #include "common/contours/trail.h"
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 /* A corner's bits. Corner (x, y) is the top left one of pixel (x, y). Cracks go by heading, and
  * pixels by the heading that has them ahead on its right. */

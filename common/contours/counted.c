@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 
 enum {
     MEMORY = 60,

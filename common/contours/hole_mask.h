@@ -2,7 +2,7 @@
 #ifndef TRC_HOLE_MASK_H
 #define TRC_HOLE_MASK_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 /* The least effort that picks each model. Each is slower and smaller than the one before. */
 enum { TRC_HOLES_FASTEST = 1, TRC_HOLES_COUNTED = 3, TRC_HOLES_LEARNED = 7 };

@@ -2,7 +2,7 @@
 #ifndef TRC_RASTER_H
 #define TRC_RASTER_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 typedef struct trc_raster trc_raster;
 

@@ -2,7 +2,7 @@
 #ifndef TRC_REGION_MAP_H
 #define TRC_REGION_MAP_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 /* The least effort that picks the learned model. Below it, maps are larger and quicker. */
 enum { TRC_REGIONS_LEARNED = 3 };

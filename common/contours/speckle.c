@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "common/network.h"
+#include "common/network/network.h"
 
 /* A count is a probability, and in its low bits how often it has been used. */
 enum { SEEN_BITS = 4, MOST_SEEN = (1 << SEEN_BITS) - 1, LEVELS = 1 << (16 - SEEN_BITS) };

@@ -3,7 +3,7 @@
 #ifndef TRC_SPECKLE_H
 #define TRC_SPECKLE_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 enum { TRC_SPECKLE_ROWS = 6, TRC_SPECKLE_MIDDLE = 16 };
 

@@ -4,9 +4,9 @@
 #ifndef TRC_TRACER_H
 #define TRC_TRACER_H
 
-#include "common/coder.h"
 #include "common/contours/cells.h"
-#include "common/network.h"
+#include "common/entropy/coder.h"
+#include "common/network/network.h"
 
 enum { TRC_WALK_INPUTS = 256, TRC_START_INPUTS = 240 };
 

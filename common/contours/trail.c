@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/network.h"
+#include "common/network/network.h"
 
 enum { ONE = TRC_NETWORK_ONE, PIXEL = 1 << 16, SEEN_MOVES = 12 };
 

@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 /* Headings turn clockwise. */
 enum { TRC_EAST, TRC_SOUTH, TRC_WEST, TRC_NORTH, TRC_HEADINGS };

@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_FAST_H
 #define TRC_EXACT_FAST_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/exact/band.h"
 
 typedef struct trc_fast trc_fast;

@@ -3,7 +3,7 @@
 #ifndef TRC_EXACT_FLATS_H
 #define TRC_EXACT_FLATS_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/exact/base.h"
 #include "common/exact/predict.h"
 

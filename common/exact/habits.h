@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_HABITS_H
 #define TRC_EXACT_HABITS_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/exact/lanes.h"
 #include "common/exact/learner.h"
 #include "common/exact/numbers.h"

@@ -5,7 +5,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 #ifdef TRC_X86
 #include <emmintrin.h>

@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_LEARNED_H
 #define TRC_EXACT_LEARNED_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/exact/band.h"
 #include "common/exact/study.h"
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "common/exact/lanes.h"
-#include "common/network.h"
+#include "common/network/network.h"
 
 enum {
     EXTRA_BITS = 12,

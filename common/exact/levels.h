@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_LEVELS_H
 #define TRC_EXACT_LEVELS_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 #include "common/plane.h"
 
 typedef struct {

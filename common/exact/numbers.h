@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_NUMBERS_H
 #define TRC_EXACT_NUMBERS_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 /* Learns the lengths and leading bits of the numbers it codes. All zeros is a fresh one. */
 typedef struct {

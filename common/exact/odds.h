@@ -2,7 +2,7 @@
 #ifndef TRC_EXACT_ODDS_H
 #define TRC_EXACT_ODDS_H
 
-#include "common/coder.h"
+#include "common/entropy/coder.h"
 
 enum {
     TRC_TOKENS = 64,

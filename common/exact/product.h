@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 enum { TRC_PRODUCT_ROWS = 4, TRC_PRODUCT_COLUMNS = 16 }; /* counts are multiples of these */
 

@@ -3,8 +3,8 @@
 #ifndef TRC_MOTION_H
 #define TRC_MOTION_H
 
-#include "common/coder.h"
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
+#include "common/entropy/coder.h"
 #include "common/picture.h"
 
 enum {

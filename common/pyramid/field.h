@@ -2,7 +2,7 @@
 #ifndef TRC_FIELD_H
 #define TRC_FIELD_H
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 #include "common/pyramid/shape.h"
 #include "common/samples_header.h"
 

@@ -5,8 +5,8 @@
 
 #include <stdlib.h>
 
-#include "common/coder.h"
-#include "common/network.h"
+#include "common/entropy/coder.h"
+#include "common/network/network.h"
 #include "common/pyramid/field.h"
 
 /* What is expected of one value, in units of TRC_NETWORK_ONE. Most are natural log-odds. */

@@ -3,7 +3,7 @@
 #ifndef TRC_SHAPE_H
 #define TRC_SHAPE_H
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 #include "common/plane.h"
 #include "common/pyramid/level.h"
 

@@ -12,7 +12,7 @@ typedef struct {
 
 typedef struct {
     trc_walk walk;
-    int calm_grade;
+    int skip_grade;
     tally tallies[TRC_GRADES]; /* of this level */
     uint8_t *grades;
     uint8_t *busy, *busy_above; /* the cells with a nonzero index; one spare at either end */
@@ -72,8 +72,8 @@ static void split_walled(row_walk *r, int x, int32_t cell) {
         trc_visit_start(&visit, walk, node);
         if (!visit.body.mass)
             continue;
-        int grade = r->calm_grade < 0 ? 0 : raise_grade(r, x, trc_visit_glance(&visit, walk));
-        visit.flagged = grade <= r->calm_grade;
+        int grade = r->skip_grade < 0 ? 0 : raise_grade(r, x, trc_visit_glance(&visit, walk));
+        visit.flagged = grade <= r->skip_grade;
         if (!visit.flagged || code_flag(r, node, 1, grade) == 0)
             r->busy[x] |= trc_code_details(walk, &visit);
         if (walk->coded && walk->level->index > 1)
@@ -85,7 +85,7 @@ static void split_walled(row_walk *r, int x, int32_t cell) {
 /* Splits the plain cell at x, and with it any run of the calmest. Returns how many cells. */
 static int split_plain(row_walk *r, int x, int32_t cell) {
     int grade = raise_grade(r, x, r->grades[x]), count = 1, at = 0;
-    bool calm = grade <= r->calm_grade;
+    bool calm = grade <= r->skip_grade;
     if (calm && grade == 0)
         count += count_zeros(r->grades + x + 1, r->busy_above + x + 2);
     if (calm && (at = code_flag(r, cell, count, grade)) == count)
@@ -172,7 +172,7 @@ void trc_code_pyramid(trc_pyramid *pyramid, trc_coder *coder, const trc_samples_
     for (int k = top; k > 0; k--) {
         enter_level(&r.walk, k, k > header->finest);
         /* A coarse node is one of few, and what it gains passes to all below it. */
-        r.calm_grade = header->calm_grade - (k > 1 ? k : 0);
+        r.skip_grade = header->skip_grade - (k > 1 ? k : 0);
         split_level(&r);
         trc_code_roots(&r.walk, k - 1);
     }

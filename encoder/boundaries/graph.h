@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "common/contours/trail.h"
-#include "common/network.h"
-#include "encoder/boundaries.h"
+#include "common/network/network.h"
+#include "encoder/boundaries/boundaries.h"
 
 /* The flags of corner (x, y), the top left one of that pixel. The low four are its chosen cracks,
  * by heading. */

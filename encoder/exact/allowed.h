@@ -2,7 +2,7 @@
 #ifndef TRC_ENCODER_ALLOWED_H
 #define TRC_ENCODER_ALLOWED_H
 
-#include "encoder/exact.h"
+#include "encoder/exact/exact.h"
 
 static inline bool trc_is_lossless(const trc_exact_request *request) {
     return !request->least && !request->max_error;

@@ -2,7 +2,7 @@
 #ifndef TRC_ENCODER_CORRECT_H
 #define TRC_ENCODER_CORRECT_H
 
-#include "encoder/exact.h"
+#include "encoder/exact/exact.h"
 
 /* Whether a sample of rows suggests that corrections are cheaper than the frame itself. */
 bool trc_corrections_pay(const trc_plane *frame, const trc_exact_request *request);

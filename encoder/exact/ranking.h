@@ -2,9 +2,9 @@
 #ifndef TRC_ENCODER_RANKING_H
 #define TRC_ENCODER_RANKING_H
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 #include "common/exact/levels.h"
-#include "encoder/exact.h"
+#include "encoder/exact/exact.h"
 
 typedef struct trc_ranker trc_ranker;
 

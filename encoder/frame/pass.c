@@ -4,7 +4,7 @@
 #include "common/format.h"
 #include "encoder/floats.h"
 #include "encoder/frame/state.h"
-#include "encoder/quantiser.h"
+#include "encoder/samples/pyramid.h"
 #include "encoder/settings.h"
 
 static trc_errors measure(const trc_frame_coder *coder, const int32_t *decoded) {
@@ -86,7 +86,7 @@ static double expected_error(const trc_frame_coder *coder, const trc_values_job 
 static size_t room_for_values(const trc_frame_coder *coder, trc_packet packet, size_t total) {
     size_t stated = trc_forces_jpeg2000(coder->settings) || coder->settings->grid > 1 ? total : 0;
     packet.coding = TRC_CODING_SURFACE;
-    packet.banded_surface = coder->banded.surface_bands > 1;
+    packet.sliced_surface = coder->sliced.surface_slices > 1;
     packet.sections[TRC_SECTION_REGIONS].size = total;
     packet.sections[TRC_SECTION_SAMPLES].size = packet.sections[TRC_SECTION_RESIDUAL].size = stated;
     size_t rest = trc_frame_charge(coder, packet) - total - 2 * stated;
@@ -122,14 +122,14 @@ static terrace_status encode_values(trc_frame_coder *coder, const trc_values_job
         return TERRACE_OK;
     packet->coding = values->coding;
     packet->corrected = values->corrected;
-    packet->touched = values->touched;
-    packet->banded_surface =
-        values->coding == TRC_CODING_SURFACE && coder->banded.surface_bands > 1;
-    packet->banded_exact = values->banded;
-    packet->sections[TRC_SECTION_REGIONS] = trc_span_of(&values->regions);
-    packet->sections[TRC_SECTION_SAMPLES] = trc_span_of(&values->samples);
-    packet->sections[TRC_SECTION_RESIDUAL] = trc_span_of(&values->residual);
-    packet->sections[TRC_SECTION_EXACT] = trc_span_of(&values->exact);
+    packet->sparse_residual = values->touched;
+    packet->sliced_surface =
+        values->coding == TRC_CODING_SURFACE && coder->sliced.surface_slices > 1;
+    packet->sliced_exact = values->sliced;
+    packet->sections[TRC_SECTION_REGIONS] = trc_bytes_of(&values->regions);
+    packet->sections[TRC_SECTION_SAMPLES] = trc_bytes_of(&values->samples);
+    packet->sections[TRC_SECTION_RESIDUAL] = trc_bytes_of(&values->residual);
+    packet->sections[TRC_SECTION_EXACT] = trc_bytes_of(&values->exact);
     const int32_t *decoded = values->lossless ? job->source->samples : values->decoded;
     bool taken;
     TRC_TRY(trc_frame_offer(coder, packet, measure(coder, decoded), &taken));

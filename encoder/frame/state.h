@@ -18,7 +18,7 @@ struct trc_frame_coder {
     const terrace_format *format;
     const terrace_settings *settings;
     trc_values *values;
-    trc_banded_encoder banded;
+    trc_sliced_encoder sliced;
     trc_inter_encoder inter;
     trc_hole_encoder holes;
     trc_buffer raw, out;

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 enum {
     FINEST_PIXELS = 100000, /* the first level has at most these */

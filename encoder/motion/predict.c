@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 #include "encoder/motion/camera.h"
 #include "encoder/motion/search.h"
 

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 
 /* Costs are about the bits of each sampled difference. */
 enum {

@@ -74,7 +74,7 @@ static terrace_status find_step(trc_pipeline *pipeline, double *step) {
     request.estimate = true;
     request.effort = request.effort < SURVEY_EFFORT ? request.effort : SURVEY_EFFORT;
     trc_surface surface;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     *step = surface.step;
     return TERRACE_OK;
 }
@@ -93,19 +93,19 @@ terrace_status trc_pipeline_hand_over(trc_pipeline *pipeline, double step,
     request.goal = TRC_GOAL_STEP;
     request.target = HAND_OVER_STEP * step;
     trc_surface surface;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     double room = floor(SURFACE_SHARE * (double)pipeline->job->byte_target);
     if (pipeline->job->byte_target && (double)trc_surface_bytes(&surface) > room) {
         request.goal = TRC_GOAL_BYTES;
         request.target = room;
-        TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+        TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     }
     if (isfinite(pipeline->job->squared_error) &&
         surface.squared_error < SURFACE_REACH * pipeline->job->squared_error) {
         request.goal = TRC_GOAL_SQUARED_ERROR;
         request.target = pipeline->job->squared_error;
         request.step_hint = surface.step;
-        TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+        TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     }
     TRC_TRY(trc_take_surface(&surface, candidate));
     TRC_TRY(trc_pipeline_add_residual(pipeline, &surface, request.spacing, candidate));
@@ -115,7 +115,7 @@ terrace_status trc_pipeline_hand_over(trc_pipeline *pipeline, double step,
          i < REFILLS && (double)trc_candidate_bytes(candidate) < (1 - BYTE_SLACK) * target; i++) {
         request.goal = TRC_GOAL_BYTES;
         request.target = target - (double)candidate->residual.size;
-        TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+        TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
         TRC_TRY(trc_take_surface(&surface, candidate));
         TRC_TRY(trc_pipeline_add_residual(pipeline, &surface, request.spacing, candidate));
     }

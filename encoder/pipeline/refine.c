@@ -9,7 +9,7 @@ enum { STEADY_TRIES = 2 };
 /* The share of its squared error that a steady step aims at after a miss. */
 #define RETRY_AIM 0.9
 
-/* The same request, for an estimate by the quick tool. */
+/* The same request, for an estimate by the wavelet. */
 static trc_surface_job quickly(trc_surface_job request) {
     request.effort = 1;
     request.estimate = true;
@@ -22,12 +22,12 @@ terrace_status trc_pipeline_tighten(trc_pipeline *pipeline, double *squared_erro
     static const double LEAST_SHARE = 0.25; /* clean depth would otherwise go exact */
     trc_surface_job request = quickly(trc_pipeline_request(pipeline, 1));
     trc_surface surface;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     double error = fmax(surface.squared_error, 1), bytes = (double)trc_surface_bytes(&surface);
     double step = surface.step, fineness = pipeline->job->fineness;
     request.goal = TRC_GOAL_STEP;
     request.target = step / fineness;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     /* Bytes that grow faster than the step shrinks are going to noise, which no frame inherits. */
     double part = log(fineness) / log(fmax((double)trc_surface_bytes(&surface) / bytes, fineness));
     *squared_error *= pow(fmin(fmax(surface.squared_error / error, LEAST_SHARE), 1), part * part);
@@ -43,7 +43,7 @@ static terrace_status try_steady_step(trc_pipeline *pipeline, trc_surface *surfa
     request.target = job->steady_step;
     surface->met = false;
     for (int i = 0; i < STEADY_TRIES && job->steady_step > 0 && !surface->met; i++) {
-        TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, surface));
+        TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, surface));
         surface->met = surface->squared_error <= job->squared_error;
         request.target *=
             fmax(RETRY_AIM * job->squared_error / fmax(surface->squared_error, 1), 0.5);
@@ -70,7 +70,7 @@ terrace_status trc_pipeline_refine(trc_pipeline *pipeline, trc_candidate *candid
     trc_surface surface;
     TRC_TRY(try_steady_step(pipeline, &surface));
     if (!surface.met)
-        TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+        TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     TRC_TRY(trc_take_surface(&surface, candidate));
     if (request.goal == TRC_GOAL_BYTES || surface.met)
         return TERRACE_OK;
@@ -91,7 +91,7 @@ terrace_status trc_pipeline_weigh_sketch(trc_pipeline *pipeline, const trc_candi
                                          size_t *bytes) {
     trc_surface_job request = quickly(sketch_request(pipeline, candidate));
     trc_surface surface;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     *bytes = trc_surface_bytes(&surface);
     return TERRACE_OK;
 }
@@ -99,13 +99,13 @@ terrace_status trc_pipeline_weigh_sketch(trc_pipeline *pipeline, const trc_candi
 terrace_status trc_pipeline_sketch(trc_pipeline *pipeline, trc_candidate *candidate) {
     trc_surface_job request = sketch_request(pipeline, candidate);
     trc_surface surface;
-    TRC_TRY(trc_encode_banded_surface(pipeline->surfaces, &request, &surface));
+    TRC_TRY(trc_encode_sliced_surface(pipeline->surfaces, &request, &surface));
     TRC_TRY(trc_take_surface(&surface, candidate));
     trc_pipeline_widen(pipeline, candidate);
     return TERRACE_OK;
 }
 
-terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_banded_encoder *banded,
+terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_sliced_encoder *sliced,
                                     trc_candidate *candidate) {
     const trc_values_job *job = pipeline->job;
     if (trc_bounds_hold(&job->bounds, job->source, candidate->decoded))
@@ -115,13 +115,13 @@ terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_banded_encoder *
     candidate->decoded = pipeline->spare_samples;
     pipeline->spare_samples = surface.samples;
     candidate->corrected = true;
-    candidate->banded = banded->bands > 1;
+    candidate->sliced = sliced->slices > 1;
     trc_exact_request request = {.effort = pipeline->settings->effort,
                                  .max_error = job->bounds.max_error,
                                  .least = job->bounds.least,
                                  .most = job->bounds.most,
                                  .prediction = &surface,
                                  .must_correct = true};
-    return trc_encode_banded_exact(banded, banded->bands, job->source, &request, &candidate->exact,
+    return trc_encode_sliced_exact(sliced, sliced->slices, job->source, &request, &candidate->exact,
                                    candidate->decoded);
 }

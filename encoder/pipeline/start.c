@@ -46,7 +46,7 @@ static terrace_status segment(trc_pipeline *pipeline, int32_t *idle, terrace_err
         trc_segment_offer(pipeline->segmenter, pipeline->labels, &pipeline->source, cracks);
         pipeline->request.offered_cracks = cracks;
     }
-    trc_clear_seams(cracks, &pipeline->source, pipeline->bands);
+    trc_clear_seams(cracks, &pipeline->source, pipeline->slices);
     return TERRACE_OK;
 }
 

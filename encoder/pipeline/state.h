@@ -3,19 +3,19 @@
 #define TRC_PIPELINE_STATE_H
 
 #include "common/steps.h"
-#include "encoder/banded_surface.h"
 #include "encoder/pipeline.h"
 #include "encoder/segment/segment.h"
+#include "encoder/sliced_surface.h"
 
 struct trc_pipeline {
     const terrace_stream_info *info;
     const terrace_settings *settings;
-    int bands;
+    int slices;
     const trc_values_job *job;
     trc_plane source;        /* the job's, as the surface tools see it */
     trc_surface_job request; /* all but its goal and spacing */
 
-    trc_banded_surface *surfaces;
+    trc_sliced_surface *surfaces;
     trc_segmenter *segmenter;
     uint16_t *labels;
     uint8_t *segment_cracks;

@@ -1,8 +1,8 @@
 /* A depth image as points in front of a camera, whatever its stored values mean. */
 #include "encoder/segment/cloud.h"
 
-#include "common/bands.h"
 #include "common/float_map.h"
+#include "common/slices.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 #ifndef TRC_SEGMENT_FEATURES_H
 #define TRC_SEGMENT_FEATURES_H
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 #include <stdint.h>
 

@@ -2,7 +2,7 @@
  * then every pixel takes the nearest. */
 #include "encoder/segment/kmeans.h"
 
-#include "common/bands.h"
+#include "common/slices.h"
 #include "encoder/segment/features.h"
 #include "encoder/segment/pieces.h"
 #include "encoder/segment/random.h"

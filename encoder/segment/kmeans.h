@@ -2,7 +2,7 @@
 #ifndef TRC_SEGMENT_KMEANS_H
 #define TRC_SEGMENT_KMEANS_H
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 #include "encoder/segment/cloud.h"
 
 typedef struct trc_kmeans trc_kmeans;

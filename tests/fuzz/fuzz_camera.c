@@ -1,6 +1,6 @@
 /* Any text as a camera file and as a trajectory: it is refused, or gives a usable camera. */
 #include "tools/camera/camera.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

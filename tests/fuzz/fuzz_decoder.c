@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/bitstream/packet.h"
 #include "common/format.h"
-#include "common/packet.h"
 
 enum {
     MOST_PIXELS = 40 * 32,

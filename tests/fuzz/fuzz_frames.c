@@ -1,7 +1,7 @@
 /* Any bytes as a file of frames, in every format but our own: read as depth, as colour and skipped.
  */
-#include "tools/cli/message.h"
 #include "tools/io/format.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

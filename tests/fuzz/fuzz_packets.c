@@ -1,7 +1,7 @@
 /* A good stream's packets, dropped, repeated, cut, damaged and mixed with junk as the input
  * directs. Playback must account for each number once, and give only right frames. */
-#include "tools/cli/message.h"
 #include "tools/io/playback.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,11 +1,11 @@
 /* Any bytes as a list file, and its lines as file names, patterns, timestamps and a command line.
  */
 #include "tools/cli/groups.h"
-#include "tools/cli/message.h"
 #include "tools/io/file_list.h"
 #include "tools/io/names.h"
 #include "tools/io/pixel_format.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #include "tests/plain/plane.h"
 
 // Gives every valid pixel of `frame` its sample, or refuses. Its size, range and holes are set, and
-// its samples are 0. `prediction` may be NULL. A band comes as a whole frame.
+// its samples are 0. `prediction` may be NULL. A slice comes as a whole frame.
 void decode_exact(bytes data, plane *frame, const plane *prediction);
 
 #endif

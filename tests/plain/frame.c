@@ -1,12 +1,12 @@
 // The order of decoding, and what is kept between packets.
 #include "tests/plain/frame.h"
 
-#include "tests/plain/bands.h"
 #include "tests/plain/contours/contours.h"
 #include "tests/plain/exact.h"
 #include "tests/plain/residual.h"
 #include "tests/plain/samples.h"
-#include "tests/plain/touch_ups.h"
+#include "tests/plain/slices.h"
+#include "tests/plain/sparse_residual.h"
 
 #include <string.h>
 
@@ -91,8 +91,8 @@ static prediction predict(decoder_state *state, const header *h) {
 
 // Step 3.
 static void decode_holes(const header *h, plane *values, const plane *predicted) {
-    band_list bands = split_bands(h->section[HOLES], h->banded_holes, h->bands, values->height);
-    for (const band *b = bands.each; b < bands.each + bands.count; b++)
+    slice_list slices = split_slices(h->section[HOLES], h->sliced_holes, h->slices, values->height);
+    for (const slice *b = slices.each; b < slices.each + slices.count; b++)
         decode_hole_mask(b->part, plane_rows(values, b->first, b->rows),
                          plane_rows(predicted, b->first, b->rows));
 }
@@ -111,8 +111,8 @@ static plane *decode_fills(const header *h, const plane *values) {
 // Steps 5 and 10.
 static plane *decode_exact_section(const header *h, const plane *holes, const plane *predicted) {
     plane *values = with_holes_of(holes, holes->lowest, holes->highest);
-    band_list bands = split_bands(h->section[EXACT], h->banded_exact, h->bands, values->height);
-    for (const band *b = bands.each; b < bands.each + bands.count; b++)
+    slice_list slices = split_slices(h->section[EXACT], h->sliced_exact, h->slices, values->height);
+    for (const slice *b = slices.each; b < slices.each + slices.count; b++)
         decode_exact(b->part, plane_rows(values, b->first, b->rows),
                      plane_rows(predicted, b->first, b->rows));
     return values;
@@ -122,8 +122,9 @@ static plane *decode_exact_section(const header *h, const plane *holes, const pl
 static region_map *decode_regions(const header *h, const plane *holes,
                                   const region_map *predicted) {
     region_map *regions = new_region_map(holes->width, holes->height);
-    band_list bands = split_bands(h->section[REGIONS], h->banded_surface, h->bands, holes->height);
-    for (const band *b = bands.each; b < bands.each + bands.count; b++)
+    slice_list slices =
+        split_slices(h->section[REGIONS], h->sliced_surface, h->slices, holes->height);
+    for (const slice *b = slices.each; b < slices.each + slices.count; b++)
         decode_region_map(b->part, region_map_rows(regions, b->first, b->rows),
                           plane_rows(holes, b->first, b->rows),
                           region_map_rows(predicted, b->first, b->rows));
@@ -140,8 +141,9 @@ static void decode_surface(const header *h, plane *values, const region_map *reg
         working.highest = shr(values->highest - values->lowest, shift);
         predicted.values = NULL;
     }
-    band_list bands = split_bands(h->section[SAMPLES], h->banded_surface, h->bands, values->height);
-    for (const band *b = bands.each; b < bands.each + bands.count; b++)
+    slice_list slices =
+        split_slices(h->section[SAMPLES], h->sliced_surface, h->slices, values->height);
+    for (const slice *b = slices.each; b < slices.each + slices.count; b++)
         decode_samples(b->part, plane_rows(&working, b->first, b->rows),
                        region_map_rows(regions, b->first, b->rows),
                        plane_rows(predicted.values, b->first, b->rows),
@@ -169,8 +171,8 @@ static decoded_frame decode_coded(decoder_state *state, const header *h) {
     if (h->section[REGIONS].size > 0)
         frame.regions = regions;
     decode_surface(h, frame.values, regions, predicted);
-    if (h->touched)
-        apply_touch_ups(h->section[EXACT], frame.values);
+    if (h->sparse_residual)
+        apply_sparse_residual(h->section[EXACT], frame.values);
     else if (h->corrected)
         frame.values = decode_exact_section(h, frame.values, frame.values);
     return frame;

@@ -105,10 +105,10 @@ static void read_tool_fields(fields *f, header *h) {
     if (h->floats)
         read_float_fields(f, h);
     if (read_flag(f)) {
-        h->bands = shl(2, read_g(f, 0, 5));
-        h->banded_holes = read_flag(f);
-        h->banded_surface = read_flag(f);
-        h->banded_exact = read_flag(f);
+        h->slices = shl(2, read_g(f, 0, 5));
+        h->sliced_holes = read_flag(f);
+        h->sliced_surface = read_flag(f);
+        h->sliced_exact = read_flag(f);
     }
     h->present[MOTION] = h->predicted && read_flag(f);
     h->present[HOLES] = read_flag(f);
@@ -116,7 +116,7 @@ static void read_tool_fields(fields *f, header *h) {
         h->present[REGIONS] = read_flag(f);
         h->present[RESIDUAL] = read_flag(f);
         h->corrected = read_flag(f);
-        h->touched = h->corrected && read_flag(f);
+        h->sparse_residual = h->corrected && read_flag(f);
     }
 }
 

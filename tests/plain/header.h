@@ -42,8 +42,8 @@ typedef struct {
     bool predicted, floats, mixed_fills, corrected, touched;
     float_map map;
     uint32_t fill;
-    integer bands;
-    bool banded_holes, banded_surface, banded_exact;
+    integer slices;
+    bool sliced_holes, sliced_surface, sliced_exact;
 
     bool present[SECTIONS];
     bytes section[SECTIONS];

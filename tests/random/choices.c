@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 
 static const char *const WORDS[USE_COUNT] = {
     "u8",     "u16",    "f32",       "raw",     "repeat",   "uniform", "fast",
@@ -47,7 +47,7 @@ bool choices_of_name(const char *name, choices *c) {
     }
     if (allows(c, USE_CAMERA) || allows(c, USE_BLOCKS))
         c->uses |= 1U << USE_PREDICTED;
-    return allows(c, USE_RAW) || pick(c, USE_UNIFORM, USE_QUICK) != USE_COUNT;
+    return allows(c, USE_RAW) || pick(c, USE_UNIFORM, USE_WAVELET) != USE_COUNT;
 }
 
 choices choices_for_part(choices *c) {

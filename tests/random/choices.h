@@ -17,16 +17,16 @@ typedef enum {
     USE_SMALL,
     USE_LARGE,
     USE_PYRAMID,
-    USE_QUICK,
+    USE_WAVELET,
     USE_HOLES,
     USE_REGIONS,
     USE_PREDICTED,
     USE_CAMERA,
     USE_BLOCKS,
     USE_CORRECTED,
-    USE_TOUCHED,
+    USE_SPARSE_RESIDUAL,
     USE_RESIDUAL,
-    USE_BANDS,
+    USE_SLICES,
     USE_TAGS,    /* and all else in a header that leaves the samples alone */
     USE_NOISE,   /* in place of a section's end, or all of it */
     USE_ANY,     /* all of the above */

@@ -2,9 +2,9 @@
  * shares nothing with decoder/, so that the two can be compared. */
 #include <stdlib.h>
 
-#include "common/bands.h"
-#include "common/bits.h"
+#include "common/bitstream/bits.h"
 #include "common/format.h"
+#include "common/slices.h"
 #include "tests/random/encoder.h"
 #include "tests/random/metadata.h"
 #include "tests/random/sections/sections.h"
@@ -19,33 +19,35 @@ typedef struct {
     trc_buffer sections[TRC_SECTION_COUNT];
 } encoder;
 
-static void write_banded(encoder *e, const section_tool *tool, trc_section section, bool banded,
+static void write_sliced(encoder *e, const section_tool *tool, trc_section section, bool sliced,
                          canvas whole) {
-    trc_buffer parts[TRC_MAX_BANDS] = {0};
-    int bands = trc_packet_bands(&e->packet, banded);
-    for (int i = 0; i < bands; i++) {
-        size_t offset = trc_band_offset(&whole.plane, bands, i);
+    trc_buffer parts[TRC_MAX_SLICES] = {0};
+    int slices = trc_packet_slices(&e->packet, sliced);
+    for (int i = 0; i < slices; i++) {
+        size_t offset = trc_slice_offset(&whole.plane, slices, i);
         trc_plane prediction =
-            trc_band_of(whole.prediction ? whole.prediction : &whole.plane, bands, i);
-        canvas band = {trc_band_of(&whole.plane, bands, i), whole.prediction ? &prediction : NULL,
-                       whole.cracks ? whole.cracks + offset : NULL,
-                       whole.predicted_cracks ? whole.predicted_cracks + offset : NULL, e->shapes};
-        write_section(&e->c, tool, &band, &parts[i]);
+            trc_slice_of(whole.prediction ? whole.prediction : &whole.plane, slices, i);
+        canvas slice = {trc_slice_of(&whole.plane, slices, i),
+                        whole.prediction ? &prediction : NULL,
+                        whole.cracks ? whole.cracks + offset : NULL,
+                        whole.predicted_cracks ? whole.predicted_cracks + offset : NULL, e->shapes};
+        write_section(&e->c, tool, &slice, &parts[i]);
     }
-    trc_join_bands(parts, bands, &e->sections[section]);
-    for (int i = 0; i < bands; i++)
+    trc_join_slices(parts, slices, &e->sections[section]);
+    for (int i = 0; i < slices; i++)
         trc_buffer_free(&parts[i]);
 }
 
-static void choose_bands(encoder *e) {
+static void choose_slices(encoder *e) {
     trc_packet *packet = &e->packet;
-    int most = (int)trc_clamp(trc_bit_length((uint64_t)e->format.height) - 1, 0, TRC_MAX_BAND_BITS);
-    if (!most || !takes(&e->c, USE_BANDS))
+    int most =
+        (int)trc_clamp(trc_bit_length((uint64_t)e->format.height) - 1, 0, TRC_MAX_SLICE_BITS);
+    if (!most || !takes(&e->c, USE_SLICES))
         return;
-    packet->band_bits = one_in(&e->c, 4) ? most : from_to(&e->c, 1, most < 2 ? most : 2);
-    packet->banded_holes = !one_in(&e->c, 3);
-    packet->banded_surface = !one_in(&e->c, 3);
-    packet->banded_exact = !one_in(&e->c, 3);
+    packet->slice_bits = one_in(&e->c, 4) ? most : from_to(&e->c, 1, most < 2 ? most : 2);
+    packet->sliced_holes = !one_in(&e->c, 3);
+    packet->sliced_surface = !one_in(&e->c, 3);
+    packet->sliced_exact = !one_in(&e->c, 3);
 }
 
 static bool allows_exact(encoder *e) {
@@ -56,13 +58,13 @@ static void write_holes_and_fills(encoder *e, const trc_picture *prediction) {
     trc_packet *packet = &e->packet;
     trc_picture *frame = &e->frame;
     if (takes(&e->c, USE_HOLES))
-        write_banded(e, &HOLES_TOOL, TRC_SECTION_HOLES, packet->banded_holes,
+        write_sliced(e, &HOLES_TOOL, TRC_SECTION_HOLES, packet->sliced_holes,
                      (canvas){.plane = frame->plane, .prediction = trc_picture_plane(prediction)});
     if (!packet->floats)
         return;
     packet->mixed_fills = allows_exact(e) && one_in(&e->c, 2);
     if (packet->mixed_fills) {
-        write_banded(e, &EXACT_TOOL, TRC_SECTION_FILLS, false,
+        write_sliced(e, &EXACT_TOOL, TRC_SECTION_FILLS, false,
                      (canvas){.plane = trc_picture_fill_plane(frame)});
         memset(frame->cracks, 0, trc_plane_pixels(&frame->plane));
         return;
@@ -75,14 +77,14 @@ static void write_holes_and_fills(encoder *e, const trc_picture *prediction) {
 static void write_corrections(encoder *e) {
     trc_packet *packet = &e->packet;
     bool exact = allows_exact(e) && takes(&e->c, USE_CORRECTED);
-    packet->touched = takes(&e->c, USE_TOUCHED) && (!exact || one_in(&e->c, 2));
-    packet->corrected = exact || packet->touched;
+    packet->sparse_residual = takes(&e->c, USE_SPARSE_RESIDUAL) && (!exact || one_in(&e->c, 2));
+    packet->corrected = exact || packet->sparse_residual;
     if (!packet->corrected)
         return;
     trc_plane surface = e->frame.plane;
     e->frame.plane.samples = new_values(&surface);
-    write_banded(e, packet->touched ? &TOUCH_UP_TOOL : &EXACT_TOOL, TRC_SECTION_EXACT,
-                 packet->banded_exact && !packet->touched,
+    write_sliced(e, packet->sparse_residual ? &SPARSE_RESIDUAL_TOOL : &EXACT_TOOL,
+                 TRC_SECTION_EXACT, packet->sliced_exact && !packet->sparse_residual,
                  (canvas){.plane = e->frame.plane, .prediction = &surface});
     free(surface.samples);
 }
@@ -95,9 +97,9 @@ static void write_surface(encoder *e, const trc_picture *prediction) {
                    .cracks = frame->cracks,
                    .predicted_cracks = trc_picture_cracks(prediction)};
     if (takes(&e->c, USE_REGIONS))
-        write_banded(e, &REGIONS_TOOL, TRC_SECTION_REGIONS, e->packet.banded_surface, view);
+        write_sliced(e, &REGIONS_TOOL, TRC_SECTION_REGIONS, e->packet.sliced_surface, view);
     frame->has_cracks = e->sections[TRC_SECTION_REGIONS].size > 0;
-    write_banded(e, &SAMPLES_TOOL, TRC_SECTION_SAMPLES, e->packet.banded_surface, view);
+    write_sliced(e, &SAMPLES_TOOL, TRC_SECTION_SAMPLES, e->packet.sliced_surface, view);
     choices part = choices_for_part(&e->c);
     if (takes(&part, USE_RESIDUAL))
         write_residual(&part, &view, &e->sections[TRC_SECTION_RESIDUAL]);
@@ -123,13 +125,13 @@ static void write_coded(encoder *e) {
     if (packet->floats)
         packet->map = prediction ? e->last.map : choose_float_map(&e->c);
     trc_picture_set_map(&e->frame, &e->format, &packet->map);
-    choose_bands(e);
+    choose_slices(e);
     write_holes_and_fills(e, prediction);
     if (packet->coding == TRC_CODING_SURFACE)
         write_surface(e, prediction);
     else
-        write_banded(
-            e, &EXACT_TOOL, TRC_SECTION_EXACT, packet->banded_exact,
+        write_sliced(
+            e, &EXACT_TOOL, TRC_SECTION_EXACT, packet->sliced_exact,
             (canvas){.plane = e->frame.plane, .prediction = trc_picture_plane(prediction)});
 }
 
@@ -147,7 +149,7 @@ static void write_raw(encoder *e) {
 /* Raw frames are large, so they are seldom taken unless they are tiny or all there is. */
 static trc_coding choose_coding(encoder *e) {
     choices *c = &e->c;
-    bool surface = allows(c, USE_PYRAMID) || allows(c, USE_QUICK), exact = allows_exact(e);
+    bool surface = allows(c, USE_PYRAMID) || allows(c, USE_WAVELET), exact = allows_exact(e);
     if (!e->packet.key && allows(c, USE_REPEAT) && one_in(c, 6))
         return TRC_CODING_REPEAT;
     if ((!surface && !exact) ||
@@ -170,7 +172,7 @@ static void write_packet(encoder *e, trc_buffer *stream) {
         (packet->coding == TRC_CODING_RAW ? write_raw : write_coded)(e);
     }
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
-        packet->sections[i] = trc_span_of(&e->sections[i]);
+        packet->sections[i] = trc_bytes_of(&e->sections[i]);
     trc_packet_write(packet, stream);
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
         trc_buffer_free(&e->sections[i]);

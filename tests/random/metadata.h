@@ -2,7 +2,7 @@
 #ifndef RANDOM_METADATA_H
 #define RANDOM_METADATA_H
 
-#include "common/packet.h"
+#include "common/bitstream/packet.h"
 #include "tests/random/choices.h"
 
 terrace_format choose_format(choices *c);

@@ -5,7 +5,7 @@
 #include "common/plane.h"
 #include "tests/random/choices.h"
 
-/* A band of a frame, and all that its sections are coded against. */
+/* A slice of a frame, and all that its sections are coded against. */
 typedef struct {
     trc_plane plane;
     const trc_plane *prediction; /* or NULL */

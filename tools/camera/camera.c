@@ -1,7 +1,7 @@
 /* Tells a camera file's kind, picks one camera from it and fits that to the frames. */
 #include "tools/camera/parse.h"
-#include "tools/cli/message.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -3,7 +3,7 @@
 
 #include "tools/camera/camera.h"
 #include "tools/camera/geometry.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 

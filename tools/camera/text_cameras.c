@@ -1,7 +1,7 @@
 /* Camera files that are plain words and numbers: a bare matrix, MSR, VSRS and Middlebury. */
 #include "tools/camera/parse.h"
-#include "tools/cli/message.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

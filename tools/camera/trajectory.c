@@ -1,7 +1,7 @@
 /* A pose for each frame. */
 #include "tools/camera/parse.h"
-#include "tools/cli/message.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 
 #include <inttypes.h>
 #include <math.h>

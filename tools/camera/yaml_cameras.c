@@ -1,6 +1,6 @@
 /* Camera files in YAML or JSON: ROS, OpenCV, Open3D and MPEG immersive video. */
 #include "tools/camera/parse.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 #include "tools/cli/groups.h"
 
 #include "tools/camera/camera.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdint.h>

@@ -1,7 +1,7 @@
 /* Walks a command line against a command's tables, and prints its help from them. */
 #include "tools/cli/options.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <ctype.h>
 #include <signal.h>

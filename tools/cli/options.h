@@ -14,11 +14,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Words of the command line. Nothing is to be freed. */
-typedef struct {
-    char **items;
-    int count;
-} cli_words;
+#include "tools/runtime/words.h"
 
 typedef struct cli_option cli_option;
 

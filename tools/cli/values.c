@@ -1,7 +1,7 @@
 /* The kinds of value that an option takes. */
 #include "tools/cli/options.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <limits.h>
 #include <math.h>

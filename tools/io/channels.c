@@ -1,7 +1,7 @@
 /* From the channels that a file stores to depth or to colour of the depth's size. */
 #include "tools/io/channels.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

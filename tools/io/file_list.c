@@ -1,8 +1,8 @@
 /* From the words of a command line to the files that they mean, in order. */
 #include "tools/io/file_list.h"
 
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
+#include "tools/runtime/message.h"
 
 #include <errno.h>
 #include <glob.h>

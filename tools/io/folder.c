@@ -1,7 +1,7 @@
 /* Picks a folder's frames out of its clutter. */
-#include "tools/cli/message.h"
 #include "tools/io/file_list.h"
 #include "tools/io/names.h"
+#include "tools/runtime/message.h"
 
 #include <ctype.h>
 #include <dirent.h>

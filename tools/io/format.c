@@ -1,9 +1,9 @@
 /* The table of file formats, and one open file of any of them. */
 #include "tools/io/format.h"
 
-#include "tools/cli/message.h"
 #include "tools/io/channels.h"
 #include "tools/io/names.h"
+#include "tools/runtime/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

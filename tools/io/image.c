@@ -1,8 +1,8 @@
 /* An image in memory, and reading or writing a file that holds one. */
 #include "tools/io/image.h"
 
-#include "tools/cli/message.h"
 #include "tools/io/format.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 /* Bytes from a file or a pipe, with a look ahead. */
 #include "tools/io/input.h"
 
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 
 #include <errno.h>
 #include <fcntl.h>

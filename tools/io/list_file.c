@@ -1,9 +1,9 @@
 /* Lists of frames. A line is "path", "timestamp path" as in TUM RGB-D, or two such pairs as in its
  * association files; # starts a comment line. */
-#include "tools/cli/message.h"
 #include "tools/io/file_list.h"
 #include "tools/io/names.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 
 #include <limits.h>
 #include <stdlib.h>

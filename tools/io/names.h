@@ -2,7 +2,7 @@
 #ifndef IO_NAMES_H
 #define IO_NAMES_H
 
-#include "tools/cli/progress.h"
+#include "tools/runtime/progress.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,8 +2,8 @@
 #include "tools/io/output.h"
 
 #include "common/buffer.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 
 #include <errno.h>
 #include <fcntl.h>

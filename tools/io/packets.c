@@ -1,8 +1,8 @@
 /* The whole packets in a stream's bytes, found again after damage and numbered through joins. */
 #include "tools/io/packets.h"
 
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* Frames of bare samples in the layouts that ffmpeg names. */
 #include "tools/io/pixel_format.h"
 
-#include "tools/cli/message.h"
 #include "tools/io/samples.h"
 #include "tools/io/yuv.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* A stream's frames in order, with those that are lost named and accounted for. */
 #include "tools/io/playback.h"
 
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 
 #include <inttypes.h>
 

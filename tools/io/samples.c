@@ -1,7 +1,7 @@
 /* Samples as files store them: byte order, declared ranges, and types wider than the codec's. */
 #include "tools/io/samples.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* The frames of a list of files, one after another. */
 #include "tools/io/sequence.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -1,9 +1,9 @@
 /* Frames out: to one file, or to a file each by a pattern or in a folder. */
 #include "tools/io/sink.h"
 
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
 #include "tools/io/spool.h"
+#include "tools/runtime/message.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -27,7 +27,7 @@ struct frame_sink {
     void *names;                          /* a search tree of the stored names used so far */
     io_output list;
     packed_image packed;
-    lane_set *spool;
+    worker_pool *spool;
 };
 
 /* ---- Choosing files and formats ---- */
@@ -244,17 +244,17 @@ static bool write_frame(frame_sink *sink, const io_image *image, int64_t number,
 
 /* After a failure, the frames that were to follow are dropped. */
 static bool write_spooled(frame_sink *sink) {
-    const spooled_frame *frame = lanes_take(sink->spool);
+    const spooled_frame *frame = workers_take(sink->spool);
     if (frame->good &&
         write_frame(sink, &frame->image, frame->number, &frame->tags, &frame->packed))
         return true;
-    lanes_stop(sink->spool);
+    workers_stop(sink->spool);
     sink->spool = NULL;
     return false;
 }
 
 bool sink_flush(frame_sink *sink) {
-    while (sink->spool && !lanes_are_empty(sink->spool))
+    while (sink->spool && !workers_are_empty(sink->spool))
         if (!write_spooled(sink))
             return false;
     return true;
@@ -270,7 +270,7 @@ bool sink_write(frame_sink *sink, const io_image *image, int64_t number,
     if (!spools || !sink->spool)
         return sink_flush(sink) && write_frame(sink, image, number, tags, NULL);
     return spool_add(sink->spool, format, image, number, tags) &&
-           (!lanes_are_full(sink->spool) || write_spooled(sink));
+           (!workers_are_full(sink->spool) || write_spooled(sink));
 }
 
 /* ---- Opening and closing ---- */
@@ -330,7 +330,7 @@ bool sink_close(frame_sink *sink, bool done) {
     if (!sink)
         return false;
     done = sink_flush(sink) && done;
-    lanes_stop(sink->spool);
+    workers_stop(sink->spool);
     packed_image_free(&sink->packed);
     done = output_close(&sink->list, output_close(&sink->writer.output, done));
     image_free(&sink->writer.scratch);

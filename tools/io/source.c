@@ -1,12 +1,12 @@
 /* Depth frames in order, each paired with its colour by count or by time. */
 #include "tools/io/source.h"
 
-#include "tools/cli/interrupt.h"
-#include "tools/cli/lanes.h"
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
 #include "tools/io/samples.h"
 #include "tools/io/sequence.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/workers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -31,7 +31,7 @@ struct frame_source {
     bool frame_waiting;             /* read, or being read, and not yet handed out */
     read_result result;             /* of that read */
     int64_t run_left;               /* frames to hand out before the next skip */
-    lane_set *ahead;
+    worker_pool *ahead;
 };
 
 /* ---- Colour ---- */
@@ -286,7 +286,7 @@ frame_source *source_open(const source_options *options) {
 void source_close(frame_source *source) {
     if (!source)
         return;
-    lanes_stop(source->ahead);
+    workers_stop(source->ahead);
     sequence_close(&source->depth);
     sequence_close(&source->color);
     image_free(&source->frame.depth);
@@ -308,8 +308,8 @@ int64_t source_count(const frame_source *source) {
     return source->count;
 }
 
-static void read_next(void *context, int lane, void *job) {
-    (void)lane, (void)job;
+static void read_next(void *context, int worker, void *job) {
+    (void)worker, (void)job;
     frame_source *source = context;
     source->result = read_frame(source);
 }
@@ -319,13 +319,14 @@ static bool can_read_ahead(frame_source *source) {
         source->run_left < 1 || image_pixels(&source->frame.depth) < LEAST_PIXELS_AHEAD)
         return false;
     if (!source->ahead)
-        source->ahead = lanes_start((lane_plan){.count = 1, .work = read_next, .context = source});
+        source->ahead =
+            workers_start((worker_plan){.count = 1, .work = read_next, .context = source});
     return source->ahead;
 }
 
 static void finish_reading(frame_source *source) {
-    if (source->ahead && !lanes_are_empty(source->ahead))
-        lanes_take(source->ahead);
+    if (source->ahead && !workers_are_empty(source->ahead))
+        workers_take(source->ahead);
 }
 
 read_result source_read(frame_source *source, const source_frame **frame) {
@@ -337,13 +338,13 @@ read_result source_read(frame_source *source, const source_frame **frame) {
     source->run_left--;
     source->frame_waiting = result == READ_FRAME && can_read_ahead(source);
     if (source->frame_waiting) {
-        if (!lanes_new_job(source->ahead))
+        if (!workers_new_job(source->ahead))
             return READ_FAILED;
         source_frame spare = source->handed_out;
         source->handed_out = source->frame;
         source->frame = spare;
         *frame = &source->handed_out;
-        lanes_add(source->ahead, false, 0);
+        workers_add(source->ahead, false, 0);
     }
     return result == READ_FAILED && interrupted() ? READ_END : result;
 }

@@ -3,8 +3,8 @@
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H
 
-#include "tools/cli/options.h"
 #include "tools/io/image.h"
+#include "tools/runtime/words.h"
 
 /* From first up to but not including end; an end of 0 is no end. */
 typedef struct {

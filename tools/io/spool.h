@@ -2,8 +2,8 @@
 #ifndef IO_SPOOL_H
 #define IO_SPOOL_H
 
-#include "tools/cli/lanes.h"
 #include "tools/io/format.h"
+#include "tools/runtime/workers.h"
 
 typedef struct {
     const file_format *format;
@@ -14,11 +14,11 @@ typedef struct {
     packed_image packed;
 } spooled_frame;
 
-/* Lanes whose jobs are such frames, or NULL as from lanes_start. */
-lane_set *spool_start(int threads);
+/* Workers whose jobs are such frames, or NULL as from workers_start. */
+worker_pool *spool_start(int threads);
 
 /* Copies the frame, for a format that packs. `tags` may be NULL. */
-bool spool_add(lane_set *spool, const file_format *format, const io_image *image, int64_t number,
+bool spool_add(worker_pool *spool, const file_format *format, const io_image *image, int64_t number,
                const terrace_frame_tags *tags);
 
 #endif

@@ -2,9 +2,9 @@
 #include "tools/io/text.h"
 
 #include "common/buffer.h"
-#include "tools/cli/message.h"
 #include "tools/io/input.h"
 #include "tools/io/output.h"
+#include "tools/runtime/message.h"
 
 #include <iconv.h>
 #include <stdlib.h>

@@ -2,8 +2,8 @@
  * frames and failures on any decoder. */
 #include "tools/io/unpack.h"
 
-#include "tools/cli/lanes.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/workers.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -50,10 +50,10 @@ struct unpacker {
     packet_reader *reader;
     int threads;
     frame_range range;
-    terrace_decoder *decoders[MOST_LANES]; /* by lane */
-    terrace_decoder *handed_over;          /* for whichever lane takes the first packet */
-    lane_set *lanes;
-    atomic_int busy_lanes;      /* which share the threads */
+    terrace_decoder *decoders[MAX_WORKERS]; /* by worker */
+    terrace_decoder *handed_over;           /* for whichever worker takes the first packet */
+    worker_pool *workers;
+    atomic_int busy_workers;    /* which share the threads */
     terrace_format format;      /* of the latest group read */
     const stream_packet *given; /* until it is queued */
     bool ended;
@@ -65,10 +65,10 @@ struct unpacker {
     int spare_count;
 };
 
-static void unpack_job(void *context, int lane, void *argument) {
+static void unpack_job(void *context, int worker, void *argument) {
     unpacker *ahead = context;
     packet_job *job = argument;
-    terrace_decoder **decoder = &ahead->decoders[lane];
+    terrace_decoder **decoder = &ahead->decoders[worker];
     if (job->first) {
         *decoder = ahead->handed_over;
         ahead->handed_over = NULL;
@@ -79,10 +79,10 @@ static void unpack_job(void *context, int lane, void *argument) {
     if (!job->image.data && ahead->spare_count)
         job->image = ahead->spares[--ahead->spare_count];
     pthread_mutex_unlock(&ahead->lock);
-    int threads = ahead->threads / ++ahead->busy_lanes;
+    int threads = ahead->threads / ++ahead->busy_workers;
     unpack(ahead->reader, threads, decoder, job->bytes.data, job->bytes.size, &job->image,
            &job->result);
-    ahead->busy_lanes--;
+    ahead->busy_workers--;
 }
 
 static void free_job(void *argument) {
@@ -97,7 +97,7 @@ static size_t pixels_of(const terrace_format *format) {
 
 /* Queues the packet if there is one, and else the next that is read. */
 static bool queue(unpacker *ahead, const stream_packet *given) {
-    packet_job *job = lanes_new_job(ahead->lanes);
+    packet_job *job = workers_new_job(ahead->workers);
     if (!job)
         return false;
     stream_packet *packet = &job->packet;
@@ -116,8 +116,8 @@ static bool queue(unpacker *ahead, const stream_packet *given) {
     bool key = job->wanted && packet->info.key;
     if (key)
         ahead->format = packet->info.stream.format;
-    lanes_add(ahead->lanes, !key,
-              job->bytes.size + pixels_of(&ahead->format) * sample_size(ahead->format.type));
+    workers_add(ahead->workers, !key,
+                job->bytes.size + pixels_of(&ahead->format) * sample_size(ahead->format.type));
     return true;
 }
 
@@ -134,9 +134,9 @@ unpacker *unpacker_start(packet_reader *reader, int threads, terrace_decoder **d
                         .format = *format,
                         .given = packet,
                         .lock = PTHREAD_MUTEX_INITIALIZER};
-    ahead->lanes = lanes_start((lane_plan){lanes_for_frames(threads, pixels_of(format)),
-                                           sizeof(packet_job), unpack_job, free_job, ahead});
-    if (ahead->lanes) {
+    ahead->workers = workers_start((worker_plan){workers_for_frames(threads, pixels_of(format)),
+                                                 sizeof(packet_job), unpack_job, free_job, ahead});
+    if (ahead->workers) {
         *decoder = NULL;
         return ahead;
     }
@@ -147,20 +147,20 @@ unpacker *unpacker_start(packet_reader *reader, int threads, terrace_decoder **d
 void unpacker_stop(unpacker *ahead) {
     if (!ahead)
         return;
-    lanes_stop(ahead->lanes);
+    workers_stop(ahead->workers);
     terrace_decoder_destroy(ahead->handed_over);
     while (ahead->spare_count)
         image_free(&ahead->spares[--ahead->spare_count]);
-    for (int lane = 0; lane < MOST_LANES; lane++)
-        terrace_decoder_destroy(ahead->decoders[lane]);
+    for (int worker = 0; worker < MAX_WORKERS; worker++)
+        terrace_decoder_destroy(ahead->decoders[worker]);
     free(ahead);
 }
 
 read_result unpacker_read(unpacker *ahead, stream_packet *packet) {
-    for (; !ahead->ended && !lanes_are_full(ahead->lanes); ahead->given = NULL)
+    for (; !ahead->ended && !workers_are_full(ahead->workers); ahead->given = NULL)
         if (!queue(ahead, ahead->given))
             return READ_FAILED;
-    ahead->current = lanes_take(ahead->lanes);
+    ahead->current = workers_take(ahead->workers);
     *packet = ahead->current->packet;
     return ahead->current->read;
 }

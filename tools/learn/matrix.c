@@ -1,7 +1,7 @@
 /* The matrix product, in register tiles that the compiler fits to each instruction set. */
 #include "tools/learn/matrix.h"
 
-#include "common/cpu.h"
+#include "common/dsp/cpu.h"
 
 #define INLINE static inline __attribute__((always_inline))
 

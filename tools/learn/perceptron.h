@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-#include "common/network.h"
+#include "common/network/network.h"
 
 /* Returns one example's loss and writes its derivative by each output. Outputs are real numbers:
  * the library's, over TRC_NETWORK_ONE. `gradient` arrives zeroed. */

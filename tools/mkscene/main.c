@@ -1,8 +1,8 @@
 /* mkscene: writes a generated RGB-D sequence with its camera. */
 #include "tools/cli/groups.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 #include "tools/io/output.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 #include "tools/scene/scene.h"
 
 #include <limits.h>

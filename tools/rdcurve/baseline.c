@@ -1,7 +1,7 @@
 /* One frame through OpenJPEG and back. */
 #include "tools/rdcurve/baseline.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <errno.h>
 #include <math.h>

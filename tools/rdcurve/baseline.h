@@ -3,8 +3,8 @@
 #ifndef RDCURVE_BASELINE_H
 #define RDCURVE_BASELINE_H
 
-#include "tools/cli/clock.h"
 #include "tools/rdcurve/clip.h"
+#include "tools/runtime/clock.h"
 
 /* What coding one frame cost. */
 typedef struct {

@@ -2,8 +2,8 @@
 #include "tools/rdcurve/clip.h"
 
 #include "tools/camera/target.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdio.h>

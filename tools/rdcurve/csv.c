@@ -1,7 +1,7 @@
 /* Points as CSV: ours going out, and other codecs' coming in. */
-#include "tools/cli/message.h"
 #include "tools/io/text.h"
 #include "tools/rdcurve/report.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Curves, and Bjontegaard's deltas by piecewise cubic Hermite interpolation. */
 #include "tools/rdcurve/curve.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdio.h>

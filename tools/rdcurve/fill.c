@@ -1,6 +1,6 @@
 /* Fills holes with a membrane stretched over their rims, solved from coarse to fine. */
-#include "tools/cli/message.h"
 #include "tools/rdcurve/baseline.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,11 +1,11 @@
 /* rdcurve: rate-distortion curves of terrace against plain JPEG2000. */
 #include "tools/camera/target.h"
 #include "tools/cli/groups.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
 #include "tools/rdcurve/report.h"
 #include "tools/rdcurve/sweep.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 
 #include <limits.h>
 #include <math.h>
@@ -202,7 +202,7 @@ static bool sweep(rd_job *job) {
             ok = sweep_terrace(plan, settings_for(job, which), &curves[done++]);
     ok = ok && sweep_finish(plan) &&
          (!(job->codecs >> JPEG2000 & 1) || sweep_baseline(plan, curves, done, &curves[done]));
-    lanes_stop(plan->lanes);
+    workers_stop(plan->workers);
     cli_status("");
     return ok;
 }

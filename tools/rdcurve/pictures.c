@@ -1,6 +1,6 @@
 /* Rendered views side by side, each over a map of its errors. */
-#include "tools/cli/message.h"
 #include "tools/rdcurve/report.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* Runs terrace and the baseline over their targets, with the points side by side. */
 #include "tools/rdcurve/sweep.h"
 
-#include "tools/cli/message.h"
 #include "tools/rdcurve/trial.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 
@@ -15,8 +15,8 @@ typedef struct {
     rd_point point;
 } point_job;
 
-static void measure_point(void *context, int lane, void *argument) {
-    (void)context, (void)lane;
+static void measure_point(void *context, int worker, void *argument) {
+    (void)context, (void)worker;
     point_job *job = argument;
     job->result = run_trial(&job->plan, &job->point);
 }
@@ -26,10 +26,10 @@ static void free_job(void *job) {
 }
 
 bool sweep_start(rd_sweep *sweep, int threads) {
-    sweep->lane_count = lanes_for_frames(threads, image_pixels(&sweep->clip->frames[0].depth));
-    sweep->lanes = lanes_start(
-        (lane_plan){sweep->lane_count, sizeof(point_job), measure_point, free_job, NULL});
-    return sweep->lanes || cli_fail("cannot start a thread");
+    sweep->worker_count = workers_for_frames(threads, image_pixels(&sweep->clip->frames[0].depth));
+    sweep->workers = workers_start(
+        (worker_plan){sweep->worker_count, sizeof(point_job), measure_point, free_job, NULL});
+    return sweep->workers || cli_fail("cannot start a thread");
 }
 
 static bool has_point(const rd_curve *curve, const rd_point *point) {
@@ -41,7 +41,7 @@ static bool has_point(const rd_curve *curve, const rd_point *point) {
 
 /* Adds the oldest trial's point to its curve, unless that has it already. */
 static bool take_point(const rd_sweep *sweep) {
-    point_job *job = lanes_take(sweep->lanes);
+    point_job *job = workers_take(sweep->workers);
     if (job->result != TRIAL_POINT || has_point(job->curve, &job->point)) {
         free_job(job);
         return job->result != TRIAL_FAILED;
@@ -52,19 +52,19 @@ static bool take_point(const rd_sweep *sweep) {
 }
 
 static bool add_trial(const rd_sweep *sweep, rd_curve *curve, trial_plan plan) {
-    point_job *job = lanes_new_job(sweep->lanes);
+    point_job *job = workers_new_job(sweep->workers);
     if (!job)
         return false;
     plan.clip = sweep->clip;
     plan.codec = curve->name;
     plan.keep_view = sweep->keep_views;
     *job = (point_job){.plan = plan, .curve = curve};
-    lanes_add(sweep->lanes, false, 0);
+    workers_add(sweep->workers, false, 0);
     return true;
 }
 
 bool sweep_finish(const rd_sweep *sweep) {
-    while (!lanes_are_empty(sweep->lanes))
+    while (!workers_are_empty(sweep->workers))
         if (!take_point(sweep))
             return false;
     return true;
@@ -91,7 +91,7 @@ static double best_inexact_psnr(const rd_curve *curves, int count) {
     return best;
 }
 
-/* Goes on from `bytes` up to the goal. Each lane tries a size ahead, in case it is needed. */
+/* Goes on from `bytes` up to the goal. Each worker tries a size ahead, in case it is needed. */
 static bool extend_baseline(const rd_sweep *sweep, double bytes, double goal, rd_curve *curve) {
     double raw_bytes = (double)image_bytes(&sweep->clip->frames[0].depth) * sweep->clip->count;
     double tried = bytes;
@@ -100,7 +100,7 @@ static bool extend_baseline(const rd_sweep *sweep, double bytes, double goal, rd
         /* Far under its budget, JPEG2000 has run out of bit planes. */
         if (last && (last->psnr >= goal || last->bytes < bytes / RATE_STEP))
             break;
-        for (; ahead < sweep->lane_count; ahead++)
+        for (; ahead < sweep->worker_count; ahead++)
             if (!add_trial(sweep, curve, (trial_plan){.baseline_bytes = tried *= RATE_STEP}))
                 return false;
         bytes *= RATE_STEP;

@@ -2,9 +2,9 @@
 #ifndef RDCURVE_SWEEP_H
 #define RDCURVE_SWEEP_H
 
-#include "tools/cli/lanes.h"
 #include "tools/rdcurve/clip.h"
 #include "tools/rdcurve/curve.h"
+#include "tools/runtime/workers.h"
 
 enum { MOST_TARGETS = 24 };
 
@@ -13,14 +13,14 @@ typedef struct {
     int count;
 } target_list;
 
-/* Fill in the first four, start it, and in the end stop its lanes. */
+/* Fill in the first four, start it, and in the end stop its workers. */
 typedef struct {
     const test_clip *clip;
     target_list psnrs, rates; /* one of the two is empty */
     bool keep_views;
 
-    lane_set *lanes;
-    int lane_count;
+    worker_pool *workers;
+    int worker_count;
 } rd_sweep;
 
 bool sweep_start(rd_sweep *sweep, int threads);

@@ -1,6 +1,6 @@
 /* The table on standard output. */
-#include "tools/cli/progress.h"
 #include "tools/rdcurve/report.h"
+#include "tools/runtime/progress.h"
 
 #include <ctype.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* One point of a curve. */
 #include "tools/rdcurve/trial.h"
 
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
 #include "tools/rdcurve/baseline.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdio.h>

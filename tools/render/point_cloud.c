@@ -1,8 +1,8 @@
 /* Depth as a PLY point cloud. */
 #include "tools/camera/geometry.h"
-#include "tools/cli/message.h"
 #include "tools/io/samples.h"
 #include "tools/render/layer.h"
+#include "tools/runtime/message.h"
 
 #include <stdlib.h>
 #include <string.h>

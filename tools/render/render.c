@@ -1,6 +1,6 @@
 /* Warps each view's depth forward, fetches its colours backward, and blends the views. */
-#include "tools/cli/message.h"
 #include "tools/render/layer.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>

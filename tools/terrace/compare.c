@@ -1,8 +1,8 @@
 /* terrace compare: how far decoded depth is from its original. */
 #include "tools/cli/groups.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 #include "tools/cli/report.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 #include "tools/terrace/commands.h"
 #include "tools/terrace/compare_errors.h"
 

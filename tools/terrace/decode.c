@@ -1,9 +1,9 @@
 /* terrace decode: a stream in, depth frames out. */
 #include "tools/cli/groups.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 #include "tools/io/playback.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 #include "tools/terrace/commands.h"
 
 #include <inttypes.h>

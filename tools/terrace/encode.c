@@ -2,12 +2,12 @@
 #include "tools/camera/camera.h"
 #include "tools/camera/target.h"
 #include "tools/cli/groups.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 #include "tools/io/output.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 #include "tools/terrace/commands.h"
-#include "tools/terrace/encode_lanes.h"
+#include "tools/terrace/encode_workers.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -241,7 +241,7 @@ static bool encode_all(encode_job *job) {
         return false;
     encode_plan plan = {job->source,    &job->info,   job->settings, job,
                         create_encoder, encode_frame, write_packet};
-    if (!output_close(&job->output, encode_in_lanes(&plan)))
+    if (!output_close(&job->output, encode_in_workers(&plan)))
         return false;
     summarise(job, progress_finish(&job->meter));
     /* Ctrl-C is how a live recording ends well. Files left unread are unfinished work. */

@@ -1,10 +1,10 @@
 /* terrace info: what a stream holds and where its bytes went, from the packets' headers alone. */
 #include "tools/cli/groups.h"
-#include "tools/cli/message.h"
 #include "tools/cli/report.h"
 #include "tools/io/names.h"
 #include "tools/io/packets.h"
 #include "tools/io/text.h"
+#include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
 
 #include <inttypes.h>

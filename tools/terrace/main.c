@@ -1,6 +1,6 @@
 /* The terrace command: picks a subcommand. */
 #include "common/terrace.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
 
 #include <stdio.h>

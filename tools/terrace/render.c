@@ -3,11 +3,11 @@
 #include "tools/camera/camera.h"
 #include "tools/camera/geometry.h"
 #include "tools/camera/target.h"
-#include "tools/cli/clock.h"
 #include "tools/cli/groups.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
+#include "tools/runtime/clock.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
 
 #include <limits.h>

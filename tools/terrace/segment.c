@@ -1,9 +1,9 @@
 /* terrace segment: label maps, and on request a picture, JSON and a score against the truth. */
 #include "tools/cli/groups.h"
-#include "tools/cli/interrupt.h"
-#include "tools/cli/message.h"
-#include "tools/cli/progress.h"
 #include "tools/io/text.h"
+#include "tools/runtime/interrupt.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 #include "tools/terrace/commands.h"
 #include "tools/terrace/segment_report.h"
 #include "tools/terrace/segment_score.h"

@@ -1,6 +1,6 @@
 /* A segmented frame in space: each pixel's distance, and each region's size, box and plane. */
 #include "tools/camera/geometry.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 #include "tools/terrace/segment_report.h"
 
 #include <math.h>

@@ -2,7 +2,7 @@
  * counts of a region is the one region of the other map that holds most of it. */
 #include "tools/terrace/segment_score.h"
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

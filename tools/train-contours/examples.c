@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "common/contours/tracer.h"
-#include "encoder/boundaries.h"
+#include "encoder/boundaries/boundaries.h"
 #include "encoder/motion/predict.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 
 enum {
     QUOTA = 3000,

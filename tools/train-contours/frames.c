@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/cli/message.h"
 #include "tools/io/image.h"
+#include "tools/runtime/message.h"
 #include "tools/scene/scene.h"
 
 typedef struct {

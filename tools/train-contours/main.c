@@ -6,9 +6,9 @@
 #include <string.h>
 
 #include "common/contours/tracer.h"
-#include "tools/cli/message.h"
 #include "tools/cli/options.h"
 #include "tools/learn/perceptron.h"
+#include "tools/runtime/message.h"
 #include "tools/train-contours/examples.h"
 
 enum { MODEL_REGIONS, MODEL_OUTLINES };
@@ -104,14 +104,14 @@ static bool train(job *j) {
                          .random = {0, (unsigned short)j->seed, 1}};
     j->recipe.need_holes = sets.outlines;
     const lesson lessons[][4] = {{{"trc_region_walk",
-                                   "common/contours/region_walk.c",
+                                   "common/tables/region_walk.c",
                                    TRACER,
                                    &sets.walk,
                                    questions_loss,
                                    {64, 32},
                                    1},
                                   {"trc_region_start",
-                                   "common/contours/region_start.c",
+                                   "common/tables/region_start.c",
                                    TRACER,
                                    &sets.start,
                                    start_loss,
@@ -125,14 +125,14 @@ static bool train(job *j) {
                                    {32, 16},
                                    0.6}},
                                  {{"trc_outline_walk",
-                                   "common/contours/outline_walk.c",
+                                   "common/tables/outline_walk.c",
                                    TRACER,
                                    &sets.walk,
                                    questions_loss,
                                    {64, 32},
                                    1},
                                   {"trc_outline_start",
-                                   "common/contours/outline_start.c",
+                                   "common/tables/outline_start.c",
                                    TRACER,
                                    &sets.start,
                                    start_loss,

@@ -9,9 +9,9 @@
 
 #include "common/exact/syntax.h"
 #include "encoder/exact/ranking.h"
-#include "encoder/flatten.h"
-#include "tools/cli/message.h"
+#include "encoder/merge/region_merging.h"
 #include "tools/io/image.h"
+#include "tools/runtime/message.h"
 #include "tools/scene/scene.h"
 
 enum {
@@ -89,20 +89,20 @@ static double orient(const io_image *image, uint32_t orientation, bool zero_is_h
 /* Replaces the samples by a flattened copy, if they are terraces. */
 static bool flatten(example_set *set, const trc_plane *plane) {
     size_t pixels = trc_plane_pixels(plane);
-    trc_flattener *flattener = trc_flattener_create(plane->width, plane->height);
+    trc_region_merger *flattener = trc_region_merger_create(plane->width, plane->height);
     trc_exact_encoder *exact = trc_exact_encoder_create(plane->width, plane->height);
     int32_t *flattened = malloc(pixels * sizeof *flattened);
-    trc_flatten_request request = {
+    trc_merge_request request = {
         .effort = 1, .squared_error = (double)pixels * exp(example_draw(set, 300) / 100.0 - 2)};
     trc_buffer out = {0};
     bool ready = flattener && exact && flattened;
-    if (ready && trc_flatten_suits(plane) &&
-        trc_flatten_encode(flattener, exact, plane, &request, &out, flattened))
+    if (ready && trc_merging_suits(plane) &&
+        trc_encode_merged(flattener, exact, plane, &request, &out, flattened))
         memcpy(plane->samples, flattened, pixels * sizeof *flattened);
     trc_buffer_free(&out);
     free(flattened);
     trc_exact_encoder_destroy(exact);
-    trc_flattener_destroy(flattener);
+    trc_region_merger_destroy(flattener);
     return ready;
 }
 

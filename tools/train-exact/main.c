@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "common/exact/learned.h"
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 #include "tools/train-exact/examples.h"
 
 enum { PEAK_RATE = 5000, WARM_UP = 200 /* batches */ };

@@ -4,11 +4,11 @@
 #include <math.h>
 #include <string.h>
 
-#include "encoder/boundaries.h"
+#include "encoder/boundaries/boundaries.h"
 #include "encoder/motion/predict.h"
 #include "encoder/quality.h"
-#include "encoder/quantiser.h"
-#include "tools/cli/message.h"
+#include "encoder/samples/pyramid.h"
+#include "tools/runtime/message.h"
 
 enum { STEPS_A_FRAME = 4 };
 static const double CRACK_BITS = 1.0;
@@ -71,7 +71,7 @@ typedef struct {
     const trc_plane *source;
     trc_layout layout;
     double step, threshold; /* 0: no boundaries */
-    int calm_grade;
+    int skip_grade;
 } trial;
 
 typedef struct {
@@ -94,7 +94,7 @@ static outcome code_frame(recorder *r, trial t) {
     r->failed = r->failed || !trc_quantiser_prepare(&r->quantiser, t.source, &t.layout, NULL);
     if (r->failed)
         return (outcome){0};
-    trc_quantiser_pass(&r->quantiser, t.step, 0, t.calm_grade, &r->message);
+    trc_quantiser_pass(&r->quantiser, t.step, 0, t.skip_grade, &r->message);
     r->failed = r->seen.failed;
     double bits = 8.0 * (double)r->message.size + CRACK_BITS * (double)cracks;
     return (outcome){bits,
@@ -131,7 +131,7 @@ static trial draw_trial(recorder *r, const trc_plane *source, double step, bool 
     return (trial){.source = source,
                    .step = step,
                    .threshold = bounded ? 0.25 * pow(3, erand48(r->random)) : 0,
-                   .calm_grade = CALM_GRADES[nrand48(r->random) % 8]};
+                   .skip_grade = CALM_GRADES[nrand48(r->random) % 8]};
 }
 
 /* Codes a frame with boundaries and without, and leaves the better in place. */

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/cli/message.h"
+#include "tools/runtime/message.h"
 #include "tools/scene/scene.h"
 #include "tools/train-samples/estimate.h"
 

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-#include "encoder/quantiser.h"
+#include "encoder/samples/pyramid.h"
 
 /* Outputs that only training reads: the log of each guess's spread. */
 enum { SPREAD_OUTPUT = TRC_MEAN_OUTPUT + 1 };

@@ -2,9 +2,9 @@
 #include <errno.h>
 #include <string.h>
 
-#include "tools/cli/message.h"
 #include "tools/cli/options.h"
 #include "tools/learn/perceptron.h"
+#include "tools/runtime/message.h"
 #include "tools/train-samples/examples.h"
 
 typedef struct {
@@ -38,7 +38,7 @@ static bool write_network(const job *j, const trc_network *network) {
         return cli_fail("%s: %s", j->output, strerror(errno));
     fprintf(file,
             "/* The sample pyramid's network for frames %s a prediction. Made by train-samples;\n"
-            " * docs/codec.md gives the commands. */\n#include \"common/network.h\"\n\n",
+            " * docs/codec.md gives the commands. */\n#include \"common/network/network.h\"\n\n",
             j->inter ? "with" : "without");
     learn_write(network, j->inter ? "trc_inter_network" : "trc_intra_network", file);
     return fclose(file) == 0 || cli_fail("%s: %s", j->output, strerror(errno));

@@ -1,4 +1,4 @@
-// The hole mask and the region map (docs/format/contours.md). A band comes as a whole frame.
+// The hole mask and the region map (docs/format/contours.md). A slice comes as a whole frame.
 #ifndef PLAIN_CONTOURS_H
 #define PLAIN_CONTOURS_H
 

@@ -83,7 +83,7 @@ typedef struct {
     const plane *frame;
     const region_map *regions;
     bool predicted, bridged;
-    integer step, calm_grade, finest, shift, low, high, top;
+    integer step, skip_grade, finest, shift, low, high, top;
     level levels[MAX_LEVELS];
 
     lesson root_lesson, twin_lesson, detail_lessons[3];

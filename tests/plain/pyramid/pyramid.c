@@ -6,7 +6,7 @@
 void decode_pyramid(message *m, integer step, plane *frame, const region_map *regions,
                     const plane *prediction, const region_map *predicted_regions) {
     pyramid p = {.message = m, .frame = frame, .regions = regions, .step = step};
-    p.calm_grade = bits(m, 3);
+    p.skip_grade = bits(m, 3);
     p.bridged = bit(m, 8192);
     p.finest = bit(m, 8192) ? bits(m, 3) : 0;
     p.shift = 25 - bitlength(frame->highest | 1);

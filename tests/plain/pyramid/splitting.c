@@ -134,7 +134,7 @@ static integer split_from(pyramid *p, integer k, position where) {
 void split_level(pyramid *p, integer k) {
     integer full = shl(1, 2 * min(k - 1, 14));
     p->coded = k > p->finest;
-    p->calm = k == 1 ? p->calm_grade : p->calm_grade - k;
+    p->calm = k == 1 ? p->skip_grade : p->skip_grade - k;
     p->plain = split_of(p, (integer[4]){full, full, full, full});
     memset(p->seen, 0, sizeof p->seen);
     memset(p->flagged, 0, sizeof p->flagged);

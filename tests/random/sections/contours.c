@@ -16,7 +16,7 @@ static void write_holes(choices *c, canvas *on, trc_buffer *out) {
     code_holes(trc_coder_writer(out), on, from_to(c, 1, 9));
 }
 
-static bool read_holes(const choices *c, trc_span section, canvas *on) {
+static bool read_holes(const choices *c, trc_bytes section, canvas *on) {
     (void)c;
     code_holes(trc_coder_reader(section.data, section.size), on, 0);
     return true;
@@ -34,7 +34,7 @@ static void write_regions(choices *c, canvas *on, trc_buffer *out) {
     code_regions(trc_coder_writer(out), on, from_to(c, 1, 5));
 }
 
-static bool read_regions(const choices *c, trc_span section, canvas *on) {
+static bool read_regions(const choices *c, trc_bytes section, canvas *on) {
     (void)c;
     code_regions(trc_coder_reader(section.data, section.size), on, 0);
     return true;

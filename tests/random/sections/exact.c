@@ -67,7 +67,7 @@ static void write_exact(choices *c, canvas *on, trc_buffer *out) {
     trc_exact_destroy(exact);
 }
 
-static bool read_exact(const choices *c, trc_span section, canvas *on) {
+static bool read_exact(const choices *c, trc_bytes section, canvas *on) {
     trc_exact *exact = must(trc_exact_create(on->plane.width, on->plane.height));
     terrace_status status =
         trc_exact_decode(exact, section.data, section.size, on->prediction, &on->plane);

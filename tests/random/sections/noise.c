@@ -22,9 +22,9 @@ void write_section(choices *c, const section_tool *tool, canvas *on, trc_buffer 
         return;
     trc_buffer spoilt = {0};
     spoil(&noise, out, &spoilt);
-    if (tool->read(c, trc_span_of(&spoilt), on))
+    if (tool->read(c, trc_bytes_of(&spoilt), on))
         trc_buffer_swap(out, &spoilt);
     else
-        tool->read(c, trc_span_of(out), on);
+        tool->read(c, trc_bytes_of(out), on);
     trc_buffer_free(&spoilt);
 }

@@ -1,5 +1,5 @@
 /* Random choices in the pyramid: the real quantiser, now and then overruled. */
-#include "encoder/quantiser.h"
+#include "encoder/samples/pyramid.h"
 #include "tests/random/sections/sections.h"
 
 typedef struct {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "common/jpeg2000.h"
-#include "common/touch_ups.h"
+#include "common/sparse_residual.h"
 #include "encoder/residual.h"
 #include "tests/random/sections/sections.h"
 
@@ -54,7 +54,7 @@ void write_residual(choices *c, canvas *on, trc_buffer *out) {
     free(source.samples);
 }
 
-static void write_touch_ups(choices *c, canvas *on, trc_buffer *out) {
+static void write_sparse_residual(choices *c, canvas *on, trc_buffer *out) {
     size_t pixels = trc_plane_pixels(&on->plane);
     float *weights = must(malloc(pixels * sizeof *weights));
     for (size_t i = 0; i < pixels; i++)
@@ -62,19 +62,19 @@ static void write_touch_ups(choices *c, canvas *on, trc_buffer *out) {
     int64_t span = (int64_t)on->plane.highest - on->plane.lowest;
     int32_t unit = 1 + (int32_t)any_size(c, (uint64_t)trc_clamp(span / 8, 0, UINT16_MAX - 1));
     int32_t *source = disturb(c, on->prediction, 20 * unit);
-    trc_touch_up_job job = {source, weights, 0, unit, INT32_MAX};
+    trc_sparse_residual_job job = {source, weights, 0, unit, INT32_MAX};
     trc_coder coder = trc_coder_writer(out);
-    trc_code_touch_ups(&coder, on->prediction, on->plane.samples, &job);
+    trc_code_sparse_residual(&coder, on->prediction, on->plane.samples, &job);
     trc_coder_finish(&coder);
     free(source);
     free(weights);
 }
 
-static bool read_touch_ups(const choices *c, trc_span section, canvas *on) {
+static bool read_sparse_residual(const choices *c, trc_bytes section, canvas *on) {
     (void)c;
     trc_coder coder = trc_coder_reader(section.data, section.size);
-    trc_code_touch_ups(&coder, on->prediction, on->plane.samples, NULL);
+    trc_code_sparse_residual(&coder, on->prediction, on->plane.samples, NULL);
     return true;
 }
 
-const section_tool TOUCH_UP_TOOL = {write_touch_ups, read_touch_ups};
+const section_tool SPARSE_RESIDUAL_TOOL = {write_sparse_residual, read_sparse_residual};

@@ -27,17 +27,17 @@ static void write_samples(choices *c, canvas *on, trc_buffer *out) {
     w.wild_flags = any_rarity(c, 2 * sparseness);
     w.wild_indices = any_rarity(c, 8 * sparseness);
     w.heeded = sparseness * (extreme ? 16 : from_to(c, 1, 2));
-    bool quick = pick(c, USE_PYRAMID, USE_QUICK) == USE_QUICK;
-    (quick ? write_quick : write_pyramid)(&w, &source, source.highest * exp2(octaves), on, out);
+    bool quick = pick(c, USE_PYRAMID, USE_WAVELET) == USE_WAVELET;
+    (quick ? write_wavelet : write_pyramid)(&w, &source, source.highest * exp2(octaves), on, out);
     free(source.samples);
 }
 
 /* Reading uses up the prediction's samples, so it gets a copy. */
-static bool read_samples(const choices *c, trc_span section, canvas *on) {
+static bool read_samples(const choices *c, trc_bytes section, canvas *on) {
     trc_coder coder = trc_coder_reader(section.data, section.size);
     trc_samples_header header = {0};
     trc_code_samples_header(&coder, &header);
-    if (!allows(c, header.quick ? USE_QUICK : USE_PYRAMID))
+    if (!allows(c, header.quick ? USE_WAVELET : USE_PYRAMID))
         return false;
     trc_plane copy = on->prediction ? *on->prediction : on->plane;
     copy.samples =

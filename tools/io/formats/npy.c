@@ -1,6 +1,6 @@
 /* NumPy's .npy: one frame or a stack. Several arrays may follow one another, as on a pipe. */
-#include "tools/cli/message.h"
 #include "tools/io/samples.h"
+#include "tools/runtime/message.h"
 
 #include <ctype.h>
 #include <errno.h>

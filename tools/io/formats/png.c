@@ -1,8 +1,8 @@
 /* PNG. It is read through libpng's classic interface with no colour transforms: gamma would change
  * depth. It is written through libdeflate, in 0.6 of the time that libpng's quickest settings take.
  */
-#include "tools/cli/message.h"
 #include "tools/io/samples.h"
+#include "tools/runtime/message.h"
 
 #include <endian.h>
 #include <libdeflate.h>

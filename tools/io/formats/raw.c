@@ -1,7 +1,7 @@
 /* Raw frames, whose size and pixel format come from options or the file's name. */
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
 #include "tools/io/pixel_format.h"
+#include "tools/runtime/message.h"
 
 #include <ctype.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* TIFF, through libtiff: strips or tiles, any compression, a frame for each page. */
-#include "tools/cli/message.h"
 #include "tools/io/samples.h"
+#include "tools/runtime/message.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* YUV4MPEG2: a header line, then a FRAME line before each frame's planes. */
-#include "tools/cli/message.h"
 #include "tools/io/names.h"
 #include "tools/io/pixel_format.h"
+#include "tools/runtime/message.h"
 
 #include <limits.h>
 #include <stdlib.h>

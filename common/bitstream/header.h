@@ -1,0 +1,21 @@
+/* The syntax of a packet's header. */
+#ifndef TRC_HEADER_H
+#define TRC_HEADER_H
+
+#include "common/bitstream/bits.h"
+#include "common/bitstream/packet.h"
+
+enum {
+    TRC_FORMAT_VERSION = 1,
+    TRC_MODEL_VERSION = 1, /* of the trained tables, which all change together */
+    TRC_MARK_BITS = 24,
+    TRC_MAX_HEADER_BYTES = 768
+};
+
+/* Writes the header, or reads it into a zeroed packet. `body` is the size of header and sections
+ * together, which only a reader needs. Fails on an unknown version, model or tool; what is merely
+ * impossible sets bits->failed. */
+terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
+                               terrace_error *error);
+
+#endif

@@ -1,0 +1,87 @@
+/* A packet's framing and header, written and read. docs/format.md describes the bytes. */
+#ifndef TRC_PACKET_H
+#define TRC_PACKET_H
+
+#include "common/buffer.h"
+#include "common/float_map.h"
+#include "common/terrace.h"
+
+/* How a packet gives its samples. Later versions add tools here. */
+typedef enum {
+    TRC_CODING_SURFACE, /* regions, a sample grid, then perhaps a residual and corrections */
+    TRC_CODING_EXACT,
+    TRC_CODING_REPEAT, /* the previous frame again */
+    TRC_CODING_RAW,    /* the samples as they are, little-endian */
+    TRC_CODING_COUNT
+} trc_coding;
+
+/* In the order in which they follow the header. */
+typedef enum {
+    TRC_SECTION_MOTION,
+    TRC_SECTION_HOLES,
+    TRC_SECTION_FILLS,
+    TRC_SECTION_REGIONS,
+    TRC_SECTION_SAMPLES,
+    TRC_SECTION_RESIDUAL,
+    TRC_SECTION_EXACT,
+    TRC_SECTION_COUNT
+} trc_section;
+
+typedef struct {
+    const uint8_t *data;
+    size_t size;
+} trc_bytes;
+
+static inline trc_bytes trc_bytes_of(const trc_buffer *buffer) {
+    return (trc_bytes){buffer->data, buffer->size};
+}
+
+typedef struct {
+    bool key;
+    uint64_t frame_number;
+    trc_coding coding;
+    terrace_frame_tags tags;
+    /* Bytes of later metadata. A reader skips them. A writer, for tests, writes zeros, which must
+     * fit with the rest in TRC_MAX_HEADER_BYTES. */
+    int annex_size;
+
+    /* Key frames only. */
+    terrace_stream_info stream;
+    double peak;
+
+    /* Other frames only. */
+    uint32_t reference; /* trc_packet_mark of the packet before */
+    bool predicted;     /* whether the tools see a prediction from that packet's frame */
+
+    /* Float depth only. */
+    bool floats;
+    trc_float_map map;
+    int32_t fill; /* the rank of every hole's float, if the fills section is absent */
+
+    int slice_bits; /* a sliced section has 2^this slices; 0 if none is */
+    bool sliced_holes, sliced_surface, sliced_exact;
+    bool mixed_fills, corrected; /* the fills section, and a surface's exact section, are there */
+    bool sparse_residual;        /* that exact section holds a sparse residual */
+    trc_bytes sections[TRC_SECTION_COUNT];
+} trc_packet;
+
+static inline int trc_packet_slices(const trc_packet *packet, bool sliced) {
+    return sliced ? 1 << packet->slice_bits : 1;
+}
+
+/* The bytes that trc_packet_write would append. It reads only the sections' sizes. */
+size_t trc_packet_size(const trc_packet *packet);
+void trc_packet_write(const trc_packet *packet, trc_buffer *out);
+
+/* As terrace_probe; the sections point into data. */
+terrace_status trc_packet_read(const uint8_t *data, size_t size, trc_packet *packet,
+                               terrace_packet_info *info, terrace_error *error);
+
+/* What the next packet quotes to name this whole one as its reference. */
+uint32_t trc_packet_mark(const uint8_t *data, size_t size);
+
+/* Rewrites the checksum of the packet that starts at data, if all of it is there, and returns its
+ * size or else 0. Fuzzers use it to reach past the checksum. */
+size_t trc_packet_seal(uint8_t *data, size_t size);
+
+#endif

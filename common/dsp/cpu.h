@@ -1,0 +1,71 @@
+/* SIMD levels, and the one way to dispatch on them: tables of kernels.
+ *
+ * A tool declares a struct of function pointers and calls TRC_DECLARE_KERNELS on it. A source whose
+ * name ends in `kernels.c` fills the table with portable C, and the Makefile compiles that source
+ * again for each level of the target, so that the compiler vectorises it. Where its vectors fall
+ * short, the table takes an entry under `#ifdef TRC_AVX2` or `TRC_AVX512` from the tool's folder
+ * for that architecture, such as x86/NAME_avx2.c, which is compiled for the level in its name.
+ * Every level gives the same results as the portable C. */
+#ifndef TRC_CPU_H
+#define TRC_CPU_H
+
+typedef enum { TRC_SIMD_NONE, TRC_SIMD_AVX2, TRC_SIMD_AVX512 } trc_simd;
+
+/* The name of this level's copy of a table or function: NAME_c, NAME_avx2 and so on. */
+#ifndef TRC_LEVEL
+#define TRC_LEVEL c
+#endif
+#define TRC_PASTE(name, level) name##_##level
+#define TRC_AT_LEVEL(name, level) TRC_PASTE(name, level)
+#define TRC_KERNEL(name) TRC_AT_LEVEL(name, TRC_LEVEL)
+
+/* Declares every level's table of this struct type, and TYPE_for(simd), which picks one. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
+#if defined(__x86_64__) && !defined(TRC_PORTABLE)
+#define TRC_DECLARE_KERNELS(type)                                                                  \
+    extern const type type##_c, type##_avx2, type##_avx512;                                        \
+    static inline const type *type##_for(trc_simd simd) {                                          \
+        return simd == TRC_SIMD_AVX512 ? &type##_avx512                                            \
+               : simd == TRC_SIMD_AVX2 ? &type##_avx2                                              \
+                                       : &type##_c;                                                \
+    }
+#else
+#define TRC_DECLARE_KERNELS(type)                                                                  \
+    extern const type type##_c;                                                                    \
+    static inline const type *type##_for(trc_simd simd) {                                          \
+        (void)simd;                                                                                \
+        return &type##_c;                                                                          \
+    }
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#if defined(__x86_64__) && !defined(TRC_PORTABLE)
+#define TRC_X86 1
+#define TRC_TARGET_AVX2 __attribute__((target("avx2,bmi,bmi2,popcnt")))
+#define TRC_TARGET_AVX512                                                                          \
+    __attribute__((                                                                                \
+        target("avx512f,avx512cd,avx512bw,avx512dq,avx512vl,avx512vnni,bmi,bmi2,popcnt")))
+
+/* Compiles a void function of plain loops again for AVX2; TRC_WIDEST then picks the copy to call.
+ */
+#define TRC_WIDEN(name, parameters, arguments)                                                     \
+    TRC_TARGET_AVX2 __attribute__((flatten)) static void name##_avx2 parameters {                  \
+        name arguments;                                                                            \
+    }
+#define TRC_WIDEST(simd, name) ((simd) >= TRC_SIMD_AVX2 ? name##_avx2 : (name))
+
+static inline trc_simd trc_simd_best(void) {
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi2"))
+        return TRC_SIMD_NONE;
+    return __builtin_cpu_supports("avx512vnni") ? TRC_SIMD_AVX512 : TRC_SIMD_AVX2;
+}
+#else
+#define TRC_WIDEN(name, parameters, arguments)
+#define TRC_WIDEST(simd, name) ((void)(simd), name)
+
+static inline trc_simd trc_simd_best(void) {
+    return TRC_SIMD_NONE;
+}
+#endif
+
+#endif

@@ -1,0 +1,170 @@
+/* The exact encoder: ranks the frame, picks a model for the effort, and falls back on raw ranks. */
+#include "encoder/exact/exact.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/exact/base.h"
+#include "common/exact/syntax.h"
+#include "encoder/exact/correct.h"
+#include "encoder/exact/ranking.h"
+
+typedef enum {
+    STEPPED, /* a depth camera's own disparities, a level at a time: the tiny model loses least */
+    DENSE,   /* any other busy frame */
+    QUIET,   /* mostly flat, which takes little time and leaves some for a stronger model */
+    FRAME_KINDS
+} frame_kind;
+
+/* By effort, then kind of frame. */
+static const struct {
+    trc_exact_model model;
+    int study;
+} MODELS[9][FRAME_KINDS] = {{{TRC_MODEL_FAST, 0}, {TRC_MODEL_FAST, 0}, {TRC_MODEL_FAST, 0}},
+                            {{TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}},
+                            {{TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}, {TRC_MODEL_SMALL, 0}},
+                            {{TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 0}},
+                            {{TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 2}, {TRC_MODEL_SMALL, 2}},
+                            {{TRC_MODEL_SMALL, 4}, {TRC_MODEL_SMALL, 4}, {TRC_MODEL_LARGE, 0}},
+                            {{TRC_MODEL_LARGE, 2}, {TRC_MODEL_LARGE, 2}, {TRC_MODEL_LARGE, 2}},
+                            {{TRC_MODEL_LARGE, 5}, {TRC_MODEL_LARGE, 5}, {TRC_MODEL_LARGE, 5}},
+                            {{TRC_MODEL_LARGE, 7}, {TRC_MODEL_LARGE, 7}, {TRC_MODEL_LARGE, 5}}};
+
+enum {
+    SAMPLING = 61, /* pixels to each one looked at */
+    /* Of the pixels, those that differ from a neighbour. */
+    QUIET_PERCENT = 20,
+    STEPPED_PERCENT = 12
+};
+
+struct trc_exact_encoder {
+    trc_exact *exact;
+    trc_ranker *ranker;
+    int32_t *ranks; /* untouched as long as there is a reconstruction to hold them */
+};
+
+trc_exact_encoder *trc_exact_encoder_create(int width, int height) {
+    trc_exact_encoder *encoder = calloc(1, sizeof *encoder);
+    if (!encoder)
+        return NULL;
+    encoder->exact = trc_exact_create(width, height);
+    encoder->ranker = trc_ranker_create();
+    encoder->ranks = malloc((size_t)width * (size_t)height * sizeof *encoder->ranks);
+    if (encoder->exact && encoder->ranker && encoder->ranks)
+        return encoder;
+    trc_exact_encoder_destroy(encoder);
+    return NULL;
+}
+
+void trc_exact_encoder_destroy(trc_exact_encoder *encoder) {
+    if (!encoder)
+        return;
+    trc_exact_destroy(encoder->exact);
+    trc_ranker_destroy(encoder->ranker);
+    free(encoder->ranks);
+    free(encoder);
+}
+
+static uint32_t span_of(const trc_levels *levels) {
+    return (uint32_t)trc_level(levels, levels->top) - (uint32_t)levels->first;
+}
+
+/* The bytes that ranks up to `top` take uncoded; counting stops once they pass `enough`. */
+static double raw_size(const trc_plane *ranks, uint32_t top, size_t enough) {
+    double each = log2(top + 1.0) / 8, size = 0;
+    for (size_t row = 0; row < trc_plane_pixels(ranks) && size < (double)enough;
+         row += (size_t)ranks->width) {
+        int valid = ranks->width;
+        for (int x = 0; x < ranks->width; x++)
+            valid -= ranks->holes[row + (size_t)x];
+        size += valid * each;
+    }
+    return size;
+}
+
+static frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
+    size_t width = (size_t)ranks->width, pixels = trc_plane_pixels(ranks), busy = 0, leaps = 0;
+    for (size_t i = width; i < pixels; i += SAMPLING) {
+        const int32_t *rank = ranks->samples + i;
+        if (ranks->holes[i])
+            continue;
+        busy += *rank != rank[-1] || *rank != *(rank - width);
+        leaps += trc_magnitude(trc_minus(*rank, rank[-1])) > 1;
+    }
+    size_t percent = 100 * busy * SAMPLING / pixels;
+    bool sparse =
+        !levels->step && span_of(levels) > UINT8_MAX && levels->top <= span_of(levels) / 2;
+    if (sparse && percent >= STEPPED_PERCENT && 3 * leaps < busy)
+        return STEPPED;
+    return percent < QUIET_PERCENT ? QUIET : DENSE;
+}
+
+/* Makes every value a level, so that noise does not pay for a list as well. */
+static void drop_table(trc_exact *exact, const trc_plane *ranks) {
+    trc_exact_restore(exact, ranks, ranks->samples);
+    for (size_t i = 0; i < trc_plane_pixels(ranks); i++)
+        ranks->samples[i] = trc_minus(ranks->samples[i], exact->levels.first);
+    exact->levels.top = span_of(&exact->levels);
+    exact->levels.step = 1;
+}
+
+/* Whether raw ranks take fewer bytes than `size`. If they do so without the table, drops it. */
+static bool prefer_raw(trc_exact *exact, const trc_plane *ranks, size_t size) {
+    const trc_levels *levels = &exact->levels;
+    double list =
+        levels->step ? 0 : levels->top * (log2(span_of(levels) / (levels->top + 1.0) + 1) + 3) / 8;
+    double listed = raw_size(ranks, levels->top, size) + list;
+    double plain = raw_size(ranks, span_of(levels), size);
+    if (plain < listed && plain < (double)size)
+        drop_table(exact, ranks);
+    return fmin(plain, listed) < (double)size;
+}
+
+/* Ranks the corrections to the prediction if they are to be coded, and else the frame. */
+static bool rank(trc_exact_encoder *encoder, const trc_plane *frame,
+                 const trc_exact_request *request, trc_exact_mode *mode, trc_plane *ranks) {
+    trc_levels *levels = &encoder->exact->levels;
+    uint32_t step = 0;
+    if (request->prediction && (request->must_correct || trc_corrections_pay(frame, request)))
+        step = trc_find_corrections(frame, request, ranks->samples);
+    if (!step)
+        return trc_rank(encoder->ranker, frame, request, levels, ranks->samples);
+    mode->corrects = true;
+    *ranks = trc_corrections_of(ranks);
+    trc_rank_multiples(ranks, step, levels);
+    return true;
+}
+
+bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
+                      const trc_exact_request *request, trc_buffer *out, int32_t *reconstruction) {
+    trc_exact *exact = encoder->exact;
+    trc_exact_mode mode = {0};
+    trc_plane ranks = *frame;
+    ranks.samples = reconstruction ? reconstruction : encoder->ranks;
+    size_t start = out->size, limit = request->byte_limit ? request->byte_limit : SIZE_MAX;
+    out->failed |= !rank(encoder, frame, request, &mode, &ranks);
+    if (out->failed)
+        return false;
+    frame_kind kind = kind_of(&ranks, &exact->levels);
+    mode.model = MODELS[request->effort - 1][kind].model;
+    mode.study = MODELS[request->effort - 1][kind].study;
+    trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
+    if (prefer_raw(exact, &ranks, out->size - start < limit ? out->size - start : limit)) {
+        out->size = start;
+        mode = (trc_exact_mode){.model = TRC_MODEL_RAW, .corrects = mode.corrects};
+        trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
+    }
+    if (out->failed || out->size - start > limit) {
+        out->size = start;
+        return false;
+    }
+    if (reconstruction) {
+        trc_plane decoded = *frame;
+        decoded.samples = reconstruction;
+        trc_exact_restore(exact, &ranks, reconstruction);
+        if (mode.corrects)
+            trc_add_base(request->prediction, &decoded);
+    }
+    return true;
+}

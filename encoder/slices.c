@@ -1,0 +1,130 @@
+/* Encodes hole masks and exact parts, slice by slice. */
+#include "encoder/slices.h"
+
+#include <stdatomic.h>
+
+#include "common/picture.h"
+#include "common/steps.h"
+
+typedef struct {
+    trc_sliced_encoder *encoder;
+    int slices;
+    const trc_plane *plane;
+    trc_exact_request request;
+    int32_t *reconstruction;
+    atomic_size_t spent; /* by the slices that are done */
+} sliced_job;
+
+/* A surface is so small that the slices' own costs would show in smaller frames. */
+enum { SLICED_SURFACE_PIXELS = 4000000 };
+
+/* Each slice learns its statistics anew, which the stronger models feel more. */
+static int64_t slice_pixels(int effort) {
+    return effort <= 2 ? 150000 : effort <= 6 ? 1000000 : 4000000;
+}
+
+void trc_sliced_encoder_init(trc_sliced_encoder *encoder, const terrace_format *format,
+                             const terrace_settings *settings) {
+    int64_t most =
+        trc_clamp((int64_t)format->width * format->height / slice_pixels(settings->effort), 1,
+                  TRC_MAX_SLICES);
+    *encoder = (trc_sliced_encoder){.slices = 1, .threads = settings->threads};
+    while (2 * encoder->slices <=
+           most) /* a power of two divides evenly among most machines' cores */
+        encoder->slices *= 2;
+    encoder->surface_slices =
+        (int64_t)format->width * format->height >= SLICED_SURFACE_PIXELS ? encoder->slices : 1;
+}
+
+void trc_sliced_encoder_free(trc_sliced_encoder *encoder) {
+    for (int slot = 0; slot < TRC_SLICE_SLOTS; slot++) {
+        trc_hole_coder_destroy(encoder->holes[slot]);
+        trc_exact_encoder_destroy(encoder->exact[slot]);
+    }
+    for (int slice = 0; slice < TRC_MAX_SLICES; slice++)
+        trc_buffer_free(&encoder->parts[slice]);
+}
+
+static trc_exact_encoder *exact_for(trc_sliced_encoder *encoder, int slot, const trc_plane *plane) {
+    if (!encoder->exact[slot])
+        encoder->exact[slot] = trc_exact_encoder_create(plane->width, plane->height);
+    return encoder->exact[slot];
+}
+
+trc_exact_encoder *trc_whole_exact_encoder(trc_sliced_encoder *encoder, const trc_plane *plane) {
+    return exact_for(encoder, trc_slice_slot(plane, 1, 0), plane);
+}
+
+static terrace_status encode_holes(void *argument, int slice, int worker) {
+    const sliced_job *job = argument;
+    const trc_plane *prediction = job->request.prediction;
+    trc_plane plane = trc_slice_of(job->plane, job->slices, slice);
+    trc_hole_coder **holes = &job->encoder->holes[trc_slice_slot(&plane, job->slices, worker)];
+    if (!TRC_ENSURE(*holes, trc_hole_coder_create(plane.width, plane.height)))
+        return TERRACE_ERROR_MEMORY;
+    trc_buffer *part = &job->encoder->parts[slice];
+    trc_coder writer = trc_coder_writer(part);
+    trc_code_hole_mask(*holes, &writer, plane.holes,
+                       prediction ? trc_slice_of(prediction, job->slices, slice).holes : NULL,
+                       job->request.effort);
+    trc_coder_finish(&writer);
+    return part->failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
+}
+
+/* In whichever order the slices finish, one of them fails exactly when their sum is over. */
+static terrace_status encode_exact(void *argument, int slice, int worker) {
+    sliced_job *job = argument;
+    trc_exact_request request = job->request;
+    size_t offset = trc_slice_offset(job->plane, job->slices, slice), spent = job->spent;
+    if (request.byte_limit && spent > request.byte_limit)
+        return TERRACE_ERROR_LIMIT;
+    if (request.byte_limit > spent)
+        request.byte_limit -= spent;
+    trc_plane plane = trc_slice_of(job->plane, job->slices, slice);
+    trc_plane predicted =
+        request.prediction ? trc_slice_of(request.prediction, job->slices, slice) : plane;
+    request.prediction = request.prediction ? &predicted : NULL;
+    if (request.least) {
+        request.least += offset;
+        request.most += offset;
+    }
+    trc_exact_encoder *exact =
+        exact_for(job->encoder, trc_slice_slot(&plane, job->slices, worker), &plane);
+    if (!exact)
+        return TERRACE_ERROR_MEMORY;
+    /* A copy, since the neighbouring buffers' sizes share its cache line. */
+    trc_buffer part = job->encoder->parts[slice];
+    bool fits = trc_exact_encode(exact, &plane, &request, &part,
+                                 job->reconstruction ? job->reconstruction + offset : NULL);
+    job->encoder->parts[slice] = part;
+    job->spent += fits ? part.size : request.byte_limit + 1;
+    return fits ? TERRACE_OK : part.failed ? TERRACE_ERROR_MEMORY : TERRACE_ERROR_LIMIT;
+}
+
+static terrace_status encode_slices(sliced_job *job, trc_slice_work *work, trc_buffer *out) {
+    trc_buffer *parts = job->encoder->parts;
+    for (int slice = 0; slice < job->slices; slice++)
+        trc_buffer_clear(&parts[slice]);
+    trc_buffer_clear(out);
+    TRC_TRY(trc_run_slices(job->slices, job->encoder->threads, work, job));
+    trc_join_slices(parts, job->slices, out);
+    if (out->failed)
+        return TERRACE_ERROR_MEMORY;
+    return job->request.byte_limit && out->size > job->request.byte_limit ? TERRACE_ERROR_LIMIT
+                                                                          : TERRACE_OK;
+}
+
+terrace_status trc_encode_sliced_holes(trc_sliced_encoder *encoder, int slices,
+                                       const trc_plane *plane, const trc_plane *prediction,
+                                       int effort, trc_buffer *out) {
+    sliced_job job = {encoder, slices, plane, {.effort = effort, .prediction = prediction},
+                      NULL,    0};
+    return encode_slices(&job, encode_holes, out);
+}
+
+terrace_status trc_encode_sliced_exact(trc_sliced_encoder *encoder, int slices,
+                                       const trc_plane *plane, const trc_exact_request *request,
+                                       trc_buffer *out, int32_t *reconstruction) {
+    sliced_job job = {encoder, slices, plane, *request, reconstruction, 0};
+    return encode_slices(&job, encode_exact, out);
+}

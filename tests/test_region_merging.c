@@ -1,0 +1,118 @@
+/* The flattener: budgets hold, what it returns is what decodes, and simplifying saves bytes. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <math.h>
+
+#include "common/exact/exact.h"
+#include "encoder/merge/region_merging.h"
+
+enum { SIDE = 128, AREA = SIDE * SIDE };
+
+static int32_t samples[AREA], flattened[AREA], decoded[AREA];
+static uint8_t holes[AREA];
+static uint32_t seed;
+
+static int draw(int count) {
+    seed = seed * 1664525 + 1013904223;
+    return (int)((seed >> 16) * (uint32_t)count >> 16);
+}
+
+/* Rings of unevenly spaced levels with ragged contours. */
+static trc_plane terraces(int width, int height, int hole_percent) {
+    for (int i = 0; i < width * height; i++) {
+        int x = i % width, y = i / width;
+        int ring = (int)((hypot(x - 40, y - 50) + draw(3)) / 12);
+        holes[i] = draw(100) < hole_percent;
+        samples[i] = holes[i] ? 0 : 10 + ring * (ring + 3) / 2;
+    }
+    return (trc_plane){width, height, samples, holes, 5, 255};
+}
+
+/* Returns the size, or 0 if the flattener gave up. */
+static size_t flatten(const trc_plane *frame, trc_merge_request request, double *error) {
+    trc_region_merger *flattener = trc_region_merger_create(frame->width, frame->height);
+    trc_exact_encoder *encoder = trc_exact_encoder_create(frame->width, frame->height);
+    trc_exact *exact = trc_exact_create(frame->width, frame->height);
+    trc_buffer out = {0};
+    request.effort = 4;
+    if (trc_encode_merged(flattener, encoder, frame, &request, &out, flattened)) {
+        trc_plane result = *frame;
+        result.samples = decoded;
+        assert_int_equal(trc_exact_decode(exact, out.data, out.size, NULL, &result), TERRACE_OK);
+        assert_memory_equal(decoded, flattened, trc_plane_pixels(frame) * sizeof *decoded);
+        *error = 0;
+        for (size_t i = 0; i < trc_plane_pixels(frame); i++)
+            *error += pow(decoded[i] - samples[i], 2);
+    }
+    size_t size = out.size;
+    trc_buffer_free(&out);
+    trc_exact_destroy(exact);
+    trc_exact_encoder_destroy(encoder);
+    trc_region_merger_destroy(flattener);
+    return size;
+}
+
+static void any_frame_keeps_its_error_budget(void **state) {
+    (void)state;
+    for (uint32_t trial = 0; trial < 40; trial++) {
+        seed = trial * 7919;
+        trc_plane frame =
+            terraces(1 + draw(SIDE), 1 + draw(draw(3) ? SIDE / 2 : 3), draw(2) * draw(60));
+        holes[0] = 0;
+        samples[0] = 255;
+        double budget = exp(draw(14)), error = INFINITY;
+        assert_true(flatten(&frame, (trc_merge_request){.squared_error = budget}, &error) > 0);
+        assert_true(error <= budget);
+    }
+}
+
+static void more_error_buys_fewer_bytes(void **state) {
+    (void)state;
+    seed = 2;
+    trc_plane frame = terraces(SIDE, SIDE, 0);
+    assert_true(trc_merging_suits(&frame));
+    size_t last = SIZE_MAX;
+    for (int budget = 1000; budget < 300000; budget *= 6) {
+        double error = 0;
+        size_t size = flatten(&frame, (trc_merge_request){.squared_error = budget}, &error);
+        assert_true(size > 0 && size < last - last / 10 && error > 0.9 * budget);
+        last = size;
+    }
+}
+
+static void a_byte_budget_is_nearly_filled(void **state) {
+    (void)state;
+    seed = 3;
+    trc_plane frame = terraces(SIDE, SIDE, 0);
+    for (size_t bytes = 350; bytes <= 550; bytes += 100) {
+        double error;
+        assert_in_range(flatten(&frame, (trc_merge_request){.bytes = bytes}, &error),
+                        bytes * 95 / 100, bytes);
+    }
+}
+
+static void hopeless_requests_are_declined(void **state) {
+    (void)state;
+    double error;
+    trc_plane frame = terraces(SIDE, SIDE, 0);
+    assert_int_equal(flatten(&frame, (trc_merge_request){.bytes = 2}, &error), 0);
+    assert_int_equal(
+        flatten(&frame, (trc_merge_request){.squared_error = 9, .byte_limit = 300}, &error), 0);
+    for (int i = 0; i < AREA; i++)
+        samples[i] = 5 + draw(200);
+    assert_false(trc_merging_suits(&frame));
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(any_frame_keeps_its_error_budget),
+        cmocka_unit_test(more_error_buys_fewer_bytes),
+        cmocka_unit_test(a_byte_budget_is_nearly_filled),
+        cmocka_unit_test(hopeless_requests_are_declined),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,122 @@
+/* Frames that threads share. */
+#include <stdlib.h>
+
+#include "common/bitstream/packet.h"
+#include "common/picture.h"
+#include "encoder/sliced_surface.h"
+#include "tests/support/clip.h"
+
+static trc_packet last_packet(const trip *sent) {
+    trc_packet packet;
+    terrace_packet_info info;
+    int last = sent->decoded.frames - 1;
+    assert_false(trc_packet_read(trip_packet(sent, last), trip_packet_size(sent, last), &packet,
+                                 &info, NULL));
+    return packet;
+}
+
+/* On 1, 2 and 5 threads, up to those of the settings. A trip's decoder has as many threads as its
+ * encoder, and must agree with it. */
+static trip trip_on_any_threads(const clip *source, terrace_settings settings) {
+    int most = settings.threads;
+    settings.threads = 1;
+    trip alone = trip_run(source, &settings);
+    for (settings.threads = 2; settings.threads <= most; settings.threads += 3) {
+        trip shared = trip_run(source, &settings);
+        assert_int_equal(shared.bytes.size, alone.bytes.size);
+        assert_memory_equal(shared.bytes.data, alone.bytes.data, alone.bytes.size);
+        trip_free(&shared);
+    }
+    return alone;
+}
+
+/* At effort 1 this size has four slices, of two heights. */
+static void threads_do_not_change_an_exact_stream(void **state) {
+    (void)state;
+    clip tile = clip_of_scene((scene_settings){.seed = 2, .width = 160, .height = 120}, 2);
+    clip source = clip_blank((terrace_format){.width = 800, .height = 762, .type = TERRACE_U16}, 2);
+    for (size_t i = 0; i < 2 * clip_pixels(&source); i++)
+        clip_set(&source, i, clip_get(&tile, i / 800 % 240 * 160 + i % 160));
+    terrace_settings settings = trip_settings(&source);
+    settings.effort = 1;
+    settings.threads = 5;
+    settings.relative_error = true;
+    for (int bounded = 0; bounded < 2; bounded++) {
+        settings.max_error = 0.01 * bounded;
+        trip sent = trip_on_any_threads(&source, settings);
+        assert_true(last_packet(&sent).sliced_holes && last_packet(&sent).sliced_exact);
+        trip_free(&sent);
+    }
+    clip_free(&source);
+    clip_free(&tile);
+}
+
+/* Threads also share its peak and its k-means. */
+static void threads_do_not_change_a_large_lossy_frame(void **state) {
+    (void)state;
+    enum { SIDE = 2001 };
+    clip source =
+        clip_blank((terrace_format){.width = SIDE, .height = SIDE, .type = TERRACE_U16}, 1);
+    for (int y = 0; y < SIDE; y++)
+        for (int x = 0; x < SIDE; x++)
+            clip_set(&source, y * SIDE + x, x > y ? 200 + y / 2 : 2500 - x / 3);
+    terrace_settings settings = trip_settings(&source);
+    settings.effort = 1;
+    settings.threads = 2;
+    settings.psnr = 45;
+    settings.segmentation.method = TERRACE_METHOD_DEPTH;
+    settings.segmentation.clusters = 2;
+    trip sent = trip_on_any_threads(&source, settings);
+    assert_true(last_packet(&sent).sliced_surface);
+    trip_free(&sent);
+    clip_free(&source);
+}
+
+/* The top slice is flat, and can use neither bytes nor error. */
+static void uneven_slices_meet_one_goal_together(void **state) {
+    (void)state;
+    clip source = clip_of_scene(
+        (scene_settings){.seed = 2, .width = 160, .height = 120, .look = SCENE_MONOCULAR}, 1);
+    for (size_t i = 0; i < clip_pixels(&source) / 4; i++)
+        clip_set(&source, i, 900);
+    trc_picture picture = {0};
+    assert_true(trc_picture_prepare(&picture, &source.info.format));
+    assert_false(trc_picture_import(&picture, &source.info.format, source.depth,
+                                    clip_stride(&source), 1, NULL));
+    trc_sliced_surface *encoder = trc_sliced_surface_create(4, 2);
+    static int32_t decoded[160 * 120], scratch[160 * 120];
+    trc_surface_job job = {.source = &picture.plane,
+                           .goal = TRC_GOAL_BYTES,
+                           .target = 900,
+                           .effort = 4,
+                           .spacing = 1,
+                           .decoded = decoded,
+                           .scratch = scratch};
+    trc_surface surface;
+    assert_false(trc_encode_sliced_surface(encoder, &job, &surface));
+    assert_in_range(surface.regions.size + surface.samples.size, 873, 900);
+    job.goal = TRC_GOAL_SQUARED_ERROR;
+    job.target = surface.squared_error;
+    assert_false(trc_encode_sliced_surface(encoder, &job, &surface));
+    assert_true(surface.met && surface.squared_error <= job.target);
+    assert_in_range(surface.regions.size + surface.samples.size, 800, 1000);
+    trc_sliced_surface *alone = trc_sliced_surface_create(4, 1);
+    trc_surface same;
+    assert_false(trc_encode_sliced_surface(alone, &job, &same));
+    assert_int_equal(same.samples.size, surface.samples.size);
+    assert_memory_equal(same.samples.data, surface.samples.data, same.samples.size);
+    trc_sliced_surface_destroy(alone);
+    trc_sliced_surface_destroy(encoder);
+    trc_picture_free(&picture);
+    clip_free(&source);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(threads_do_not_change_an_exact_stream),
+        cmocka_unit_test(threads_do_not_change_a_large_lossy_frame),
+        cmocka_unit_test(uneven_slices_meet_one_goal_together),
+    };
+    cmocka_set_skip_filter(getenv("SKIP_TESTS"));
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
