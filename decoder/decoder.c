@@ -64,11 +64,11 @@ void terrace_decoder_set_threads(terrace_decoder *decoder, int threads) {
 }
 
 static terrace_status decode_exact(workspace *work, trc_bytes section, int slices,
-                                   const trc_picture *prediction, trc_plane *plane) {
+                                   trc_picture *prediction, trc_plane *plane) {
     trc_sliced_section exact = {.section = section,
                                 .slices = slices,
                                 .threads = work->threads,
-                                .prediction = trc_picture_plane(prediction),
+                                .prediction = prediction ? &prediction->plane : NULL,
                                 .plane = plane};
     return trc_decode_sliced_exact(&work->sliced, exact);
 }
@@ -84,25 +84,25 @@ static terrace_status decode_fills(workspace *work, const trc_packet *packet) {
 }
 
 static terrace_status decode_holes(workspace *work, const trc_packet *packet,
-                                   const trc_picture *prediction) {
+                                   trc_picture *prediction) {
     trc_sliced_section holes = {.section = packet->sections[TRC_SECTION_HOLES],
                                 .slices = trc_packet_slices(packet, packet->sliced_holes),
                                 .threads = work->threads,
-                                .prediction = trc_picture_plane(prediction),
+                                .prediction = prediction ? &prediction->plane : NULL,
                                 .plane = &work->frame.plane};
     TRC_TRY(trc_decode_sliced_holes(&work->sliced, holes));
     return packet->floats ? decode_fills(work, packet) : TERRACE_OK;
 }
 
 static terrace_status decode_surface(workspace *work, const trc_packet *packet,
-                                     const trc_picture *prediction) {
+                                     trc_picture *prediction) {
     trc_picture *frame = &work->frame;
     trc_plane view = trc_surface_view(&frame->plane);
     trc_sliced_section surface = {
         .section = packet->sections[TRC_SECTION_REGIONS],
         .slices = trc_packet_slices(packet, packet->sliced_surface),
         .threads = work->threads,
-        .prediction = trc_suits_surfaces(&frame->plane) ? trc_picture_plane(prediction) : NULL,
+        .prediction = prediction && trc_suits_surfaces(&frame->plane) ? &prediction->plane : NULL,
         .plane = &view,
         .cracks = frame->cracks,
         .predicted_cracks = trc_picture_cracks(prediction)};
@@ -179,8 +179,9 @@ static terrace_status decode_frame(workspace *work, const terrace_format *format
         return decode_raw(&work->frame, format, packet->sections[TRC_SECTION_EXACT]);
     if (packet->floats != (format->type == TERRACE_F32))
         return TERRACE_ERROR_DAMAGED;
+    trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
 
-    const trc_picture *prediction = NULL;
+    trc_picture *prediction = NULL;
     if (packet->predicted) {
         TRC_TRY(predict(work, format, packet));
         prediction = &work->prediction;

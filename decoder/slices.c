@@ -27,6 +27,12 @@ static void free_slots(trc_sliced_decoder *decoder, int count) {
     }
 }
 
+void trc_sliced_decoder_use(trc_sliced_decoder *decoder, const trc_model *model) {
+    if (model != decoder->model)
+        free_slots(decoder, TRC_SLICE_SLOTS);
+    decoder->model = model;
+}
+
 void trc_sliced_decoder_free(trc_sliced_decoder *decoder) {
     free_slots(decoder, TRC_SLICE_SLOTS);
 }
@@ -62,31 +68,32 @@ static terrace_status decode_slices(trc_sliced_decoder *decoder, trc_sliced_sect
 static terrace_status decode_holes(trc_sliced_decoder *decoder, int slot,
                                    const trc_sliced_section *slice) {
     const trc_plane *plane = slice->plane;
-    if (!TRC_ENSURE(decoder->holes[slot], trc_hole_coder_create(plane->width, plane->height)))
+    if (!TRC_ENSURE(decoder->holes[slot],
+                    trc_hole_coder_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     trc_coder coder = trc_coder_reader(slice->section.data, slice->section.size);
-    trc_hole_coder_borrow(decoder->holes[slot], plane->samples);
     trc_code_hole_mask(decoder->holes[slot], &coder, plane->holes,
-                       slice->prediction ? slice->prediction->holes : NULL, 0);
+                       slice->prediction ? slice->prediction->holes : NULL, 0, plane->samples);
     return TERRACE_OK;
 }
 
 static terrace_status decode_regions(trc_sliced_decoder *decoder, int slot,
                                      const trc_sliced_section *slice) {
     const trc_plane *plane = slice->plane;
-    if (!TRC_ENSURE(decoder->regions[slot], trc_region_coder_create(plane->width, plane->height)))
+    if (!TRC_ENSURE(decoder->regions[slot],
+                    trc_region_coder_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     trc_coder coder = trc_coder_reader(slice->section.data, slice->section.size);
-    trc_region_coder_borrow(decoder->regions[slot], plane->samples);
     trc_code_region_map(decoder->regions[slot], &coder, slice->cracks, plane->holes,
-                        slice->predicted_cracks, 0);
+                        slice->predicted_cracks, false, plane->samples);
     return TERRACE_OK;
 }
 
 static terrace_status decode_samples(trc_sliced_decoder *decoder, int slot,
                                      const trc_sliced_section *slice) {
     trc_plane *plane = slice->plane;
-    if (!TRC_ENSURE(decoder->samples[slot], trc_samples_create(plane->width, plane->height)))
+    if (!TRC_ENSURE(decoder->samples[slot],
+                    trc_samples_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     return trc_samples_decode(decoder->samples[slot], slice->section.data, slice->section.size,
                               slice->cracks, slice->prediction, slice->predicted_cracks, plane);
@@ -95,7 +102,8 @@ static terrace_status decode_samples(trc_sliced_decoder *decoder, int slot,
 static terrace_status decode_exact(trc_sliced_decoder *decoder, int slot,
                                    const trc_sliced_section *slice) {
     trc_plane *plane = slice->plane;
-    if (!TRC_ENSURE(decoder->exact[slot], trc_exact_create(plane->width, plane->height)))
+    if (!TRC_ENSURE(decoder->exact[slot],
+                    trc_exact_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     return trc_exact_decode(decoder->exact[slot], slice->section.data, slice->section.size,
                             slice->prediction, plane);

@@ -8,9 +8,10 @@
 #include "common/samples.h"
 #include "common/slices.h"
 
-/* For frames of one size. All zeros is ready for use. */
+/* For frames of one size. All zeros needs only to be given a model. */
 typedef struct {
-    int slices; /* that the objects below were made for */
+    const trc_model *model; /* the objects below were made for this, and for so many slices */
+    int slices;
     trc_hole_coder *holes[TRC_SLICE_SLOTS];
     trc_region_coder *regions[TRC_SLICE_SLOTS];
     trc_samples *samples[TRC_SLICE_SLOTS];
@@ -20,12 +21,13 @@ typedef struct {
 typedef struct {
     trc_bytes section;
     int slices, threads;
-    const trc_plane *prediction; /* or NULL */
+    trc_plane *prediction; /* or NULL; the samples section uses up its samples */
     trc_plane *plane;
     uint8_t *cracks;                 /* these two for a surface's sections only */
     const uint8_t *predicted_cracks; /* or NULL */
 } trc_sliced_section;
 
+void trc_sliced_decoder_use(trc_sliced_decoder *decoder, const trc_model *model);
 void trc_sliced_decoder_free(trc_sliced_decoder *decoder);
 
 /* The first two overwrite the plane's samples, which are still to come. */

@@ -1,5 +1,6 @@
 /* Attempts at one lossy frame. */
 #include "encoder/attempts.h"
+#include "encoder/presets.h"
 
 #include <math.h>
 #include <string.h>
@@ -11,12 +12,15 @@ bool trc_attempts_init(trc_attempts *attempts, int width, int height) {
     trc_attempts *a = attempts;
     *a = (trc_attempts){.boundaries = trc_boundaries_create(width, height),
                         .quick = trc_wavelet_encoder_create(width, height),
-                        .region_coder = trc_region_coder_create(width, height),
+                        .region_coder = trc_region_coder_create(trc_latest_model(), width, height),
+                        .decoded = malloc(4 * pixels),
+                        .targets = malloc(4 * pixels),
                         .map.cracks = malloc(pixels),
                         .spare.cracks = malloc(pixels),
                         .best.map.cracks = malloc(pixels)};
-    return trc_quantiser_init(&a->quantiser, width, height) && a->quick && a->boundaries &&
-           a->region_coder && a->map.cracks && a->spare.cracks && a->best.map.cracks;
+    return trc_pyramid_encoder_init(&a->quantiser, trc_latest_model(), width, height) && a->quick &&
+           a->boundaries && a->region_coder && a->map.cracks && a->spare.cracks &&
+           a->best.map.cracks;
 }
 
 static void free_map(trc_region_map *map) {
@@ -25,11 +29,13 @@ static void free_map(trc_region_map *map) {
 }
 
 void trc_attempts_free(trc_attempts *attempts) {
-    trc_quantiser_free(&attempts->quantiser);
+    trc_pyramid_encoder_free(&attempts->quantiser);
     trc_wavelet_encoder_destroy(attempts->quick);
     trc_boundaries_destroy(attempts->boundaries);
     trc_region_coder_destroy(attempts->region_coder);
     free_map(&attempts->map);
+    free(attempts->decoded);
+    free(attempts->targets);
     free_map(&attempts->spare);
     free_map(&attempts->best.map);
     trc_buffer_free(&attempts->samples);
@@ -52,17 +58,20 @@ void trc_attempt_spare(trc_attempts *attempts) {
 
 static void fit(trc_attempts *a, bool quick) {
     const trc_surface_job *job = a->job;
-    trc_layout layout = {a->map.cracks, a->map.recipe.bridged, job->prediction,
+    trc_layout layout = {a->map.cracks, a->map.recipe.bridged, job->prediction ? &a->copy : NULL,
                          job->predicted_cracks};
     if (a->fitted == (quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED))
         return;
     a->fitted = quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED;
-    a->quantiser.pyramid.lent_reference = job->scratch;
-    a->failed =
-        a->failed || a->map.message.failed ||
-        !(quick ? trc_wavelet_encoder_prepare(a->quick, job->source, a->map.cracks, job->prediction,
-                                              job->scratch, job->estimate ? job->decoded : NULL)
-                : trc_quantiser_prepare(&a->quantiser, job->source, &layout, job->weights));
+    if (job->prediction) {
+        a->copy = *job->prediction;
+        a->copy.samples = memcpy(job->scratch, a->copy.samples, 4 * trc_plane_pixels(&a->copy));
+    }
+    a->failed = a->failed || a->map.message.failed ||
+                !(quick ? trc_wavelet_encoder_prepare(a->quick, job->source, a->map.cracks,
+                                                      layout.prediction, a->targets)
+                        : trc_pyramid_encoder_prepare(&a->quantiser, job->source, &layout,
+                                                      job->weights, a->decoded));
 }
 
 /* Returns whether there may be any cracks. */
@@ -86,7 +95,7 @@ static bool make_cracks(trc_attempts *a, double step, int effort) {
                                 .threshold = a->map.recipe.threshold,
                                 .offered = a->map.recipe.offered ? job->offered_cracks : NULL,
                                 .predicted = job->predicted_cracks,
-                                .effort = effort};
+                                .beam = trc_preset_for(effort)->beam};
     return trc_boundaries_choose(a->boundaries, &trial, a->map.cracks) > 0;
 }
 
@@ -97,9 +106,8 @@ void trc_attempt_map(trc_attempts *attempts, trc_recipe recipe, double step, int
     trc_buffer_clear(&a->map.message);
     if (make_cracks(a, step, effort)) {
         trc_coder coder = trc_coder_writer(&a->map.message);
-        trc_region_coder_borrow(a->region_coder, a->job->scratch); /* idle until the next fit */
         trc_code_region_map(a->region_coder, &coder, a->map.cracks, a->job->source->holes,
-                            a->job->predicted_cracks, effort);
+                            a->job->predicted_cracks, effort < 3, a->job->scratch);
         trc_coder_finish(&coder);
     }
 }
@@ -141,7 +149,7 @@ static void keep(trc_attempts *a, trc_attempt_outcome outcome) {
     a->best.map.recipe = a->map.recipe;
     memcpy(a->best.map.cracks, a->map.cracks, pixels);
     if (!a->job->estimate)
-        memcpy(a->job->decoded, a->quantiser.decoded.samples, pixels * sizeof(int32_t));
+        memcpy(a->job->decoded, a->decoded, pixels * sizeof(int32_t));
     trc_buffer_swap(&a->best.samples, &a->samples);
     trc_buffer_clear(&a->best.map.message);
     trc_buffer_append(&a->best.map.message, a->map.message.data, a->map.message.size);
@@ -154,12 +162,12 @@ trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int sk
     if (a->failed)
         return (trc_attempt_outcome){.step = step};
     trc_plane frame = *a->job->source;
-    frame.samples = a->quantiser.decoded.samples;
+    frame.samples = a->decoded;
     if (skip_grade == TRC_WAVELET_TOOL)
         trc_wavelet_encoder_pass(a->quick, step, &frame, &a->samples);
     else
-        trc_quantiser_pass(&a->quantiser, step, __builtin_ctz((unsigned)a->job->spacing),
-                           skip_grade, &a->samples);
+        trc_pyramid_encoder_pass(&a->quantiser, step, __builtin_ctz((unsigned)a->job->spacing),
+                                 skip_grade, &a->samples);
     a->failed = a->samples.failed;
     const int32_t *decoded = frame.samples;
     double squared = trc_measure_plane(a->job->source, decoded).squared;

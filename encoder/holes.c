@@ -1,5 +1,6 @@
 /* Codes the hole mask and, for floats, what fills the holes. */
 #include "encoder/holes.h"
+#include "encoder/presets.h"
 
 #include "common/bitstream/bits.h"
 #include "common/steps.h"
@@ -24,7 +25,7 @@ static terrace_status encode_fills(trc_hole_encoder *encoder, trc_picture *sourc
     if (!packet->mixed_fills)
         return TERRACE_OK;
     trc_plane fills = trc_picture_fill_plane(source);
-    trc_exact_request request = {.effort = encoder->settings->effort};
+    trc_exact_request request = {.preset = &trc_preset_for(encoder->settings->effort)->exact};
     TRC_TRY(trc_encode_sliced_exact(encoder->sliced, 1, &fills, &request, &encoder->fills, NULL));
     packet->sections[TRC_SECTION_FILLS] = trc_bytes_of(&encoder->fills);
     return TERRACE_OK;
@@ -41,9 +42,9 @@ terrace_status trc_encode_holes(trc_hole_encoder *encoder, trc_picture *source,
     int slices = trc_packet_slices(packet, packet->sliced_holes);
     TRC_TRY(
         trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, effort, &encoder->mask));
-    if (lossy && effort >= LEARNED_HOLES_EFFORT && effort < TRC_HOLES_LEARNED) {
-        TRC_TRY(trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, TRC_HOLES_LEARNED,
-                                        &encoder->rival));
+    if (lossy && effort >= LEARNED_HOLES_EFFORT && effort < 7) {
+        TRC_TRY(
+            trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, 7, &encoder->rival));
         if (encoder->rival.size < encoder->mask.size)
             trc_buffer_swap(&encoder->mask, &encoder->rival);
     }

@@ -43,7 +43,8 @@ bool trc_inter_tries_both(const trc_inter_encoder *encoder, const trc_inter_stat
 static terrace_status find_motion(trc_inter_encoder *encoder, trc_predict_job *job,
                                   trc_inter_state *state, trc_packet *packet,
                                   const trc_picture **prediction) {
-    job->effort = encoder->settings->effort;
+    job->fast = encoder->settings->effort == 1;
+    job->moves_blocks = encoder->settings->effort >= 4;
     job->reference_pose = state->has_pose ? &state->pose : NULL;
     job->source_pose = packet->tags.has_pose ? &packet->tags.pose : NULL;
     job->map = &job->reference->map;

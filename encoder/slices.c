@@ -13,6 +13,7 @@ typedef struct {
     trc_exact_request request;
     int32_t *reconstruction;
     atomic_size_t spent; /* by the slices that are done */
+    int effort;
 } sliced_job;
 
 /* A surface is so small that the slices' own costs would show in smaller frames. */
@@ -28,7 +29,9 @@ void trc_sliced_encoder_init(trc_sliced_encoder *encoder, const terrace_format *
     int64_t most =
         trc_clamp((int64_t)format->width * format->height / slice_pixels(settings->effort), 1,
                   TRC_MAX_SLICES);
-    *encoder = (trc_sliced_encoder){.slices = 1, .threads = settings->threads};
+    *encoder = (trc_sliced_encoder){.slices = 1,
+                                    .threads = settings->threads,
+                                    .scratch = malloc(4 * (size_t)format->width * format->height)};
     while (2 * encoder->slices <=
            most) /* a power of two divides evenly among most machines' cores */
         encoder->slices *= 2;
@@ -37,6 +40,7 @@ void trc_sliced_encoder_init(trc_sliced_encoder *encoder, const terrace_format *
 }
 
 void trc_sliced_encoder_free(trc_sliced_encoder *encoder) {
+    free(encoder->scratch);
     for (int slot = 0; slot < TRC_SLICE_SLOTS; slot++) {
         trc_hole_coder_destroy(encoder->holes[slot]);
         trc_exact_encoder_destroy(encoder->exact[slot]);
@@ -47,7 +51,8 @@ void trc_sliced_encoder_free(trc_sliced_encoder *encoder) {
 
 static trc_exact_encoder *exact_for(trc_sliced_encoder *encoder, int slot, const trc_plane *plane) {
     if (!encoder->exact[slot])
-        encoder->exact[slot] = trc_exact_encoder_create(plane->width, plane->height);
+        encoder->exact[slot] =
+            trc_exact_encoder_create(trc_latest_model(), plane->width, plane->height);
     return encoder->exact[slot];
 }
 
@@ -55,18 +60,32 @@ trc_exact_encoder *trc_whole_exact_encoder(trc_sliced_encoder *encoder, const tr
     return exact_for(encoder, trc_slice_slot(plane, 1, 0), plane);
 }
 
+static trc_hole_model hole_model(const trc_plane *p, int effort) {
+    if (effort < 3)
+        return TRC_HOLES_COUNTED;
+    size_t pixels = trc_plane_pixels(p);
+    uint32_t length = 0;
+    for (size_t i = p->width; i < pixels; i++)
+        length +=
+            (uint8_t)((p->holes[i] ^ p->holes[i - 1]) + (p->holes[i] ^ p->holes[i - p->width]));
+    return length > pixels / 7                    ? TRC_HOLES_MIXED
+           : effort >= 7 || length <= pixels / 48 ? TRC_HOLES_TRACED
+                                                  : TRC_HOLES_COUNTED;
+}
+
 static terrace_status encode_holes(void *argument, int slice, int worker) {
     const sliced_job *job = argument;
     const trc_plane *prediction = job->request.prediction;
     trc_plane plane = trc_slice_of(job->plane, job->slices, slice);
     trc_hole_coder **holes = &job->encoder->holes[trc_slice_slot(&plane, job->slices, worker)];
-    if (!TRC_ENSURE(*holes, trc_hole_coder_create(plane.width, plane.height)))
+    if (!TRC_ENSURE(*holes, trc_hole_coder_create(trc_latest_model(), plane.width, plane.height)))
         return TERRACE_ERROR_MEMORY;
     trc_buffer *part = &job->encoder->parts[slice];
     trc_coder writer = trc_coder_writer(part);
     trc_code_hole_mask(*holes, &writer, plane.holes,
                        prediction ? trc_slice_of(prediction, job->slices, slice).holes : NULL,
-                       job->request.effort);
+                       hole_model(&plane, job->effort),
+                       job->reconstruction + trc_slice_offset(job->plane, job->slices, slice));
     trc_coder_finish(&writer);
     return part->failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
 }
@@ -94,8 +113,7 @@ static terrace_status encode_exact(void *argument, int slice, int worker) {
         return TERRACE_ERROR_MEMORY;
     /* A copy, since the neighbouring buffers' sizes share its cache line. */
     trc_buffer part = job->encoder->parts[slice];
-    bool fits = trc_exact_encode(exact, &plane, &request, &part,
-                                 job->reconstruction ? job->reconstruction + offset : NULL);
+    bool fits = trc_exact_encode(exact, &plane, &request, &part, job->reconstruction + offset);
     job->encoder->parts[slice] = part;
     job->spent += fits ? part.size : request.byte_limit + 1;
     return fits ? TERRACE_OK : part.failed ? TERRACE_ERROR_MEMORY : TERRACE_ERROR_LIMIT;
@@ -117,14 +135,16 @@ static terrace_status encode_slices(sliced_job *job, trc_slice_work *work, trc_b
 terrace_status trc_encode_sliced_holes(trc_sliced_encoder *encoder, int slices,
                                        const trc_plane *plane, const trc_plane *prediction,
                                        int effort, trc_buffer *out) {
-    sliced_job job = {encoder, slices, plane, {.effort = effort, .prediction = prediction},
-                      NULL,    0};
+    sliced_job job = {encoder,          slices, plane, {.prediction = prediction},
+                      encoder->scratch, 0,      effort};
     return encode_slices(&job, encode_holes, out);
 }
 
 terrace_status trc_encode_sliced_exact(trc_sliced_encoder *encoder, int slices,
                                        const trc_plane *plane, const trc_exact_request *request,
                                        trc_buffer *out, int32_t *reconstruction) {
-    sliced_job job = {encoder, slices, plane, *request, reconstruction, 0};
+    sliced_job job = {
+        encoder, slices, plane, *request, reconstruction ? reconstruction : encoder->scratch, 0, 0};
+    job.request.reconstructs = reconstruction;
     return encode_slices(&job, encode_exact, out);
 }

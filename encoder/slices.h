@@ -12,6 +12,7 @@ typedef struct {
     int surface_slices;  /* likewise one or the other */
     trc_hole_coder *holes[TRC_SLICE_SLOTS];
     trc_exact_encoder *exact[TRC_SLICE_SLOTS];
+    int32_t *scratch;
     trc_buffer parts[TRC_MAX_SLICES];
 } trc_sliced_encoder;
 

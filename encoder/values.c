@@ -1,5 +1,6 @@
 /* Codes the valid samples of a frame: tries the tools that may suit it, and keeps the best. */
 #include "encoder/values.h"
+#include "encoder/presets.h"
 
 #include <stdlib.h>
 
@@ -115,7 +116,7 @@ static terrace_status try_exact(trc_values *values, const trc_bounds *bounds) {
     const trc_values_job *job = &values->job;
     trc_candidate *trial = &values->trial;
     TRC_TRY(start_trial(values, trc_bounds_are_exact(bounds)));
-    trc_exact_request request = {.effort = values->settings->effort,
+    trc_exact_request request = {.preset = &trc_preset_for(values->settings->effort)->exact,
                                  .max_error = bounds->max_error,
                                  .least = bounds->least,
                                  .most = bounds->most,
@@ -146,7 +147,7 @@ static terrace_status try_flattening(trc_values *values) {
     if (!exact ||
         !TRC_ENSURE(values->flattener, trc_region_merger_create(source->width, source->height)))
         return TERRACE_ERROR_MEMORY;
-    trc_merge_request request = {.effort = values->settings->effort,
+    trc_merge_request request = {.preset = &trc_preset_for(values->settings->effort)->exact,
                                  .squared_error = job->byte_target ? 0 : job->squared_error,
                                  .bytes = job->byte_target,
                                  .prediction = trc_picture_plane(job->prediction),

@@ -32,7 +32,7 @@ static void close_frame(frame *f) {
 
 static size_t choose(frame *f, double step, double threshold) {
     trc_boundaries_analyse(f->boundaries, &f->plane);
-    trc_boundary_trial trial = {.step = step, .threshold = threshold, .effort = 5};
+    trc_boundary_trial trial = {.step = step, .threshold = threshold, .beam = 3};
     return trc_boundaries_choose(f->boundaries, &trial, f->cracks);
 }
 
@@ -97,7 +97,7 @@ static void weights_and_offers_make_a_faint_step_pay(void **state) {
     const uint8_t *faint = f.cracks + (ptrdiff_t)40 * 64 + 20;
     choose(&f, 100, 0.5);
     assert_int_equal(*faint, 0);
-    trc_boundary_trial trial = {100, 0.5, offered, .effort = 5};
+    trc_boundary_trial trial = {100, 0.5, offered, .beam = 3};
     trc_boundaries_choose(f.boundaries, &trial, f.cracks);
     assert_int_equal(*faint, TRC_CRACK_LEFT);
     trial.offered = NULL;
@@ -165,7 +165,7 @@ static void maps_are_legal_and_depend_on_the_trial_alone(void **state) {
             count += (size_t)__builtin_popcount(f.cracks[i]);
         }
         assert_int_equal(claimed, count);
-        trc_boundaries_choose(f.boundaries, &(trc_boundary_trial){9, 0.3, .effort = 5}, again);
+        trc_boundaries_choose(f.boundaries, &(trc_boundary_trial){9, 0.3, .beam = 3}, again);
         trc_boundaries_choose(f.boundaries, &trial, again);
         assert_memory_equal(again, f.cracks, pixels);
         free(other);

@@ -12,7 +12,7 @@
 #include "common/contours/tracer.h"
 #include "common/plane.h"
 
-static const int EFFORTS[] = {TRC_HOLES_FASTEST, TRC_HOLES_COUNTED, TRC_HOLES_LEARNED};
+static const int EFFORTS[] = {1, 3, 7};
 
 /* Each array is allocated alone and at its exact size, so that a sanitizer sees any overrun. */
 typedef struct {
@@ -39,8 +39,8 @@ static frame open_frame(int width, int height, int seed) {
                    calloc(pixels, 1),
                    calloc(pixels, 1),
                    calloc(pixels, 1),
-                   trc_hole_coder_create(width, height),
-                   trc_region_coder_create(width, height),
+                   trc_hole_coder_create(trc_latest_model(), width, height),
+                   trc_region_coder_create(trc_latest_model(), width, height),
                    {0}};
 }
 
@@ -94,10 +94,14 @@ static void outline(frame *f, const uint8_t *mask, int noise, uint8_t *cracks) {
 static size_t round_trip_holes(frame *f, const uint8_t *predicted, int effort) {
     trc_buffer_clear(&f->message);
     trc_coder coder = trc_coder_writer(&f->message);
-    trc_code_hole_mask(f->hole_coder, &coder, f->holes, predicted, effort);
+    trc_code_hole_mask(f->hole_coder, &coder, f->holes, predicted,
+                       effort < 3   ? TRC_HOLES_COUNTED
+                       : effort < 7 ? TRC_HOLES_MIXED
+                                    : TRC_HOLES_TRACED,
+                       NULL);
     trc_coder_finish(&coder);
     coder = trc_coder_reader(f->message.data, f->message.size);
-    trc_code_hole_mask(f->hole_coder, &coder, memset(f->read, 0xFF, f->pixels), predicted, 0);
+    trc_code_hole_mask(f->hole_coder, &coder, memset(f->read, 0xFF, f->pixels), predicted, 0, NULL);
     assert_memory_equal(f->read, f->holes, f->pixels);
     return f->message.size;
 }
@@ -105,11 +109,11 @@ static size_t round_trip_holes(frame *f, const uint8_t *predicted, int effort) {
 static size_t round_trip_cracks(frame *f, const uint8_t *predicted, int effort) {
     trc_buffer_clear(&f->message);
     trc_coder coder = trc_coder_writer(&f->message);
-    trc_code_region_map(f->region_coder, &coder, f->cracks, f->holes, predicted, effort);
+    trc_code_region_map(f->region_coder, &coder, f->cracks, f->holes, predicted, effort < 3, NULL);
     trc_coder_finish(&coder);
     coder = trc_coder_reader(f->message.data, f->message.size);
     memset(f->read, 0xFF, f->pixels);
-    trc_code_region_map(f->region_coder, &coder, f->read, f->holes, predicted, 0);
+    trc_code_region_map(f->region_coder, &coder, f->read, f->holes, predicted, 0, NULL);
     assert_memory_equal(f->read, f->cracks, f->pixels);
     return f->message.size;
 }
@@ -122,7 +126,7 @@ static void masks_return_at_every_effort(void **state) {
         paint(&f, f.predicted);
         for (int i = 0; i < 3; i++)
             round_trip_holes(&f, round % 2 ? f.predicted : NULL, EFFORTS[i]);
-        assert_in_range(round_trip_holes(&f, f.holes, TRC_HOLES_LEARNED), 0, 1);
+        assert_in_range(round_trip_holes(&f, f.holes, 7), 0, 1);
         close_frame(&f);
     }
 }
@@ -154,7 +158,7 @@ static void a_crack_everywhere_returns(void **state) {
     round_trip_cracks(&f, NULL, 1);
     round_trip_cracks(&f, NULL, 5);
     trc_tracer tracer;
-    assert_true(trc_tracer_allocate(&tracer, 400, 400));
+    assert_true(trc_tracer_allocate(&tracer, trc_latest_model(), 400, 400));
     trc_buffer_clear(&f.message);
     trc_coder coder = trc_coder_writer(&f.message);
     trc_trace_outline(&tracer, &coder, f.predicted, NULL);
@@ -198,10 +202,11 @@ static void any_bytes_read_as_a_legal_map(void **state) {
         paint(&f, f.predicted);
         const uint8_t *predicted = round % 2 ? f.predicted : NULL;
         trc_coder coder = trc_coder_reader(f.message.data, f.message.size);
-        trc_code_hole_mask(f.hole_coder, &coder, memset(f.holes, 0xFF, f.pixels), predicted, 0);
+        trc_code_hole_mask(f.hole_coder, &coder, memset(f.holes, 0xFF, f.pixels), predicted, 0,
+                           NULL);
         coder = trc_coder_reader(f.message.data, f.message.size);
         memset(f.cracks, 0xFF, f.pixels);
-        trc_code_region_map(f.region_coder, &coder, f.cracks, f.holes, predicted, 0);
+        trc_code_region_map(f.region_coder, &coder, f.cracks, f.holes, predicted, 0, NULL);
         for (int i = 0; i < (int)f.pixels; i++) {
             assert_in_range(f.holes[i], 0, 1);
             assert_int_equal(f.cracks[i] & ~legal_cracks(&f, i % f.width, i / f.width), 0);
@@ -232,7 +237,7 @@ static void every_instruction_set_writes_the_same(void **state) {
     paint(&f, f.read);
     outline(&f, f.read, 40, f.cracks);
     trc_tracer tracer;
-    assert_true(trc_tracer_allocate(&tracer, f.width, f.height));
+    assert_true(trc_tracer_allocate(&tracer, trc_latest_model(), f.width, f.height));
     for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
         size_t start = f.message.size;
         trc_coder coder = trc_coder_writer(&f.message);

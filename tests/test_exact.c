@@ -11,6 +11,7 @@
 
 #include "common/exact/syntax.h"
 #include "encoder/exact/exact.h"
+#include "encoder/presets.h"
 
 enum { SIDE = 96, AREA = SIDE * SIDE };
 enum { NOISE, TERRACES, RAMP, EXTREMES, CONSTANT, KINDS };
@@ -58,6 +59,8 @@ static void invent(test_frame *frame) {
     paint(frame, (int)draw(KINDS), hole_percents[draw(5)]);
 }
 
+static int32_t scratch[1 << 20];
+
 static void check_bounds(const trc_plane *plane, const trc_exact_request *request,
                          const int32_t *samples) {
     for (size_t i = 0; i < trc_plane_pixels(plane); i++) {
@@ -75,8 +78,9 @@ static void check_bounds(const trc_plane *plane, const trc_exact_request *reques
 /* Decodes with each instruction set in turn, in one object. Returns the size. */
 static size_t round_trip(const trc_plane *plane, const trc_exact_request *request) {
     static int32_t reconstruction[AREA], decoded[AREA];
-    trc_exact_encoder *encoder = trc_exact_encoder_create(plane->width, plane->height);
-    trc_exact *exact = trc_exact_create(plane->width, plane->height);
+    trc_exact_encoder *encoder =
+        trc_exact_encoder_create(trc_latest_model(), plane->width, plane->height);
+    trc_exact *exact = trc_exact_create(trc_latest_model(), plane->width, plane->height);
     trc_buffer out = {0};
     assert_true(trc_exact_encode(encoder, plane, request, &out, reconstruction));
     check_bounds(plane, request, reconstruction);
@@ -111,7 +115,8 @@ static void random_frames_keep_their_bounds(void **state) {
     for (uint64_t trial = 0; trial < 150; trial++) {
         seed = trial;
         invent(&frame);
-        trc_exact_request request = {.effort = 1 + (int)draw(draw(4) ? 5 : 9)};
+        trc_exact_request request = {
+            .preset = &trc_preset_for(1 + (int)draw(draw(4) ? 5 : 9))->exact, .reconstructs = true};
         if (trial % 3 == 1)
             request.max_error = draw(4) ? draw(9) : draw(UINT64_C(1) << 32) >> draw(24);
         if (trial % 3 == 2) {
@@ -139,7 +144,9 @@ static void noise_costs_little_over_raw(void **state) {
             frame.plane = (trc_plane){.width = SIDE, .height = SIDE, .lowest = INT32_MIN};
             frame.plane.highest = (int32_t)(INT32_MIN + ((INT64_C(1) << 8 * bytes) - 1));
             paint(&frame, NOISE, 0);
-            size_t size = round_trip(&frame.plane, &(trc_exact_request){.effort = effort});
+            size_t size = round_trip(&frame.plane,
+                                     &(trc_exact_request){.preset = &trc_preset_for(effort)->exact,
+                                                          .reconstructs = true});
             assert_in_range(size, AREA * bytes * 99 / 100, AREA * bytes * 101 / 100);
         }
     }
@@ -157,12 +164,15 @@ static void higher_efforts_are_smaller(void **state) {
     size_t last = AREA;
     static const int EFFORTS[] = {1, 2, 5};
     for (int n = 0; n < 3; n++) {
-        size_t size = round_trip(&frame.plane, &(trc_exact_request){.effort = EFFORTS[n]});
+        size_t size = round_trip(&frame.plane,
+                                 &(trc_exact_request){.preset = &trc_preset_for(EFFORTS[n])->exact,
+                                                      .reconstructs = true});
         assert_true(size < last);
         last = size;
     }
     /* This one has enough examples to go back over them. */
-    assert_true(round_trip(&frame.plane, &(trc_exact_request){.effort = 9}) < last);
+    assert_true(round_trip(&frame.plane, &(trc_exact_request){.preset = &trc_preset_for(9)->exact,
+                                                              .reconstructs = true}) < last);
 }
 
 static void a_table_makes_the_spacing_of_levels_free(void **state) {
@@ -170,11 +180,15 @@ static void a_table_makes_the_spacing_of_levels_free(void **state) {
     static test_frame frame = {.plane = {.width = SIDE, .height = SIDE, .highest = 40}};
     seed = 5;
     paint(&frame, NOISE, 0);
-    size_t dense = round_trip(&frame.plane, &(trc_exact_request){.effort = 4});
+    size_t dense =
+        round_trip(&frame.plane,
+                   &(trc_exact_request){.preset = &trc_preset_for(4)->exact, .reconstructs = true});
     frame.plane.highest = INT32_MAX;
     for (int i = 0; i < AREA; i++)
         frame.samples[i] *= frame.samples[i] * 1001;
-    assert_true(round_trip(&frame.plane, &(trc_exact_request){.effort = 4}) < dense + dense / 30);
+    assert_true(round_trip(&frame.plane, &(trc_exact_request){.preset = &trc_preset_for(4)->exact,
+                                                              .reconstructs = true}) <
+                dense + dense / 30);
 }
 
 static void a_good_prediction_leaves_little_to_code(void **state) {
@@ -188,8 +202,10 @@ static void a_good_prediction_leaves_little_to_code(void **state) {
         earlier.samples[draw(AREA)] = 77;
     for (int effort = 1; effort <= 5; effort += 4) {
         for (uint32_t bound = 0; bound <= 3; bound += 3) {
-            trc_exact_request request = {
-                .effort = effort, .max_error = bound, .prediction = &earlier.plane};
+            trc_exact_request request = {.preset = &trc_preset_for(effort)->exact,
+                                         .reconstructs = true,
+                                         .max_error = bound,
+                                         .prediction = &earlier.plane};
             assert_in_range(round_trip(&frame.plane, &request), 20, AREA / 20);
         }
     }
@@ -200,18 +216,19 @@ static void the_byte_limit_is_exact(void **state) {
     static test_frame frame = {.plane = {.width = SIDE, .height = SIDE, .highest = 65535}};
     seed = 1;
     paint(&frame, RAMP, 5);
-    trc_exact_encoder *encoder = trc_exact_encoder_create(SIDE, SIDE);
+    trc_exact_encoder *encoder = trc_exact_encoder_create(trc_latest_model(), SIDE, SIDE);
     for (int effort = 1; effort <= 5; effort += 4) {
-        trc_exact_request request = {.effort = effort};
+        trc_exact_request request = {.preset = &trc_preset_for(effort)->exact,
+                                     .reconstructs = true};
         size_t size = round_trip(&frame.plane, &request);
         trc_buffer out = {0};
         trc_buffer_put(&out, 42);
         for (request.byte_limit = size - 1; request.byte_limit; request.byte_limit /= 8) {
-            assert_false(trc_exact_encode(encoder, &frame.plane, &request, &out, NULL));
+            assert_false(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
             assert_true(out.size == 1 && out.data[0] == 42 && !out.failed);
         }
         request.byte_limit = size;
-        assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, NULL));
+        assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
         assert_int_equal(out.size, 1 + size);
         trc_buffer_free(&out);
     }
@@ -225,12 +242,15 @@ static void damaged_bytes_stay_within_the_range(void **state) {
     for (uint64_t trial = 0; trial < 60; trial++) {
         seed = 1000 + trial;
         invent(&frame);
-        trc_exact_encoder *encoder = trc_exact_encoder_create(frame.plane.width, SIDE);
-        trc_exact *exact = trc_exact_create(frame.plane.width, SIDE);
+        trc_exact_encoder *encoder =
+            trc_exact_encoder_create(trc_latest_model(), frame.plane.width, SIDE);
+        trc_exact *exact = trc_exact_create(trc_latest_model(), frame.plane.width, SIDE);
         trc_buffer out = {0};
-        trc_exact_request request = {.effort = 1 + (int)draw(draw(4) ? 5 : 7),
+        trc_exact_request request = {.preset =
+                                         &trc_preset_for(1 + (int)draw(draw(4) ? 5 : 7))->exact,
+                                     .reconstructs = true,
                                      .prediction = &frame.plane};
-        assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, NULL));
+        assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
         result.plane = frame.plane;
         result.plane.samples = result.samples;
         for (int blow = 0; blow < 6; blow++) {

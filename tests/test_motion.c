@@ -72,7 +72,7 @@ static void a_moving_camera_is_followed_with_or_without_intrinsics(void **state)
         clip pair = camera_pair(1 + mode / 4, mode % 2 ? SCENE_INVERSE : SCENE_CLEAN, 4, poses);
         if (mode / 2 % 2)
             pair.info.camera = (terrace_camera){0};
-        assert_in_range(misses_after_motion(&pair, (trc_predict_job){.effort = 1}, 500), 0,
+        assert_in_range(misses_after_motion(&pair, (trc_predict_job){.fast = true}, 500), 0,
                         misses_without_motion(&pair, 500) / 2);
         clip_free(&pair);
     }
@@ -93,9 +93,9 @@ static void the_callers_poses_give_a_start(void **state) {
             clip_set(&pair, (size_t)frame * PIXELS + i, 3000 + 300 * sin(u / 4) * cos(v / 5));
         }
     }
-    trc_predict_job job = {.effort = 1, .reference_pose = poses, .source_pose = poses + 1};
+    trc_predict_job job = {.fast = true, .reference_pose = poses, .source_pose = poses + 1};
     assert_in_range(misses_after_motion(&pair, job, 200), 0, PIXELS / 3);
-    assert_in_range(misses_after_motion(&pair, (trc_predict_job){.effort = 1}, 200), PIXELS / 2,
+    assert_in_range(misses_after_motion(&pair, (trc_predict_job){.fast = true}, 200), PIXELS / 2,
                     PIXELS);
     clip_free(&pair);
 }
@@ -112,8 +112,8 @@ static void an_object_that_moves_and_nears_is_followed_by_blocks(void **state) {
                         : 4000 + 300 * sin(x / 9.0) * sin(y / 7.0));
     }
     assert_in_range(
-        misses_after_motion(&pair, (trc_predict_job){.effort = 5, .tolerance = 1}, 1000), 0,
-        misses_without_motion(&pair, 1000) / 4);
+        misses_after_motion(&pair, (trc_predict_job){.moves_blocks = true, .tolerance = 1}, 1000),
+        0, misses_without_motion(&pair, 1000) / 4);
     clip_free(&pair);
 }
 

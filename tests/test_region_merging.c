@@ -9,6 +9,7 @@
 
 #include "common/exact/exact.h"
 #include "encoder/merge/region_merging.h"
+#include "encoder/presets.h"
 
 enum { SIDE = 128, AREA = SIDE * SIDE };
 
@@ -35,10 +36,11 @@ static trc_plane terraces(int width, int height, int hole_percent) {
 /* Returns the size, or 0 if the flattener gave up. */
 static size_t flatten(const trc_plane *frame, trc_merge_request request, double *error) {
     trc_region_merger *flattener = trc_region_merger_create(frame->width, frame->height);
-    trc_exact_encoder *encoder = trc_exact_encoder_create(frame->width, frame->height);
-    trc_exact *exact = trc_exact_create(frame->width, frame->height);
+    trc_exact_encoder *encoder =
+        trc_exact_encoder_create(trc_latest_model(), frame->width, frame->height);
+    trc_exact *exact = trc_exact_create(trc_latest_model(), frame->width, frame->height);
     trc_buffer out = {0};
-    request.effort = 4;
+    request.preset = &trc_preset_for(4)->exact;
     if (trc_encode_merged(flattener, encoder, frame, &request, &out, flattened)) {
         trc_plane result = *frame;
         result.samples = decoded;

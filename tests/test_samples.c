@@ -14,6 +14,8 @@
 #include "tests/support/surface_case.h"
 
 /* The writer uses each instruction set in turn, and the reader the best. */
+static int32_t written[PIXELS];
+
 static void reader_and_writer_agree(void **state) {
     (void)state;
     static frame source, predicted;
@@ -22,13 +24,17 @@ static void reader_and_writer_agree(void **state) {
     trc_buffer message = {0};
     for (int round = 0; round < 300; round++) {
         trc_layout layout = random_case(&source, &predicted, seed);
-        trc_quantiser q;
-        assert_true(trc_quantiser_init(&q, source.plane.width, source.plane.height));
+        static frame kept;
+        kept = predicted;
+        trc_pyramid_encoder q;
+        assert_true(trc_pyramid_encoder_init(&q, trc_latest_model(), source.plane.width,
+                                             source.plane.height));
         q.pyramid.shape.simd = (trc_simd)(round % ((int)trc_simd_best() + 1));
-        assert_true(trc_quantiser_prepare(&q, &source.plane, &layout, NULL));
+        assert_true(trc_pyramid_encoder_prepare(&q, &source.plane, &layout, NULL, written));
         double step = source.plane.highest * pow(2, -12 * erand48(seed));
         int finest = below(seed, 3) ? 0 : below(seed, 8);
-        trc_quantiser_pass(&q, step, finest, below(seed, TRC_GRADES), &message);
+        trc_pyramid_encoder_pass(&q, step, finest, below(seed, TRC_GRADES), &message);
+        predicted = kept;
         decode_case(&source, &layout, &message, decoded);
         assert_memory_equal(decoded, q.decoded.samples,
                             trc_plane_pixels(&source.plane) * sizeof *decoded);
@@ -36,7 +42,7 @@ static void reader_and_writer_agree(void **state) {
         if (finest == 0)
             assert_true(trc_measure_plane(&source.plane, decoded).squared <=
                         (double)trc_plane_pixels(&source.plane) * (step * step + 0.25));
-        trc_quantiser_free(&q);
+        trc_pyramid_encoder_free(&q);
     }
     trc_buffer_free(&message);
 }
@@ -71,7 +77,8 @@ static void an_earlier_frame_leaves_no_mark(void **state) {
             trc_buffer_put(&message, (uint8_t)below(seed, 256));
         kept = predicted;
         decode_case(&source, &layout, &message, fresh);
-        trc_samples *used = trc_samples_create(source.plane.width, source.plane.height);
+        trc_samples *used =
+            trc_samples_create(trc_latest_model(), source.plane.width, source.plane.height);
         assert_false(trc_samples_decode(used, message.data + 1, message.size - 1, predicted.cracks,
                                         &source.plane, source.cracks, &predicted.plane));
         predicted = kept;
@@ -98,17 +105,17 @@ static void a_prediction_is_moved_to_the_true_edge(void **state) {
     draw_step(&source, 30);
     for (int offset = -3; offset <= 3; offset++) {
         draw_step(&predicted, 30 + offset);
-        trc_quantiser q;
+        trc_pyramid_encoder q;
         trc_buffer message = {0};
         trc_layout layout = {source.cracks, false, &predicted.plane, predicted.cracks};
-        assert_true(trc_quantiser_init(&q, SIDE, SIDE));
-        assert_true(trc_quantiser_prepare(&q, &source.plane, &layout, NULL));
+        assert_true(trc_pyramid_encoder_init(&q, trc_latest_model(), SIDE, SIDE));
+        assert_true(trc_pyramid_encoder_prepare(&q, &source.plane, &layout, NULL, written));
         for (int i = 0; i < PIXELS; i++)
             assert_int_equal(q.pyramid.reference.levels[0][i], trc_field_at(&q.targets, 0, i));
-        trc_quantiser_pass(&q, 50, 0, 3, &message);
+        trc_pyramid_encoder_pass(&q, 50, 0, 3, &message);
         assert_in_range(message.size, 1, offset ? 40 : 8);
         trc_buffer_free(&message);
-        trc_quantiser_free(&q);
+        trc_pyramid_encoder_free(&q);
     }
 }
 

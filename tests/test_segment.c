@@ -386,7 +386,7 @@ static void a_reused_segmenter_repeats_the_public_call(void **state) {
             b->settings.clusters += 20 * number;
             int count;
             assert_int_equal(
-                trc_segment(segmenter, &b->settings, &b->image, b->truth, &count, NULL),
+                trc_segment(segmenter, &b->settings, &b->image, NULL, b->truth, &count, NULL),
                 TERRACE_OK);
             assert_int_equal(segment(b), count);
             assert_memory_equal(b->labels, b->truth, sizeof b->labels);
@@ -441,8 +441,9 @@ static void planes_offer_their_creases_and_not_their_steps(void **state) {
     static uint8_t holes[PIXELS], cracks[PIXELS];
     bench *b = room(0);
     trc_segmenter *segmenter = trc_segmenter_create(&b->info, 1);
-    assert_int_equal(trc_segment(segmenter, &b->settings, &b->image, b->labels, &b->count, NULL),
-                     TERRACE_OK);
+    assert_int_equal(
+        trc_segment(segmenter, &b->settings, &b->image, NULL, b->labels, &b->count, NULL),
+        TERRACE_OK);
     trc_segment_offer(segmenter, b->labels, &(trc_plane){WIDTH, HEIGHT, .holes = holes}, cracks);
     trc_segmenter_destroy(segmenter);
     assert_int_equal(cracks[30 * WIDTH + 70], TRC_CRACK_LEFT | TRC_OFFER_CREASE);

@@ -16,12 +16,14 @@ static int32_t written[PIXELS], decoded[PIXELS];
 
 /* Returns the squared error. */
 static double encode(const trc_plane *prediction, double step, trc_buffer *message) {
-    static int32_t targets[PIXELS];
+    static int32_t targets[PIXELS], working[PIXELS];
+    trc_plane copy = prediction ? *prediction : source.plane;
+    copy.samples = memcpy(working, copy.samples, sizeof working);
     trc_plane out = source.plane;
     out.samples = written;
     trc_wavelet_encoder *encoder = trc_wavelet_encoder_create(out.width, out.height);
-    assert_true(trc_wavelet_encoder_prepare(encoder, &source.plane, source.cracks, prediction,
-                                            targets, NULL));
+    assert_true(trc_wavelet_encoder_prepare(encoder, &source.plane, source.cracks,
+                                            prediction ? &copy : NULL, targets));
     trc_wavelet_encoder_pass(encoder, step, &out, message);
     trc_wavelet_encoder_destroy(encoder);
     return trc_measure_plane(&source.plane, written).squared;
@@ -59,10 +61,13 @@ static void any_bytes_decode_alike_on_every_instruction_set(void **state) {
             trc_wavelet quick;
             assert_true(trc_wavelet_init(&quick, out.width, out.height));
             quick.lattices.simd = wide ? trc_simd_best() : TRC_SIMD_NONE;
+            static frame kept;
+            kept = predicted;
             assert_true(trc_wavelet_prepare(&quick, &out, source.cracks, layout.prediction));
             trc_coder coder = trc_coder_reader(bytes, sizeof bytes);
             trc_code_wavelet(&quick, &coder, step_code, NULL, &out);
             trc_wavelet_free(&quick);
+            predicted = kept;
         }
         for (size_t i = 0; i < trc_plane_pixels(&source.plane); i++) {
             assert_int_equal(decoded[i], written[i]);

@@ -1,5 +1,6 @@
 /* The syntax of a packet's header, written once for both directions. Absent things cost one bit. */
 #include "common/bitstream/header.h"
+#include "common/tables/model.h"
 
 #include "common/error.h"
 #include "common/format.h"
@@ -210,9 +211,10 @@ static terrace_status code_known(trc_bits *bits, int *value, int first, int late
 
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = TRC_FORMAT_VERSION, model = TRC_MODEL_VERSION, coding = (int)packet->coding;
+    int version = TRC_FORMAT_VERSION, coding = (int)packet->coding;
+    packet->model += !packet->model;
     if (code_known(bits, &version, 1, TRC_FORMAT_VERSION, "format version", error) ||
-        code_known(bits, &model, 1, TRC_MODEL_VERSION, "trained model", error) ||
+        code_known(bits, &packet->model, 1, TRC_LATEST_MODEL, "trained model", error) ||
         code_known(bits, &coding, 0, TRC_CODING_COUNT - 1, "coding tool", error))
         return TERRACE_ERROR_UNSUPPORTED;
     packet->coding = (trc_coding)coding;

@@ -7,7 +7,7 @@
 
 enum {
     TRC_FORMAT_VERSION = 1,
-    TRC_MODEL_VERSION = 1, /* of the trained tables, which all change together */
+
     TRC_MARK_BITS = 24,
     TRC_MAX_HEADER_BYTES = 768
 };

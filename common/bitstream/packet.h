@@ -37,6 +37,7 @@ static inline trc_bytes trc_bytes_of(const trc_buffer *buffer) {
 }
 
 typedef struct {
+    int model; /* the number of the trained model; a writer takes 0 for 1 */
     bool key;
     uint64_t frame_number;
     trc_coding coding;

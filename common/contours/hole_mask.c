@@ -7,11 +7,7 @@
 #include "common/contours/raster.h"
 #include "common/contours/tracer.h"
 
-typedef enum { NO_HOLES, AS_PREDICTED, TRACED, MIXED, COUNTED, MODEL_COUNT } model;
-
-/* Pixels to each crack of outline. With fewer than these, tracing takes too long for a middle
- * effort; with fewer than those, the mask is speckle and mixing is smaller. */
-enum { QUICKLY_TRACED = 48, WELL_TRACED = 7 };
+typedef enum { NO_HOLES, AS_PREDICTED, TRACED, MIXED, COUNTED, MODEL_COUNT } mask_mode;
 
 struct trc_hole_coder {
     size_t width, pixels;
@@ -19,21 +15,17 @@ struct trc_hole_coder {
     trc_raster *raster;
 };
 
-trc_hole_coder *trc_hole_coder_create(int width, int height) {
+trc_hole_coder *trc_hole_coder_create(const trc_model *model, int width, int height) {
     trc_hole_coder *c = calloc(1, sizeof *c);
     if (!c)
         return NULL;
     c->width = (size_t)width;
     c->pixels = c->width * (size_t)height;
     c->raster = trc_raster_create(width, height);
-    if (trc_tracer_allocate(&c->tracer, width, height) && c->raster)
+    if (trc_tracer_allocate(&c->tracer, model, width, height) && c->raster)
         return c;
     trc_hole_coder_destroy(c);
     return NULL;
-}
-
-void trc_hole_coder_borrow(trc_hole_coder *hole_coder, int32_t *idle) {
-    trc_corners_borrow(&hole_coder->tracer.corners, idle);
 }
 
 void trc_hole_coder_destroy(trc_hole_coder *hole_coder) {
@@ -44,31 +36,18 @@ void trc_hole_coder_destroy(trc_hole_coder *hole_coder) {
     free(hole_coder);
 }
 
-/* Near enough: each row's end is joined to the next one's start. */
-static size_t outline_length(const trc_hole_coder *c, const uint8_t *holes) {
-    uint32_t length = 0;
-    for (size_t i = c->width; i < c->pixels; i++)
-        length += (uint8_t)((holes[i] ^ holes[i - 1]) + (holes[i] ^ holes[i - c->width]));
-    return length;
-}
-
-static model choose(const trc_hole_coder *c, const uint8_t *holes, const uint8_t *predicted,
-                    int effort) {
+static mask_mode choose(const trc_hole_coder *c, const uint8_t *holes, const uint8_t *predicted,
+                        trc_hole_model asked) {
     if (!memchr(holes, 1, c->pixels))
         return NO_HOLES;
     if (predicted && !memcmp(holes, predicted, c->pixels))
         return AS_PREDICTED;
-    if (effort < TRC_HOLES_COUNTED)
-        return COUNTED;
-    size_t length = outline_length(c, holes);
-    if (length > c->pixels / WELL_TRACED)
-        return MIXED;
-    return effort >= TRC_HOLES_LEARNED || length <= c->pixels / QUICKLY_TRACED ? TRACED : COUNTED;
+    return (mask_mode)(TRACED + asked);
 }
 
 /* In unary, passing over what cannot be. */
-static model code_model(trc_coder *coder, model chosen, bool predicted) {
-    model m = NO_HOLES;
+static mask_mode code_model(trc_coder *coder, mask_mode chosen, bool predicted) {
+    mask_mode m = NO_HOLES;
     while (m + 1 < MODEL_COUNT &&
            ((m == AS_PREDICTED && !predicted) || trc_code_bits(coder, m != chosen, 1)))
         m++;
@@ -76,9 +55,10 @@ static model code_model(trc_coder *coder, model chosen, bool predicted) {
 }
 
 void trc_code_hole_mask(trc_hole_coder *hole_coder, trc_coder *coder, uint8_t *holes,
-                        const uint8_t *predicted, int effort) {
+                        const uint8_t *predicted, trc_hole_model asked, int32_t *scratch) {
+    trc_corners_borrow(&hole_coder->tracer.corners, scratch);
     bool writes = trc_coder_writes(coder);
-    model m = writes ? choose(hole_coder, holes, predicted, effort) : NO_HOLES;
+    mask_mode m = writes ? choose(hole_coder, holes, predicted, asked) : NO_HOLES;
     m = code_model(coder, m, predicted != NULL);
     if (m == TRACED)
         trc_trace_outline(&hole_coder->tracer, coder, holes, predicted);

@@ -11,19 +11,15 @@ struct trc_region_coder {
     trc_tracer tracer;
 };
 
-trc_region_coder *trc_region_coder_create(int width, int height) {
+trc_region_coder *trc_region_coder_create(const trc_model *model, int width, int height) {
     trc_region_coder *c = malloc(sizeof *c);
     if (!c)
         return NULL;
     c->pixels = (size_t)width * (size_t)height;
-    if (trc_tracer_allocate(&c->tracer, width, height))
+    if (trc_tracer_allocate(&c->tracer, model, width, height))
         return c;
     trc_region_coder_destroy(c);
     return NULL;
-}
-
-void trc_region_coder_borrow(trc_region_coder *region_coder, int32_t *idle) {
-    trc_corners_borrow(&region_coder->tracer.corners, idle);
 }
 
 void trc_region_coder_destroy(trc_region_coder *region_coder) {
@@ -33,12 +29,14 @@ void trc_region_coder_destroy(trc_region_coder *region_coder) {
 }
 
 void trc_code_region_map(trc_region_coder *region_coder, trc_coder *coder, uint8_t *cracks,
-                         const uint8_t *holes, const uint8_t *predicted, int effort) {
+                         const uint8_t *holes, const uint8_t *predicted, bool counted,
+                         int32_t *scratch) {
+    trc_corners_borrow(&region_coder->tracer.corners, scratch);
     bool writes = trc_coder_writes(coder);
     /* The first pixel has no cracks, so a map with any is not the same as itself moved by one. */
     bool any = writes && memcmp(cracks, cracks + 1, region_coder->pixels - 1) != 0;
     if (trc_code_bits(coder, any, 1)) {
-        bool counted = trc_code_bits(coder, effort < TRC_REGIONS_LEARNED, 1);
+        counted = trc_code_bits(coder, counted, 1);
         trc_trace_regions(&region_coder->tracer, coder, cracks, holes, predicted, counted);
     } else if (!writes) {
         memset(cracks, 0, region_coder->pixels);

@@ -5,8 +5,8 @@
 
 #include "common/contours/counted.h"
 
-bool trc_tracer_allocate(trc_tracer *tracer, int width, int height) {
-    *tracer = (trc_tracer){0};
+bool trc_tracer_allocate(trc_tracer *tracer, const trc_model *model, int width, int height) {
+    *tracer = (trc_tracer){.tables = model};
     if (!trc_corners_allocate(&tracer->corners, width, height) ||
         !trc_cells_allocate(&tracer->cells, width, height))
         return false;
@@ -26,8 +26,9 @@ static void trace(trc_tracer *tracer, trc_coder *coder, bool outline, bool predi
     tracer->coder = coder;
     tracer->outline = outline;
     tracer->predicted = predicted;
-    tracer->model = outline ? (trc_contour_model){&trc_outline_walk, &trc_outline_start}
-                            : (trc_contour_model){&trc_region_walk, &trc_region_start};
+    tracer->model =
+        outline ? (trc_contour_model){tracer->tables->outline_walk, tracer->tables->outline_start}
+                : (trc_contour_model){tracer->tables->region_walk, tracer->tables->region_start};
     trc_cells_reset(&tracer->cells, &tracer->corners);
     trc_walker_reset(tracer);
     trc_code_starts(tracer);

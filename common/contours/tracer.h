@@ -7,6 +7,7 @@
 #include "common/contours/cells.h"
 #include "common/entropy/coder.h"
 #include "common/network/network.h"
+#include "common/tables/model.h"
 
 enum { TRC_WALK_INPUTS = 256, TRC_START_INPUTS = 240 };
 
@@ -32,6 +33,7 @@ typedef struct {
 typedef struct trc_walker trc_walker;
 
 typedef struct {
+    const trc_model *tables;
     trc_corners corners;
     trc_cells cells;
     trc_walker *walker;
@@ -45,7 +47,7 @@ typedef struct {
 } trc_tracer;
 
 /* Free it whether or not this succeeds. */
-bool trc_tracer_allocate(trc_tracer *tracer, int width, int height);
+bool trc_tracer_allocate(trc_tracer *tracer, const trc_model *model, int width, int height);
 void trc_tracer_free(trc_tracer *tracer);
 
 /* These write or read as trc_code_region_map and trc_code_hole_mask do. */

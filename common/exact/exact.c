@@ -9,10 +9,11 @@
 
 enum { SIZE_BYTES = 4 };
 
-trc_exact *trc_exact_create(int width, int height) {
+trc_exact *trc_exact_create(const trc_model *model, int width, int height) {
     trc_exact *exact = calloc(1, sizeof *exact);
     if (!exact)
         return NULL;
+    exact->model = model;
     exact->simd = trc_simd_best();
     exact->fast = trc_fast_create();
     if (exact->fast && trc_band_init(&exact->band, width) &&
@@ -85,7 +86,8 @@ static bool use_prediction(trc_exact *exact, trc_exact_mode mode, const trc_plan
         return false;
     void *side = exact->side.data;
     if (mode.corrects) {
-        trc_find_hints(prediction, (uint32_t)trc_minus(trc_level(levels, 1), levels->first), side);
+        trc_find_hints(prediction, (uint32_t)trc_minus(trc_level_value(levels, 1), levels->first),
+                       side);
         settings->hints = side;
     } else {
         trc_levels_rank(levels, prediction, side);
@@ -109,6 +111,9 @@ static terrace_status code_message(trc_exact *exact, trc_coder *coder, trc_exact
                                                                            : TRC_TINY,
                                      .study = mode.study,
                                      .limit = limit};
+    settings.perceptron =
+        (const trc_perceptron *[]){exact->model->exact_tiny, exact->model->exact_small,
+                                   exact->model->exact_large}[settings.size];
     if (prediction && !use_prediction(exact, mode, prediction, &settings))
         return TERRACE_ERROR_MEMORY;
     if (!exact->learned)
@@ -145,7 +150,7 @@ TRC_INLINE void restore_body(const restore_job *job) {
     const uint8_t *holes = job->ranks->holes;
     int32_t *samples = job->samples;
     for (size_t i = 0, count = trc_plane_pixels(job->ranks); i < count; i++)
-        samples[i] = trc_level(&levels, (uint32_t)ranks[i]) & (holes[i] - 1);
+        samples[i] = trc_level_value(&levels, (uint32_t)ranks[i]) & (holes[i] - 1);
 }
 
 TRC_VECTORISED(restore, restore_body, const restore_job *)

@@ -3,13 +3,14 @@
 #define TRC_EXACT_H
 
 #include "common/plane.h"
+#include "common/tables/model.h"
 #include "common/terrace.h"
 
 /* Working memory for planes of this width and at most this height. It keeps nothing from one plane
  * to the next, so a frame may be coded as independent bands of rows. */
 typedef struct trc_exact trc_exact;
 
-trc_exact *trc_exact_create(int width, int height);
+trc_exact *trc_exact_create(const trc_model *model, int width, int height);
 void trc_exact_destroy(trc_exact *exact);
 
 /* Fills frame->samples, given its holes and range. `prediction` is the frame as foreseen from

@@ -23,7 +23,7 @@ enum {
 };
 
 /* Layers have no biases: one input is constant. All but the last are rectified. */
-typedef struct {
+typedef struct trc_perceptron {
     int layers;
     int widths[TRC_LEARNER_LAYERS + 1]; /* the inputs, then each layer's outputs */
     const int16_t *weights;             /* layer after layer, each as [input / 2][output][2] */

@@ -62,7 +62,8 @@ static uint32_t nearest_rank(const trc_levels *levels, int32_t value) {
     uint32_t low = 0, high = levels->top;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (2 * (int64_t)value > (int64_t)trc_level(levels, middle) + trc_level(levels, middle + 1))
+        if (2 * (int64_t)value >
+            (int64_t)trc_level_value(levels, middle) + trc_level_value(levels, middle + 1))
             low = middle + 1;
         else
             high = middle;

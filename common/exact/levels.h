@@ -27,7 +27,7 @@ bool trc_levels_code(trc_coder *coder, trc_levels *levels, const trc_plane *plan
 /* The rank of each of a plane's samples, or of the nearest level. Holes repeat the rank before. */
 void trc_levels_rank(const trc_levels *levels, const trc_plane *plane, int32_t *ranks);
 
-static inline int32_t trc_level(const trc_levels *levels, uint32_t rank) {
+static inline int32_t trc_level_value(const trc_levels *levels, uint32_t rank) {
     rank = rank < levels->top ? rank : levels->top;
     return levels->step ? (int32_t)((uint32_t)levels->first + rank * levels->step)
                         : levels->list[rank];

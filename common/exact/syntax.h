@@ -19,6 +19,7 @@ typedef struct {
 } trc_exact_mode;
 
 struct trc_exact {
+    const trc_model *model;
     trc_simd simd;
     trc_levels levels;
     trc_band band;

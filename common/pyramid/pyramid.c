@@ -3,8 +3,8 @@
 
 #include "common/pyramid/reference.h"
 
-bool trc_pyramid_init(trc_pyramid *pyramid, int width, int height) {
-    *pyramid = (trc_pyramid){.networks = {&trc_intra_network, &trc_inter_network},
+bool trc_pyramid_init(trc_pyramid *pyramid, const trc_model *model, int width, int height) {
+    *pyramid = (trc_pyramid){.networks = {model->pyramid_intra, model->pyramid_inter},
                              .rows = calloc(3, (size_t)width + TRC_ROW_PADDING)};
     return pyramid->rows && trc_shape_init(&pyramid->shape, width, height);
 }
@@ -20,7 +20,7 @@ bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc
     if (!layout->prediction)
         return true;
     if (!trc_field_fit(&pyramid->changes, shape, frame->samples) ||
-        !trc_field_fit(&pyramid->reference, shape, pyramid->lent_reference))
+        !trc_field_fit(&pyramid->reference, shape, layout->prediction->samples))
         return false;
     trc_fit_reference(pyramid->reference.levels[0], shape->levels, frame, layout);
     trc_field_average(&pyramid->reference, shape);

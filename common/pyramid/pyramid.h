@@ -6,6 +6,7 @@
 
 #include "common/pyramid/index.h"
 #include "common/pyramid/split.h"
+#include "common/tables/model.h"
 
 enum {
     TRC_ROW_PADDING = 16,
@@ -41,25 +42,21 @@ typedef struct {
     trc_field reference; /* the predicted frame, averaged over this frame's nodes */
     trc_field changes;   /* values less reference */
     bool predicted;      /* the last two are in use */
-    /* Or NULL. A plane lent for the reference's pixels, which may be the prediction's own. */
-    int32_t *lent_reference;
-    uint8_t *rows; /* three, each with TRC_ROW_PADDING more bytes */
+    uint8_t *rows;       /* three, each with TRC_ROW_PADDING more bytes */
 
     const trc_network *networks[2]; /* without and with a prediction */
 } trc_pyramid;
-
-extern const trc_network trc_intra_network, trc_inter_network;
 
 /* What is known of a frame before its samples, besides its holes. */
 typedef struct {
     const uint8_t *cracks;
     bool bridged;
-    const trc_plane *prediction;     /* or NULL */
+    trc_plane *prediction; /* or NULL; a working copy, whose samples are transformed in place */
     const uint8_t *predicted_cracks; /* or NULL */
 } trc_layout;
 
 /* These return false for lack of memory; trc_pyramid_free is then still due. */
-bool trc_pyramid_init(trc_pyramid *pyramid, int width, int height);
+bool trc_pyramid_init(trc_pyramid *pyramid, const trc_model *model, int width, int height);
 /* Fits the pyramid to a frame, into whose samples it will decode. */
 bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc_layout *layout);
 void trc_pyramid_free(trc_pyramid *pyramid);

@@ -19,12 +19,10 @@ void trc_wavelet_free(trc_wavelet *quick) {
     free(quick->traces[0]);
     free(quick->traces[1]);
     free(quick->marks);
-    free(quick->own_reference);
 }
 
 /* What the prediction lacks is taken from the left, or else from above. */
-static void lay_reference(int32_t *restrict values, const trc_plane *frame,
-                          const trc_plane *prediction) {
+static void lay_reference(int32_t *values, const trc_plane *frame, const trc_plane *prediction) {
     int shift = trc_wavelet_shift(frame);
     int32_t lowest = frame->lowest, highest = frame->highest;
     ptrdiff_t width = frame->width, pixels = (ptrdiff_t)trc_plane_pixels(frame);
@@ -44,15 +42,12 @@ TRC_WIDEN(lay_reference, (int32_t * values, const trc_plane *frame, const trc_pl
           (values, frame, prediction))
 
 bool trc_wavelet_prepare(trc_wavelet *quick, const trc_plane *frame, const uint8_t *cracks,
-                         const trc_plane *prediction) {
+                         trc_plane *prediction) {
     trc_lattices_build(&quick->lattices, frame->holes, cracks);
     quick->predicted = prediction != NULL;
     if (!prediction)
         return true;
-    if (!quick->lent_reference &&
-        !TRC_ENSURE(quick->own_reference, calloc(trc_plane_pixels(frame), sizeof(int32_t))))
-        return false;
-    quick->reference = quick->lent_reference ? quick->lent_reference : quick->own_reference;
+    quick->reference = prediction->samples;
     TRC_WIDEST(quick->lattices.simd, lay_reference)(quick->reference, frame, prediction);
     trc_lift_forward(&quick->lattices, quick->reference);
     return true;

@@ -46,7 +46,6 @@ typedef struct {
     uint16_t *traces[2]; /* what was coded in each cell, of even and of odd lattices */
     uint8_t *marks;      /* and in each tile of the last row */
     int32_t *reference;  /* the prediction, transformed */
-    int32_t *lent_reference, *own_reference; /* it is the first if that is set */
     bool predicted;
 } trc_wavelet;
 
@@ -54,7 +53,7 @@ typedef struct {
 bool trc_wavelet_init(trc_wavelet *quick, int width, int height);
 /* `prediction` may be NULL. */
 bool trc_wavelet_prepare(trc_wavelet *quick, const trc_plane *frame, const uint8_t *cracks,
-                         const trc_plane *prediction);
+                         trc_plane *prediction);
 void trc_wavelet_free(trc_wavelet *quick);
 
 /* From samples to values. */

@@ -13,9 +13,6 @@ struct trc_boundaries {
     trc_straightener *straightener;
 };
 
-/* Paths tried side by side, by effort. With none, cracks are chosen by their steps alone. */
-static const int BEAMS[10] = {0, 0, 0, 2, 3, 3, 5, 8, 12, WIDEST_BEAM};
-
 /* The sample coder's memory grows with the cracks, and only noise would have more than these. A
  * rough choice may take some times more, since pruning follows. */
 enum { PIXELS_PER_CRACK = 8, ANY_FRAME_CRACKS = 1 << 15, ROUGH_EXCESS = 3 };
@@ -85,7 +82,7 @@ static size_t write_cracks(const trc_graph *graph, uint8_t *restrict cracks) {
 /* Returns how many cracks it wrote, or SIZE_MAX if there would be far more than `most`. */
 static size_t run_stages(trc_boundaries *boundaries, size_t most, uint8_t *cracks) {
     trc_graph *graph = &boundaries->graph;
-    int beam = BEAMS[graph->trial.effort];
+    int beam = graph->trial.beam;
     if (trc_select_cracks(boundaries->forest, graph, beam > 0) > ROUGH_EXCESS * most)
         return SIZE_MAX;
     if (beam > 0) {

@@ -22,7 +22,7 @@ typedef struct {
     double threshold;         /* about the least step in depth that pays for a crack, over q */
     const uint8_t *offered;   /* a segmenter's region map, whose cracks are favoured */
     const uint8_t *predicted; /* the map that trc_code_region_map will be given as foreseen */
-    int effort;               /* 1 to 9 */
+    int beam; /* paths tried side by side, up to 16; with 0, steps alone choose the cracks */
 } trc_boundary_trial;
 
 /* Writes a legal region map, which depends on the frame and the trial alone. Returns how many

@@ -10,27 +10,6 @@
 #include "encoder/exact/correct.h"
 #include "encoder/exact/ranking.h"
 
-typedef enum {
-    STEPPED, /* a depth camera's own disparities, a level at a time: the tiny model loses least */
-    DENSE,   /* any other busy frame */
-    QUIET,   /* mostly flat, which takes little time and leaves some for a stronger model */
-    FRAME_KINDS
-} frame_kind;
-
-/* By effort, then kind of frame. */
-static const struct {
-    trc_exact_model model;
-    int study;
-} MODELS[9][FRAME_KINDS] = {{{TRC_MODEL_FAST, 0}, {TRC_MODEL_FAST, 0}, {TRC_MODEL_FAST, 0}},
-                            {{TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}},
-                            {{TRC_MODEL_FAST, 1}, {TRC_MODEL_FAST, 1}, {TRC_MODEL_SMALL, 0}},
-                            {{TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 0}},
-                            {{TRC_MODEL_SMALL, 0}, {TRC_MODEL_SMALL, 2}, {TRC_MODEL_SMALL, 2}},
-                            {{TRC_MODEL_SMALL, 4}, {TRC_MODEL_SMALL, 4}, {TRC_MODEL_LARGE, 0}},
-                            {{TRC_MODEL_LARGE, 2}, {TRC_MODEL_LARGE, 2}, {TRC_MODEL_LARGE, 2}},
-                            {{TRC_MODEL_LARGE, 5}, {TRC_MODEL_LARGE, 5}, {TRC_MODEL_LARGE, 5}},
-                            {{TRC_MODEL_LARGE, 7}, {TRC_MODEL_LARGE, 7}, {TRC_MODEL_LARGE, 5}}};
-
 enum {
     SAMPLING = 61, /* pixels to each one looked at */
     /* Of the pixels, those that differ from a neighbour. */
@@ -41,17 +20,15 @@ enum {
 struct trc_exact_encoder {
     trc_exact *exact;
     trc_ranker *ranker;
-    int32_t *ranks; /* untouched as long as there is a reconstruction to hold them */
 };
 
-trc_exact_encoder *trc_exact_encoder_create(int width, int height) {
+trc_exact_encoder *trc_exact_encoder_create(const trc_model *model, int width, int height) {
     trc_exact_encoder *encoder = calloc(1, sizeof *encoder);
     if (!encoder)
         return NULL;
-    encoder->exact = trc_exact_create(width, height);
+    encoder->exact = trc_exact_create(model, width, height);
     encoder->ranker = trc_ranker_create();
-    encoder->ranks = malloc((size_t)width * (size_t)height * sizeof *encoder->ranks);
-    if (encoder->exact && encoder->ranker && encoder->ranks)
+    if (encoder->exact && encoder->ranker)
         return encoder;
     trc_exact_encoder_destroy(encoder);
     return NULL;
@@ -62,12 +39,11 @@ void trc_exact_encoder_destroy(trc_exact_encoder *encoder) {
         return;
     trc_exact_destroy(encoder->exact);
     trc_ranker_destroy(encoder->ranker);
-    free(encoder->ranks);
     free(encoder);
 }
 
 static uint32_t span_of(const trc_levels *levels) {
-    return (uint32_t)trc_level(levels, levels->top) - (uint32_t)levels->first;
+    return (uint32_t)trc_level_value(levels, levels->top) - (uint32_t)levels->first;
 }
 
 /* The bytes that ranks up to `top` take uncoded; counting stops once they pass `enough`. */
@@ -83,7 +59,7 @@ static double raw_size(const trc_plane *ranks, uint32_t top, size_t enough) {
     return size;
 }
 
-static frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
+static trc_frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
     size_t width = (size_t)ranks->width, pixels = trc_plane_pixels(ranks), busy = 0, leaps = 0;
     for (size_t i = width; i < pixels; i += SAMPLING) {
         const int32_t *rank = ranks->samples + i;
@@ -96,8 +72,8 @@ static frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
     bool sparse =
         !levels->step && span_of(levels) > UINT8_MAX && levels->top <= span_of(levels) / 2;
     if (sparse && percent >= STEPPED_PERCENT && 3 * leaps < busy)
-        return STEPPED;
-    return percent < QUIET_PERCENT ? QUIET : DENSE;
+        return TRC_FRAME_STEPPED;
+    return percent < QUIET_PERCENT ? TRC_FRAME_QUIET : TRC_FRAME_DENSE;
 }
 
 /* Makes every value a level, so that noise does not pay for a list as well. */
@@ -141,14 +117,14 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
     trc_exact *exact = encoder->exact;
     trc_exact_mode mode = {0};
     trc_plane ranks = *frame;
-    ranks.samples = reconstruction ? reconstruction : encoder->ranks;
+    ranks.samples = reconstruction;
     size_t start = out->size, limit = request->byte_limit ? request->byte_limit : SIZE_MAX;
     out->failed |= !rank(encoder, frame, request, &mode, &ranks);
     if (out->failed)
         return false;
-    frame_kind kind = kind_of(&ranks, &exact->levels);
-    mode.model = MODELS[request->effort - 1][kind].model;
-    mode.study = MODELS[request->effort - 1][kind].study;
+    trc_frame_kind kind = kind_of(&ranks, &exact->levels);
+    mode.model = request->preset->modes[kind].model;
+    mode.study = request->preset->modes[kind].study;
     trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
     if (prefer_raw(exact, &ranks, out->size - start < limit ? out->size - start : limit)) {
         out->size = start;
@@ -159,7 +135,7 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
         out->size = start;
         return false;
     }
-    if (reconstruction) {
+    if (request->reconstructs) {
         trc_plane decoded = *frame;
         decoded.samples = reconstruction;
         trc_exact_restore(exact, &ranks, reconstruction);

@@ -2,29 +2,44 @@
 #ifndef TRC_ENCODER_EXACT_H
 #define TRC_ENCODER_EXACT_H
 
-#include "common/buffer.h"
+#include "common/exact/syntax.h"
 #include "common/plane.h"
+#include "common/tables/model.h"
 #include "common/terrace.h"
 
 /* For planes of this width and at most this height. */
 typedef struct trc_exact_encoder trc_exact_encoder;
 
+typedef enum {
+    TRC_FRAME_STEPPED, /* a depth camera's own disparities, a level at a time: the tiny model loses
+                          least */
+    TRC_FRAME_DENSE,   /* any other busy frame */
+    TRC_FRAME_QUIET, /* mostly flat, which takes little time and leaves some for a stronger model */
+    TRC_FRAME_KINDS
+} trc_frame_kind;
+
+/* The context model to use on each kind of frame. */
 typedef struct {
-    int effort;         /* 1 to 9 */
+    trc_exact_mode modes[TRC_FRAME_KINDS];
+} trc_exact_preset;
+
+typedef struct {
+    const trc_exact_preset *preset;
     uint32_t max_error; /* 0 is lossless; ignored when `least` is given */
     /* Or, for each pixel, the interval that its reconstruction must lie in. It holds the sample. */
     const int32_t *least, *most;
     const trc_plane *prediction; /* as the decoder will have it, or NULL */
     bool must_correct; /* code corrections to the prediction, without judging whether they pay */
     size_t byte_limit; /* give up on needing more bytes than this; 0 is no limit */
+    bool reconstructs; /* leave the decoder's samples in the caller's plane */
 } trc_exact_request;
 
-trc_exact_encoder *trc_exact_encoder_create(int width, int height);
+trc_exact_encoder *trc_exact_encoder_create(const trc_model *model, int width, int height);
 void trc_exact_encoder_destroy(trc_exact_encoder *encoder);
 
-/* Appends to `out` and, unless it is NULL, writes the decoder's samples to `reconstruction`, which
- * must not be the frame's own. Returns false, with `out` at its old size and the reconstruction
- * undefined, past the byte limit or when memory ran out; the latter sets out->failed. */
+/* Appends to `out`. It works in the plane `reconstruction`, which must not be the frame's own.
+ * Returns false, with `out` at its old size and the reconstruction undefined, past the byte limit
+ * or when memory ran out; the latter sets out->failed. */
 bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
                       const trc_exact_request *request, trc_buffer *out, int32_t *reconstruction);
 

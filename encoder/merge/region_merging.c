@@ -134,7 +134,8 @@ static bool encode(const flattening *job, size_t byte_limit) {
             plane.samples[i] = label < 0 ? 0 : plane.lowest + (int32_t)terraces->levels[label];
         }
     }
-    trc_exact_request request = {.effort = job->request->effort,
+    trc_exact_request request = {.preset = job->request->preset,
+                                 .reconstructs = true,
                                  .prediction = job->request->prediction,
                                  .byte_limit = byte_limit};
     return trc_exact_encode(job->exact, &plane, &request, job->out, job->reconstruction);

@@ -8,7 +8,7 @@ typedef struct trc_region_merger trc_region_merger;
 
 /* One of the two budgets is set, and the other is 0. */
 typedef struct {
-    int effort;
+    const trc_exact_preset *preset;
     double squared_error;        /* the most allowed, summed over the valid pixels */
     size_t bytes;                /* the most allowed */
     const trc_plane *prediction; /* as for trc_exact_encode */

@@ -158,7 +158,7 @@ static void keep_cheaper(const trc_aligner *aligner, trc_rigid_motion *best, trc
 bool trc_find_camera_motion(trc_aligner *aligner, const terrace_stream_info *info,
                             const trc_predict_job *job, const trc_camera_motion *last,
                             trc_camera_motion *motion) {
-    bool hurried = job->effort == 1;
+    bool hurried = job->fast;
     double mean = trc_aligner_load(aligner, &job->reference->plane, job->source,
                                    trc_motion_noise(job->tolerance), hurried);
     if (mean == 0)

@@ -7,7 +7,7 @@
 #include "encoder/motion/camera.h"
 #include "encoder/motion/search.h"
 
-enum { BLOCK_EFFORT = 4, SURVEY_POINTS = 3000, SURVEY_REACH = 8 };
+enum { SURVEY_POINTS = 3000, SURVEY_REACH = 8 };
 
 struct trc_predictor {
     terrace_stream_info info;
@@ -42,7 +42,7 @@ static const trc_picture *move_blocks(trc_picture *canvas, const trc_predict_job
     trc_block_search search = {source, &job->reference->plane, &current->plane,
                                trc_motion_noise(job->tolerance)};
     trc_block_list list = {0};
-    bool searches = job->effort >= BLOCK_EFFORT && job->tolerance > 0;
+    bool searches = job->moves_blocks && job->tolerance > 0;
     int count = searches ? trc_blocks_across(source->width) * trc_blocks_across(source->height) : 0;
     for (int index = 0; index < count; index++) {
         trc_block_motion block;

@@ -8,7 +8,8 @@ typedef struct {
     const trc_picture *reference; /* the last frame as decoded; its plane and cracks are read */
     const trc_plane *source;      /* of the same range, which suits the surface tools */
     double tolerance;             /* about the RMS error that the frame will have; 0 if lossless */
-    int effort;
+    bool fast;                    /* a shorter search for the camera's motion */
+    bool moves_blocks;            /* search for the motion of blocks too */
     /* Optional: what the caller knows of the camera. */
     const terrace_pose *reference_pose, *source_pose;
     const trc_float_map *map;

@@ -1,5 +1,6 @@
 /* Codes a surface whose grid is refined to the pixels, to meet the job or to be corrected. */
 #include "encoder/pipeline/state.h"
+#include "encoder/presets.h"
 #include "encoder/touch_up.h"
 
 enum { STEADY_TRIES = 2 };
@@ -116,7 +117,7 @@ terrace_status trc_pipeline_correct(trc_pipeline *pipeline, trc_sliced_encoder *
     pipeline->spare_samples = surface.samples;
     candidate->corrected = true;
     candidate->sliced = sliced->slices > 1;
-    trc_exact_request request = {.effort = pipeline->settings->effort,
+    trc_exact_request request = {.preset = &trc_preset_for(pipeline->settings->effort)->exact,
                                  .max_error = job->bounds.max_error,
                                  .least = job->bounds.least,
                                  .most = job->bounds.most,

@@ -35,9 +35,11 @@ static terrace_status segment(trc_pipeline *pipeline, int32_t *idle, terrace_err
         !TRC_ENSURE(pipeline->labels, calloc(pixels, sizeof(uint16_t))) ||
         !TRC_ENSURE(pipeline->segment_cracks, calloc(pixels, 1)))
         return TERRACE_ERROR_MEMORY;
-    trc_segmenter_borrow(pipeline->segmenter, idle, pipeline->spare_samples);
+
     int regions;
-    TRC_TRY(trc_segment(pipeline->segmenter, &settings, image, pipeline->labels, &regions, error));
+    TRC_TRY(trc_segment(pipeline->segmenter, &settings, image,
+                        (int32_t *[]){idle, pipeline->spare_samples}, pipeline->labels, &regions,
+                        error));
     uint8_t *cracks = pipeline->segment_cracks;
     if (paper) {
         trc_labels_to_cracks(pipeline->labels, &pipeline->source, cracks);

@@ -42,11 +42,11 @@ int32_t trc_best_index(float error, float price, const trc_expectation *expected
 }
 
 /* A bit is cheaper at a coarse level, since it also improves every prediction below. */
-static float level_price(const trc_quantiser *q, int level) {
+static float level_price(const trc_pyramid_encoder *q, int level) {
     return q->price * (level < 2 ? 0.96F : level < 4 ? 0.8F : 0.56F);
 }
 
-static float price_at(const trc_quantiser *q, int level, int32_t node) {
+static float price_at(const trc_pyramid_encoder *q, int level, int32_t node) {
     float price = level_price(q, level);
     return q->weighted ? price * WEIGHT_ONE / (float)(q->weights.levels[level][node] + 1) : price;
 }
@@ -54,11 +54,11 @@ static float price_at(const trc_quantiser *q, int level, int32_t node) {
 static int32_t quantise(trc_chooser *chooser, int level, int32_t node, int64_t error, int32_t step,
                         const trc_expectation *expected) {
     return trc_best_index((float)error / (float)step,
-                          price_at((trc_quantiser *)chooser, level, node), expected);
+                          price_at((trc_pyramid_encoder *)chooser, level, node), expected);
 }
 
 /* The squared error, in steps, that coding a piece's largest detail would remove. */
-static float piece_gain(const trc_quantiser *q, const trc_level *level, int32_t node) {
+static float piece_gain(const trc_pyramid_encoder *q, const trc_level *level, int32_t node) {
     const trc_level *fine = level - 1;
     const int32_t *values = q->pyramid.values.levels[fine->index];
     int32_t children[4];
@@ -106,7 +106,7 @@ TRC_WIDEN(measure_cells,
 static int flag(trc_chooser *chooser, int k, int32_t node, int count, uint32_t probability) {
     /* What a flagged node's indices cost, and the error that they leave, in bits' worth. */
     static const float INDEX_BITS = 3.5F;
-    const trc_quantiser *q = (trc_quantiser *)chooser;
+    const trc_pyramid_encoder *q = (trc_pyramid_encoder *)chooser;
     const trc_level *level = &q->pyramid.shape.levels[k];
     int flag_bits =
         trc_log2((uint64_t)count * (TRC_PROBABILITY_ONE - probability)) - trc_log2(probability);
@@ -130,28 +130,27 @@ static int flag(trc_chooser *chooser, int k, int32_t node, int count, uint32_t p
     return count;
 }
 
-bool trc_quantiser_init(trc_quantiser *quantiser, int width, int height) {
-    *quantiser = (trc_quantiser){
-        .chooser = {.targets = &quantiser->targets, .flag = flag, .quantise = quantise},
-        .decoded.samples = calloc((size_t)width * (size_t)height, sizeof(int32_t))};
-    return quantiser->decoded.samples && trc_pyramid_init(&quantiser->pyramid, width, height);
+bool trc_pyramid_encoder_init(trc_pyramid_encoder *quantiser, const trc_model *model, int width,
+                              int height) {
+    *quantiser = (trc_pyramid_encoder){
+        .chooser = {.targets = &quantiser->targets, .flag = flag, .quantise = quantise}};
+    return trc_pyramid_init(&quantiser->pyramid, model, width, height);
 }
 
-void trc_quantiser_free(trc_quantiser *quantiser) {
+void trc_pyramid_encoder_free(trc_pyramid_encoder *quantiser) {
     trc_pyramid_free(&quantiser->pyramid);
     trc_field_free(&quantiser->targets);
     trc_field_free(&quantiser->weights);
-    free(quantiser->decoded.samples);
 }
 
-bool trc_quantiser_prepare(trc_quantiser *quantiser, const trc_plane *source,
-                           const trc_layout *layout, const float *weights) {
-    trc_quantiser *q = quantiser;
+bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *quantiser, const trc_plane *source,
+                                 const trc_layout *layout, const float *weights, int32_t *decoded) {
+    trc_pyramid_encoder *q = quantiser;
     const trc_shape *shape = &q->pyramid.shape;
-    int32_t *samples = q->decoded.samples;
+
     q->source = source;
     q->decoded = *source;
-    q->decoded.samples = samples;
+    q->decoded.samples = decoded;
     q->weighted = weights != NULL;
     if (!trc_pyramid_prepare(&q->pyramid, &q->decoded, layout) ||
         !trc_field_fit(&q->targets, shape, source->samples) ||
@@ -167,8 +166,8 @@ bool trc_quantiser_prepare(trc_quantiser *quantiser, const trc_plane *source,
     return true;
 }
 
-void trc_quantiser_pass(trc_quantiser *quantiser, double step, int finest, int skip_grade,
-                        trc_buffer *out) {
+void trc_pyramid_encoder_pass(trc_pyramid_encoder *quantiser, double step, int finest,
+                              int skip_grade, trc_buffer *out) {
     static const double COARSER = 1.08; /* makes up for level_price's discounts */
     double wanted = ldexp(COARSER * step, trc_value_shift(quantiser->source));
     trc_samples_header header = {false, trc_step_code_near(wanted), finest, skip_grade,

@@ -17,19 +17,21 @@ typedef struct {
     trc_plane decoded;
     int64_t step;
     float price; /* of a bit, in squared steps */
-} trc_quantiser;
+} trc_pyramid_encoder;
 
-/* These return false for lack of memory; trc_quantiser_free is then still due. */
-bool trc_quantiser_init(trc_quantiser *quantiser, int width, int height);
-/* weights may be NULL. The source must last until its last pass. */
-bool trc_quantiser_prepare(trc_quantiser *quantiser, const trc_plane *source,
-                           const trc_layout *layout, const float *weights);
-void trc_quantiser_free(trc_quantiser *quantiser);
+/* These return false for lack of memory; trc_pyramid_encoder_free is then still due. */
+bool trc_pyramid_encoder_init(trc_pyramid_encoder *quantiser, const trc_model *model, int width,
+                              int height);
+/* weights may be NULL. The passes write the plane `decoded`. The source must last until its last
+ * pass. */
+bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *quantiser, const trc_plane *source,
+                                 const trc_layout *layout, const float *weights, int32_t *decoded);
+void trc_pyramid_encoder_free(trc_pyramid_encoder *quantiser);
 
 /* Replaces `out` with a samples part, and `decoded` with its frame. The step is in stored units,
  * and need not be one that a header can name: the price of a bit makes up the difference. */
-void trc_quantiser_pass(trc_quantiser *quantiser, double step, int finest, int skip_grade,
-                        trc_buffer *out);
+void trc_pyramid_encoder_pass(trc_pyramid_encoder *quantiser, double step, int finest,
+                              int skip_grade, trc_buffer *out);
 
 /* Whether so many pixels lie beside a hole that holes are better bridged. */
 bool trc_is_sparse(const trc_plane *source);

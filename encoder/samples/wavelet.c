@@ -191,10 +191,10 @@ void trc_wavelet_encoder_destroy(trc_wavelet_encoder *encoder) {
 }
 
 bool trc_wavelet_encoder_prepare(trc_wavelet_encoder *encoder, const trc_plane *source,
-                                 const uint8_t *cracks, const trc_plane *prediction,
-                                 int32_t *restrict targets, int32_t *reference) {
+                                 const uint8_t *cracks, trc_plane *prediction,
+                                 int32_t *restrict targets) {
     encoder->chooser.targets = targets;
-    encoder->quick.lent_reference = reference;
+
     if (!trc_wavelet_prepare(&encoder->quick, source, cracks, prediction))
         return false;
     int shift = trc_wavelet_shift(source);

@@ -9,11 +9,10 @@ typedef struct trc_wavelet_encoder trc_wavelet_encoder;
 trc_wavelet_encoder *trc_wavelet_encoder_create(int width, int height);
 void trc_wavelet_encoder_destroy(trc_wavelet_encoder *encoder);
 
-/* `prediction` may be NULL. The passes work in the plane `targets` and, unless it is NULL, in
- * `reference`. Returns false for lack of memory. */
+/* `prediction` is NULL or a working copy, whose samples are transformed in place. The passes work
+ * in the plane `targets`. Returns false for lack of memory. */
 bool trc_wavelet_encoder_prepare(trc_wavelet_encoder *encoder, const trc_plane *source,
-                                 const uint8_t *cracks, const trc_plane *prediction,
-                                 int32_t *targets, int32_t *reference);
+                                 const uint8_t *cracks, trc_plane *prediction, int32_t *targets);
 
 /* Replaces `out` with a samples part, and fills `decoded`. The step is in stored units. */
 void trc_wavelet_encoder_pass(trc_wavelet_encoder *encoder, double step, const trc_plane *decoded,

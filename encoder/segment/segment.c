@@ -68,11 +68,6 @@ void trc_segmenter_destroy(trc_segmenter *segmenter) {
     free(segmenter);
 }
 
-void trc_segmenter_borrow(trc_segmenter *segmenter, int32_t *idle, int32_t *other) {
-    segmenter->cloud.z = (float *)idle;
-    segmenter->cloud.queue = other;
-}
-
 static terrace_status no_memory(const terrace_format *format, terrace_error *error) {
     return trc_fail(error, TERRACE_ERROR_MEMORY, "out of memory to segment a %dx%d frame",
                     format->width, format->height);
@@ -94,10 +89,14 @@ static bool prepare_planes(trc_segmenter *segmenter) {
 }
 
 terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
-                           const terrace_image *image, uint16_t *labels, int *region_count,
-                           terrace_error *error) {
+                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
+                           int *region_count, terrace_error *error) {
     trc_cloud *cloud = &segmenter->cloud;
     *region_count = 0;
+    if (scratch) {
+        cloud->z = (float *)scratch[0];
+        cloud->queue = scratch[1];
+    }
     if (settings->method == TERRACE_METHOD_COLOR && !image->color)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "segmenting by colour needs a colour image");
     bool planes = settings->method == TERRACE_METHOD_PLANES;
@@ -147,7 +146,7 @@ terrace_status terrace_segment(const terrace_segment_settings *settings,
     trc_segmenter *segmenter = trc_segmenter_create(info, 1);
     if (!segmenter)
         return no_memory(&info->format, error);
-    status = trc_segment(segmenter, settings, image, labels, region_count, error);
+    status = trc_segment(segmenter, settings, image, NULL, labels, region_count, error);
     trc_segmenter_destroy(segmenter);
     return status;
 }

@@ -14,14 +14,12 @@ terrace_status trc_segment_check(const terrace_segment_settings *settings, terra
 trc_segmenter *trc_segmenter_create(const terrace_stream_info *info, int threads);
 void trc_segmenter_destroy(trc_segmenter *segmenter); /* takes NULL */
 
-/* Lends it two planes' samples to work in from now on, which spares most of its own memory. */
-void trc_segmenter_borrow(trc_segmenter *segmenter, int32_t *idle, int32_t *other);
-
 /* terrace_segment, for settings that passed the check and an image with sound strides. A method
- * allocates on its first use only. The map depends on no earlier frame. */
+ * allocates on its first use only. The map depends on no earlier frame. `scratch` is two planes of
+ * samples to work in, which trc_segment_offer still reads. */
 terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
-                           const terrace_image *image, uint16_t *labels, int *region_count,
-                           terrace_error *error);
+                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
+                           int *region_count, terrace_error *error);
 
 /* Writes the region map of `labels`: a crack between any two of the frame's valid pixels whose
  * labels differ. */

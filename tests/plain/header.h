@@ -39,7 +39,7 @@ typedef struct {
     stream_fields stream;
     frame_tags tags;
 
-    bool predicted, floats, mixed_fills, corrected, touched;
+    bool predicted, floats, mixed_fills, corrected, sparse_residual;
     float_map map;
     uint32_t fill;
     integer slices;

@@ -53,7 +53,7 @@ void decode_case(const frame *source, const trc_layout *layout, const trc_buffer
                  int32_t *samples) {
     trc_plane plane = source->plane;
     plane.samples = samples;
-    trc_samples *decoder = trc_samples_create(plane.width, plane.height);
+    trc_samples *decoder = trc_samples_create(trc_latest_model(), plane.width, plane.height);
     assert_int_equal(trc_samples_decode(decoder, message->data, message->size, layout->cracks,
                                         layout->prediction, layout->predicted_cracks, &plane),
                      TERRACE_OK);

@@ -132,8 +132,8 @@ static bool watch_frame(void *self, const training_frame *frame) {
                    .map = malloc(trc_plane_pixels(plane)),
                    .earlier_map = malloc(trc_plane_pixels(plane)),
                    .coder = trc_coder_writer(&message)};
-    bool done = trc_tracer_allocate(&w.tracer, plane->width, plane->height) && w.boundaries &&
-                w.predictor && w.map && w.earlier_map;
+    bool done = trc_tracer_allocate(&w.tracer, trc_latest_model(), plane->width, plane->height) &&
+                w.boundaries && w.predictor && w.map && w.earlier_map;
     w.tracer.observer = (trc_contour_observer){see, sets};
     done = done && (!sets->outlines || watch_outline(sets, &w, frame));
     for (int i = 0; done && !sets->outlines && i < TRIALS; i++)

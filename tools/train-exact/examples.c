@@ -37,7 +37,7 @@ static void record(void *context, const int16_t *inputs, trc_outcome outcome) {
 
 static bool record_plane(example_set *set, const trc_plane *plane, uint32_t max_error) {
     static const int16_t zeros[TRC_LEARNER_INPUTS * TRC_QUESTIONS];
-    trc_exact *exact = trc_exact_create(plane->width, plane->height);
+    trc_exact *exact = trc_exact_create(trc_latest_model(), plane->width, plane->height);
     trc_learned *model = trc_learned_create(plane->width);
     trc_ranker *ranker = trc_ranker_create();
     trc_plane ranks = *plane;
@@ -90,7 +90,8 @@ static double orient(const io_image *image, uint32_t orientation, bool zero_is_h
 static bool flatten(example_set *set, const trc_plane *plane) {
     size_t pixels = trc_plane_pixels(plane);
     trc_region_merger *flattener = trc_region_merger_create(plane->width, plane->height);
-    trc_exact_encoder *exact = trc_exact_encoder_create(plane->width, plane->height);
+    trc_exact_encoder *exact =
+        trc_exact_encoder_create(trc_latest_model(), plane->width, plane->height);
     int32_t *flattened = malloc(pixels * sizeof *flattened);
     trc_merge_request request = {
         .effort = 1, .squared_error = (double)pixels * exp(example_draw(set, 300) / 100.0 - 2)};

@@ -19,7 +19,7 @@ typedef struct {
 } example;
 
 typedef struct {
-    trc_quantiser quantiser; /* first, so that observe finds the rest */
+    trc_pyramid_encoder quantiser; /* first, so that observe finds the rest */
     trc_boundaries *boundaries;
     uint8_t *cracks;
     trc_buffer message, seen;
@@ -91,10 +91,10 @@ static outcome code_frame(recorder *r, trial t) {
     t.layout.cracks = r->cracks;
     t.layout.bridged = t.threshold == 0 && trc_is_sparse(t.source);
     trc_buffer_clear(&r->seen);
-    r->failed = r->failed || !trc_quantiser_prepare(&r->quantiser, t.source, &t.layout, NULL);
+    r->failed = r->failed || !trc_pyramid_encoder_prepare(&r->quantiser, t.source, &t.layout, NULL);
     if (r->failed)
         return (outcome){0};
-    trc_quantiser_pass(&r->quantiser, t.step, 0, t.skip_grade, &r->message);
+    trc_pyramid_encoder_pass(&r->quantiser, t.step, 0, t.skip_grade, &r->message);
     r->failed = r->seen.failed;
     double bits = 8.0 * (double)r->message.size + CRACK_BITS * (double)cracks;
     return (outcome){bits,
@@ -192,13 +192,14 @@ static bool record(example_store *store, frame_supply *supply, const trc_network
     recorder r = {.boundaries = trc_boundaries_create(source->width, source->height),
                   .cracks = malloc(trc_plane_pixels(source)),
                   .random = supply->random};
-    r.failed = !trc_quantiser_init(&r.quantiser, source->width, source->height) || !r.boundaries ||
-               !r.cracks;
+    r.failed = !trc_pyramid_encoder_init(&r.quantiser, trc_latest_model(), source->width,
+                                         source->height) ||
+               !r.boundaries || !r.cracks;
     r.quantiser.chooser.observe = observe;
     r.quantiser.pyramid.networks[store->inter] = network;
     if (!r.failed)
         (store->inter ? record_pair : record_still)(store, &r, source);
-    trc_quantiser_free(&r.quantiser);
+    trc_pyramid_encoder_free(&r.quantiser);
     trc_boundaries_destroy(r.boundaries);
     free(r.cracks);
     trc_buffer_free(&r.message);

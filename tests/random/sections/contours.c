@@ -4,9 +4,11 @@
 #include "tests/random/sections/sections.h"
 
 static void code_holes(trc_coder coder, const canvas *on, int effort) {
-    trc_hole_coder *holes = must(trc_hole_coder_create(on->plane.width, on->plane.height));
+    trc_hole_coder *holes =
+        must(trc_hole_coder_create(trc_latest_model(), on->plane.width, on->plane.height));
     trc_code_hole_mask(holes, &coder, on->plane.holes,
-                       on->prediction ? on->prediction->holes : NULL, effort);
+                       on->prediction ? on->prediction->holes : NULL, (trc_hole_model)(effort % 3),
+                       NULL);
     trc_coder_finish(&coder);
     trc_hole_coder_destroy(holes);
 }
@@ -23,8 +25,10 @@ static bool read_holes(const choices *c, trc_bytes section, canvas *on) {
 }
 
 static void code_regions(trc_coder coder, const canvas *on, int effort) {
-    trc_region_coder *regions = must(trc_region_coder_create(on->plane.width, on->plane.height));
-    trc_code_region_map(regions, &coder, on->cracks, on->plane.holes, on->predicted_cracks, effort);
+    trc_region_coder *regions =
+        must(trc_region_coder_create(trc_latest_model(), on->plane.width, on->plane.height));
+    trc_code_region_map(regions, &coder, on->cracks, on->plane.holes, on->predicted_cracks,
+                        effort < 3, NULL);
     trc_coder_finish(&coder);
     trc_region_coder_destroy(regions);
 }

@@ -40,7 +40,8 @@ static void choose_levels(choices *c, const trc_plane *range, trc_exact_mode mod
 }
 
 static void write_exact(choices *c, canvas *on, trc_buffer *out) {
-    trc_exact *exact = must(trc_exact_create(on->plane.width, on->plane.height));
+    trc_exact *exact =
+        must(trc_exact_create(trc_latest_model(), on->plane.width, on->plane.height));
     trc_exact_mode mode = {.model =
                                (trc_exact_model)(pick(c, USE_UNIFORM, USE_LARGE) - USE_UNIFORM)};
     mode.study = c->study >= 0 ? c->study : one_in(c, 4) ? 0 : from_to(c, 0, TRC_MOST_STUDY);
@@ -68,7 +69,8 @@ static void write_exact(choices *c, canvas *on, trc_buffer *out) {
 }
 
 static bool read_exact(const choices *c, trc_bytes section, canvas *on) {
-    trc_exact *exact = must(trc_exact_create(on->plane.width, on->plane.height));
+    trc_exact *exact =
+        must(trc_exact_create(trc_latest_model(), on->plane.width, on->plane.height));
     terrace_status status =
         trc_exact_decode(exact, section.data, section.size, on->prediction, &on->plane);
     trc_exact_destroy(exact);

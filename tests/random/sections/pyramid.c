@@ -3,7 +3,7 @@
 #include "tests/random/sections/sections.h"
 
 typedef struct {
-    trc_quantiser quantiser; /* first, so that the walk's calls find the rest */
+    trc_pyramid_encoder quantiser; /* first, so that the walk's calls find the rest */
     trc_chooser wise;
     whims *whims;
 } fickle_quantiser;
@@ -27,17 +27,19 @@ static int32_t quantise(trc_chooser *chooser, int level, int32_t node, int64_t e
 }
 
 void write_pyramid(whims *w, const trc_plane *source, double step, canvas *on, trc_buffer *out) {
+    trc_plane copy = working_copy(on);
     fickle_quantiser q = {.whims = w};
-    trc_layout layout = {on->cracks, one_in(w->c, 4), on->prediction, on->predicted_cracks};
-    if (!trc_quantiser_init(&q.quantiser, source->width, source->height) ||
-        !trc_quantiser_prepare(&q.quantiser, source, &layout, NULL))
+    trc_layout layout = {on->cracks, one_in(w->c, 4), on->prediction ? &copy : NULL,
+                         on->predicted_cracks};
+    if (!trc_pyramid_encoder_init(&q.quantiser, trc_latest_model(), source->width,
+                                  source->height) ||
+        !trc_pyramid_encoder_prepare(&q.quantiser, source, &layout, NULL, on->plane.samples))
         must(NULL);
     q.wise = q.quantiser.chooser;
     q.quantiser.chooser.flag = flag;
     q.quantiser.chooser.quantise = quantise;
     int finest = one_in(w->c, 4) ? (int)any_size(w->c, 7) : 0;
-    trc_quantiser_pass(&q.quantiser, step, finest, from_to(w->c, 0, TRC_GRADES - 1), out);
-    memcpy(on->plane.samples, q.quantiser.decoded.samples,
-           trc_plane_pixels(source) * sizeof(int32_t));
-    trc_quantiser_free(&q.quantiser);
+    trc_pyramid_encoder_pass(&q.quantiser, step, finest, from_to(w->c, 0, TRC_GRADES - 1), out);
+    free(copy.samples);
+    trc_pyramid_encoder_free(&q.quantiser);
 }

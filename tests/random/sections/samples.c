@@ -32,17 +32,21 @@ static void write_samples(choices *c, canvas *on, trc_buffer *out) {
     free(source.samples);
 }
 
-/* Reading uses up the prediction's samples, so it gets a copy. */
+trc_plane working_copy(const canvas *on) {
+    trc_plane copy = on->prediction ? *on->prediction : on->plane;
+    copy.samples =
+        memcpy(new_values(&copy), copy.samples, trc_plane_pixels(&copy) * sizeof(int32_t));
+    return copy;
+}
+
 static bool read_samples(const choices *c, trc_bytes section, canvas *on) {
     trc_coder coder = trc_coder_reader(section.data, section.size);
     trc_samples_header header = {0};
     trc_code_samples_header(&coder, &header);
     if (!allows(c, header.quick ? USE_WAVELET : USE_PYRAMID))
         return false;
-    trc_plane copy = on->prediction ? *on->prediction : on->plane;
-    copy.samples =
-        memcpy(new_values(&copy), copy.samples, trc_plane_pixels(&copy) * sizeof(int32_t));
-    trc_samples *samples = must(trc_samples_create(copy.width, copy.height));
+    trc_plane copy = working_copy(on);
+    trc_samples *samples = must(trc_samples_create(trc_latest_model(), copy.width, copy.height));
     terrace_status status =
         trc_samples_decode(samples, section.data, section.size, on->cracks,
                            on->prediction ? &copy : NULL, on->predicted_cracks, &on->plane);

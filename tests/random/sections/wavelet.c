@@ -55,9 +55,10 @@ static int32_t quantise_stray(trc_wavelet_chooser *chooser, int32_t error, int32
 }
 
 void write_wavelet(whims *w, const trc_plane *source, double step, canvas *on, trc_buffer *out) {
+    trc_plane copy = working_copy(on);
     trc_wavelet quick;
     if (!trc_wavelet_init(&quick, source->width, source->height) ||
-        !trc_wavelet_prepare(&quick, source, on->cracks, on->prediction))
+        !trc_wavelet_prepare(&quick, source, on->cracks, on->prediction ? &copy : NULL))
         must(NULL);
     int32_t *targets = new_values(source);
     for (size_t i = 0; i < trc_plane_pixels(source); i++)
@@ -74,4 +75,5 @@ void write_wavelet(whims *w, const trc_plane *source, double step, canvas *on, t
     trc_coder_finish(&coder);
     trc_wavelet_free(&quick);
     free(targets);
+    free(copy.samples);
 }
