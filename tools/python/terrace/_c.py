@@ -16,6 +16,7 @@ from typing import Any, Callable
 import numpy as np
 
 MAX_NAME = 255
+MAX_NODATA = 6
 DEFAULT_MAX_PIXELS = 128_000_000
 
 # Enumerations, in the order of their values.
@@ -89,7 +90,7 @@ class Camera(Struct):
 class StreamInfo(Struct):
     _fields_ = _fields(
         format=Format, camera=Camera, fps_numerator=c_uint32, fps_denominator=c_uint32,
-        reserved=c_uint64 * 16,
+        nodata_count=c_int, nodata=c_double * MAX_NODATA, reserved=c_uint64 * 9,
     )
 
 
@@ -121,25 +122,29 @@ class Settings(Struct):
         max_error=c_double, relative_error=c_bool, psnr=c_double, peak=c_double, bpp=c_double,
         bitrate=c_double, frame_count=c_int64, first_frame=c_int64, effort=c_int, keyint=c_int,
         threads=c_int, profile=c_int, residual=c_int, grid=c_int, segmentation=SegmentSettings,
-        tune=c_int, shift=c_double, limits=Limits, reserved=c_uint64 * 16,
+        tune=c_int, shift=c_double, limits=Limits, only_named_nodata=c_bool, reserved=c_uint64 * 15,
     )
 
 
 class Frame(Struct):
-    _fields_ = _fields(image=Image, tags=FrameTags, force_key=c_bool, reserved=c_uint64 * 4)
+    _fields_ = _fields(
+        image=Image, tags=FrameTags, force_key=c_bool, metadata=c_void_p, metadata_size=c_size_t,
+        reserved=c_uint64 * 2,
+    )
 
 
 class Packet(Struct):
     _fields_ = _fields(
         data=c_void_p, size=c_size_t, key=c_bool, peak=c_double, valid_pixels=c_int64,
-        squared_error=c_double, worst_error=c_double, reserved=c_uint64 * 4,
+        squared_error=c_double, worst_error=c_double, dropped=c_bool, reserved=c_uint64 * 3,
     )
 
 
 class PacketInfo(Struct):
     _fields_ = _fields(
         size=c_size_t, part_sizes=c_size_t * 6, frame_number=c_uint64, key=c_bool, tags=FrameTags,
-        stream=StreamInfo, peak=c_double, reserved=c_uint64 * 8,
+        stream=StreamInfo, peak=c_double, dropped=c_bool, metadata=c_void_p, metadata_size=c_size_t,
+        reserved=c_uint64 * 5,
     )
 
 
