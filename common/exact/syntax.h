@@ -9,6 +9,10 @@
 
 typedef enum { TRC_MODEL_RAW, TRC_MODEL_FAST, TRC_MODEL_SMALL, TRC_MODEL_LARGE } trc_exact_model;
 
+#define TRC_EXACT_FAST TRC_MODEL_FAST
+#define TRC_EXACT_SMALL TRC_MODEL_SMALL
+#define TRC_EXACT_LARGE TRC_MODEL_LARGE
+
 /* The part's first byte. */
 typedef struct {
     trc_exact_model model;

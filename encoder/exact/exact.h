@@ -27,9 +27,16 @@ typedef struct {
     const trc_exact_preset *preset;
     uint32_t max_error; /* 0 is lossless; ignored when `least` is given */
     /* Or, for each pixel, the interval that its reconstruction must lie in. It holds the sample. */
-    const int32_t *least, *most;
+    union {
+        const int32_t *min, *least;
+    };
+    union {
+        const int32_t *max, *most;
+    };
     const trc_plane *prediction; /* as the decoder will have it, or NULL */
-    bool must_correct; /* code corrections to the prediction, without judging whether they pay */
+    union {
+        bool force_residual, must_correct;
+    };
     size_t byte_limit; /* give up on needing more bytes than this; 0 is no limit */
     bool reconstructs; /* leave the decoder's samples in the caller's plane */
 } trc_exact_request;
