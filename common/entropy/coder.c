@@ -1,4 +1,4 @@
-/* The binary arithmetic coder: its byte traffic and its plain codes. */
+/* The binary arithmetic coder: renormalisation, termination and the bypass codes. */
 #include "common/entropy/coder.h"
 
 enum { WINDOW_BYTES = 6, WINDOW_BITS = 8 * WINDOW_BYTES };
@@ -30,7 +30,7 @@ trc_coder trc_coder_reader(const uint8_t *data, size_t size) {
 }
 
 void trc_coder_shift(trc_coder *coder) {
-    for (; coder->range <= WINDOW >> 8; coder->range <<= 8) {
+    for (; coder->range <= TRC_RANGE_FLOOR; coder->range <<= 8) {
         if (coder->out)
             put_byte(coder);
         else
