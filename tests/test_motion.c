@@ -27,10 +27,11 @@ static int count_misses(const trc_plane *prediction, const trc_plane *source, in
 /* Returns the misses of the prediction from frame 0 to frame 1, which the decoder must match. */
 static int misses_after_motion(const clip *source, trc_predict_job job, int tolerance) {
     trc_picture last = picture_of(source, 0), next = picture_of(source, 1),
-                decoded = picture_of(source, 0);
+                decoded = picture_of(source, 0), canvas = {0};
     trc_predictor *predictor = trc_predictor_create(&source->info);
     trc_buffer section = {0};
     job.reference = &last;
+    job.canvas = &canvas;
     job.source = &next.plane;
     const trc_picture *prediction = trc_predict(predictor, &job, &(trc_camera_motion){0}, &section);
     trc_decode_motion(section.data, section.size, &(trc_camera_motion){0}, &last, &decoded);
@@ -41,6 +42,7 @@ static int misses_after_motion(const clip *source, trc_predict_job job, int tole
     trc_picture_free(&last);
     trc_picture_free(&next);
     trc_picture_free(&decoded);
+    trc_picture_free(&canvas);
     return misses;
 }
 

@@ -39,6 +39,13 @@ static terrace_status try_segment(bench *b, terrace_error *error) {
     return terrace_segment(&b->settings, &b->info, &b->image, b->labels, &b->count, error);
 }
 
+static void segment_with(trc_segmenter *segmenter, const bench *b, uint16_t *labels, int *count) {
+    static int32_t scratch[2][PIXELS];
+    assert_int_equal(trc_segment_frame(segmenter, &b->settings, &b->info, &b->image,
+                                       (int32_t *[]){scratch[0], scratch[1]}, labels, count, NULL),
+                     TERRACE_OK);
+}
+
 /* Also checks that the labels are 1 to the count, each in use. */
 static int segment(bench *b) {
     assert_int_equal(try_segment(b, NULL), TERRACE_OK);
@@ -385,14 +392,49 @@ static void a_reused_segmenter_repeats_the_public_call(void **state) {
             b->image = frame->image;
             b->settings.clusters += 20 * number;
             int count;
-            assert_int_equal(
-                trc_segment(segmenter, &b->settings, &b->image, NULL, b->truth, &count, NULL),
-                TERRACE_OK);
+            segment_with(segmenter, b, b->truth, &count);
             assert_int_equal(segment(b), count);
             assert_memory_equal(b->labels, b->truth, sizeof b->labels);
         }
         trc_segmenter_destroy(segmenter);
         scene_destroy(world);
+    }
+}
+
+/* A segmenter that was made before the markers were known must honour them too. */
+static void nodata_markers_are_holes(void **state) {
+    (void)state;
+    static uint16_t integers[PIXELS];
+    for (int round = 0; round < 2 * (TERRACE_METHOD_PLANES + 1); round++) {
+        bench *b = room(0.001);
+        b->settings.method = (terrace_method)(round / 2);
+        if (round % 2) {
+            b->info.format.type = TERRACE_U16;
+            b->image.depth = integers;
+            b->image.depth_stride = WIDTH * sizeof *integers;
+        }
+        for (int i = 0; i < PIXELS; i++) {
+            b->depth[i] *= i % WIDTH < 20 ? 0 : 10000;
+            integers[i] = (uint16_t)b->depth[i];
+        }
+        trc_segmenter *segmenter = trc_segmenter_create(&b->info, 1);
+        int count;
+        segment_with(segmenter, b, b->truth, &count);
+
+        b->info.nodata_count = 2;
+        b->info.nodata[0] = 65535;
+        b->info.nodata[1] = round % 2 ? 1 : -9999.9;
+        for (int i = 0; i < PIXELS; i++)
+            if (i % WIDTH < 20) {
+                b->depth[i] = (float)b->info.nodata[i < PIXELS / 2];
+                integers[i] = round % 2 ? (uint16_t)b->depth[i] : 0;
+            }
+        assert_int_equal(segment(b), count);
+        assert_int_equal(b->labels[0], 0);
+        assert_memory_equal(b->labels, b->truth, sizeof b->labels);
+        segment_with(segmenter, b, b->labels, &count);
+        assert_memory_equal(b->labels, b->truth, sizeof b->labels);
+        trc_segmenter_destroy(segmenter);
     }
 }
 
@@ -407,6 +449,8 @@ static void wrong_arguments_are_named(void **state) {
     bench *b = start(TERRACE_METHOD_COLOR, 4, 4);
     b->image.color = NULL;
     assert_refused(b, "colour");
+    b->info.nodata_count = TERRACE_MAX_NODATA + 1;
+    assert_refused(b, "markers");
     b->image.depth_stride = 15;
     assert_refused(b, "stride");
     b->info.format.width = 0;
@@ -441,9 +485,7 @@ static void planes_offer_their_creases_and_not_their_steps(void **state) {
     static uint8_t holes[PIXELS], cracks[PIXELS];
     bench *b = room(0);
     trc_segmenter *segmenter = trc_segmenter_create(&b->info, 1);
-    assert_int_equal(
-        trc_segment(segmenter, &b->settings, &b->image, NULL, b->labels, &b->count, NULL),
-        TERRACE_OK);
+    segment_with(segmenter, b, b->labels, &b->count);
     trc_segment_offer(segmenter, b->labels, &(trc_plane){WIDTH, HEIGHT, .holes = holes}, cracks);
     trc_segmenter_destroy(segmenter);
     assert_int_equal(cracks[30 * WIDTH + 70], TRC_CRACK_LEFT | TRC_OFFER_CREASE);
@@ -470,6 +512,7 @@ int main(void) {
         cmocka_unit_test(holes_stay_unlabelled_in_any_floats),
         cmocka_unit_test(faces_stop_at_the_capacity),
         cmocka_unit_test(a_reused_segmenter_repeats_the_public_call),
+        cmocka_unit_test(nodata_markers_are_holes),
         cmocka_unit_test(wrong_arguments_are_named),
         cmocka_unit_test(cracks_avoid_holes_and_the_border),
         cmocka_unit_test(planes_offer_their_creases_and_not_their_steps),

@@ -1,6 +1,6 @@
 /* Written by train-contours; docs/contours.md names the data. Its options were:
  * --model outlines --draws 30 --variants 24 --generated 210 --seed 1 */
-#include "common/contours/tracer.h"
+#include "common/network/network.h"
 
 /* clang-format off */
 static _Alignas(64) const int16_t trc_outline_walk_weights_0[] = {

@@ -1,6 +1,6 @@
 /* Written by train-contours; docs/contours.md names the data. Its options were:
  * --model regions --draws 70 --variants 16 --generated 440 --seed 1 */
-#include "common/contours/tracer.h"
+#include "common/network/network.h"
 
 /* clang-format off */
 static _Alignas(64) const int16_t trc_region_start_weights_0[] = {

@@ -128,6 +128,6 @@ void trc_close_gaps(trc_graph *graph);
 
 /* The base-2 logarithms of the odds that a contour goes on, again and the other way, from its trail
  * alone. */
-extern const trc_network trc_boundary_guide;
+extern const trc_network trc_boundary_rate;
 
 #endif

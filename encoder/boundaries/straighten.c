@@ -193,7 +193,7 @@ static void offer(trc_straightener *s, int index, path p) {
 static void price(const trc_graph *graph, const trc_trail *trail, trc_point at, float *bits) {
     _Alignas(64) int16_t inputs[TRC_TRAIL_INPUTS], outputs[TRC_NETWORK_LANES];
     trc_trail_describe(trail, inputs, graph->simd);
-    trc_network_run(&trc_boundary_guide, graph->simd, inputs, outputs);
+    trc_network_run(&trc_boundary_rate, graph->simd, inputs, outputs);
     const uint8_t *predicted = graph->trial.predicted;
     bool follows = graph_look_up(graph, predicted, at, trc_opposite(trail->heading));
     float octaves[TRC_WAYS], total = 0;

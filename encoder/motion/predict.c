@@ -12,7 +12,6 @@ enum { SURVEY_POINTS = 3000, SURVEY_REACH = 8 };
 struct trc_predictor {
     terrace_stream_info info;
     trc_aligner *aligner;
-    trc_picture prediction;
 };
 
 trc_predictor *trc_predictor_create(const terrace_stream_info *info) {
@@ -31,7 +30,7 @@ void trc_predictor_destroy(trc_predictor *predictor) {
     if (!predictor)
         return;
     trc_aligner_destroy(predictor->aligner);
-    trc_picture_free(&predictor->prediction);
+
     free(predictor);
 }
 
@@ -60,7 +59,7 @@ static const trc_picture *move_blocks(trc_picture *canvas, const trc_predict_job
 
 const trc_picture *trc_predict(trc_predictor *predictor, const trc_predict_job *job,
                                trc_camera_motion *last, trc_buffer *section) {
-    trc_picture *canvas = job->canvas ? job->canvas : &predictor->prediction;
+    trc_picture *canvas = job->canvas;
     if (!trc_picture_prepare(canvas, &predictor->info.format))
         return NULL;
     trc_buffer_clear(section);

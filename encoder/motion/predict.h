@@ -13,7 +13,7 @@ typedef struct {
     /* Optional: what the caller knows of the camera. */
     const terrace_pose *reference_pose, *source_pose;
     const trc_float_map *map;
-    trc_picture *canvas; /* optional: a picture to draw on, in place of the predictor's */
+    trc_picture *canvas; /* receives the prediction; its arrays are allocated if it has none */
 } trc_predict_job;
 
 typedef struct trc_predictor trc_predictor;

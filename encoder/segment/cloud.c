@@ -26,20 +26,18 @@ bool trc_cloud_init(trc_cloud *cloud, const terrace_stream_info *info, int threa
         camera->cy = (cloud->height - 1) / 2.0;
         camera->skew = 0;
     }
-    size_t pixels = trc_cloud_pixels(cloud);
-    cloud->z = cloud->memory = malloc(pixels * (sizeof *cloud->z + sizeof *cloud->queue));
-    cloud->queue = cloud->z ? (int32_t *)(cloud->z + pixels) : NULL;
-    cloud->marks = calloc(pixels, 1);
-    return cloud->memory && cloud->marks;
+    cloud->marks = calloc(trc_cloud_pixels(cloud), 1);
+    return cloud->marks;
 }
 
 void trc_cloud_free(trc_cloud *cloud) {
-    free(cloud->memory);
+
     free(cloud->marks);
 }
 
 /* Stored values, with NaN at holes. */
-static void read_row(const terrace_format *format, const uint8_t *row, float *values) {
+static void read_row(const terrace_stream_info *info, const uint8_t *row, float *values) {
+    const terrace_format *format = &info->format;
     int width = format->width;
     if (format->type == TERRACE_U8) {
         for (int x = 0; x < width; x++)
@@ -56,6 +54,11 @@ static void read_row(const terrace_format *format, const uint8_t *row, float *va
     float hole = format->holes == TERRACE_HOLES_ZERO ? 0 : INFINITY;
     for (int x = 0; x < width; x++)
         values[x] = ((values[x] == hole) | (fabsf(values[x]) == INFINITY)) ? NAN : values[x];
+    for (int i = 0; i < info->nodata_count; i++) {
+        float marker = (float)info->nodata[i];
+        for (int x = 0; x < width; x++)
+            values[x] = values[x] == marker ? NAN : values[x];
+    }
 }
 
 /* Whether 1/z, rather than z, is gain * value + offset. */
@@ -107,6 +110,7 @@ enum { EXPONENTS = 255 };
 
 typedef struct {
     trc_cloud *cloud;
+    const terrace_stream_info *info;
     const terrace_image *image;
     float gain, offset, shrink;
     atomic_size_t exponents[EXPONENTS + 1], valid; /* counts of the depths */
@@ -121,8 +125,7 @@ static void load_rows(void *argument, int first, int end) {
     uint32_t counts[4][EXPONENTS + 1] = {0};
     for (int y = first; y < end; y++) {
         float *z = cloud->z + (size_t)y * width;
-        read_row(&cloud->info.format,
-                 (const uint8_t *)job->image->depth + y * job->image->depth_stride, z);
+        read_row(job->info, (const uint8_t *)job->image->depth + y * job->image->depth_stride, z);
         if (cloud->inverse) {
             for (int x = 0; x < width; x++)
                 z[x] = 1 / fabsf(gain * z[x] + offset);
@@ -167,10 +170,10 @@ static void shrink_rows(void *argument, int first, int end) {
     job->valid += valid;
 }
 
-void trc_cloud_load(trc_cloud *cloud, const terrace_image *image) {
+void trc_cloud_load(trc_cloud *cloud, const terrace_stream_info *info, const terrace_image *image) {
     double gain, offset;
     cloud->inverse = value_to_depth(&cloud->info, &gain, &offset);
-    loading job = {cloud, image, .gain = (float)gain, .offset = (float)offset};
+    loading job = {cloud, info, image, .gain = (float)gain, .offset = (float)offset};
     if (!(isfinite(job.gain) && isfinite(job.offset))) {
         job.gain = 1;
         job.offset = 0;

@@ -16,16 +16,17 @@ typedef struct {
     double unit;  /* that step, after scaling */
     size_t valid; /* pixels that are not holes */
 
-    /* Room for whichever step is running; none expects it to be kept. */
+    /* Scratch with an entry for each pixel. No step expects another to keep it. */
     int32_t *queue;
     uint8_t *marks;
-    void *memory; /* of z and the queue, unless the segmenter borrows theirs */
 } trc_cloud;
 
 /* Free the cloud even if this fails. */
 bool trc_cloud_init(trc_cloud *cloud, const terrace_stream_info *info, int threads);
 void trc_cloud_free(trc_cloud *cloud);
-void trc_cloud_load(trc_cloud *cloud, const terrace_image *image);
+
+/* Fills z, which the caller has pointed at a plane. The no-data markers in `info` are holes. */
+void trc_cloud_load(trc_cloud *cloud, const terrace_stream_info *info, const terrace_image *image);
 
 static inline size_t trc_cloud_pixels(const trc_cloud *cloud) {
     return (size_t)cloud->width * (size_t)cloud->height;

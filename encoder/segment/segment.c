@@ -88,21 +88,20 @@ static bool prepare_planes(trc_segmenter *segmenter) {
     return segmenter->planes;
 }
 
-terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
-                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
-                           int *region_count, terrace_error *error) {
+terrace_status trc_segment_frame(trc_segmenter *segmenter, const terrace_segment_settings *settings,
+                                 const terrace_stream_info *info, const terrace_image *image,
+                                 int32_t *const scratch[2], uint16_t *labels, int *region_count,
+                                 terrace_error *error) {
     trc_cloud *cloud = &segmenter->cloud;
     *region_count = 0;
-    if (scratch) {
-        cloud->z = (float *)scratch[0];
-        cloud->queue = scratch[1];
-    }
     if (settings->method == TERRACE_METHOD_COLOR && !image->color)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "segmenting by colour needs a colour image");
     bool planes = settings->method == TERRACE_METHOD_PLANES;
     if (!(planes ? prepare_planes(segmenter) : prepare_kmeans(segmenter, settings->clusters)))
         return no_memory(&cloud->info.format, error);
-    trc_cloud_load(cloud, image);
+    cloud->z = (float *)scratch[0];
+    cloud->queue = scratch[1];
+    trc_cloud_load(cloud, info, image);
     segmenter->has_faces = planes;
     if (cloud->valid == 0)
         memset(labels, 0, trc_cloud_pixels(cloud) * sizeof *labels);
@@ -110,7 +109,16 @@ terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_setti
         *region_count = trc_planes_segment(segmenter->planes, settings, labels);
     else
         *region_count = trc_kmeans_segment(segmenter->kmeans, settings, cloud, image, labels);
+    cloud->z = NULL;
+    cloud->queue = NULL;
     return TERRACE_OK;
+}
+
+terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
+                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
+                           int *region_count, terrace_error *error) {
+    return trc_segment_frame(segmenter, settings, &segmenter->cloud.info, image, scratch, labels,
+                             region_count, error);
 }
 
 static terrace_status check_image(const terrace_stream_info *info, const terrace_image *image,
@@ -130,6 +138,10 @@ static terrace_status check_image(const terrace_stream_info *info, const terrace
     if (camera->has_intrinsics && !(isnormal(camera->fx) && isnormal(camera->fy)))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "%g and %g are not focal lengths",
                         camera->fx, camera->fy);
+    if (info->nodata_count < 0 || info->nodata_count > TERRACE_MAX_NODATA)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                        "there are %d no-data markers; there may be from 0 to %d",
+                        info->nodata_count, TERRACE_MAX_NODATA);
     return TRC_CHECK_RESERVED(info, error);
 }
 
@@ -144,9 +156,13 @@ terrace_status terrace_segment(const terrace_segment_settings *settings,
     if (status != TERRACE_OK)
         return status;
     trc_segmenter *segmenter = trc_segmenter_create(info, 1);
-    if (!segmenter)
-        return no_memory(&info->format, error);
-    status = trc_segment(segmenter, settings, image, NULL, labels, region_count, error);
+    size_t pixels = (size_t)info->format.width * (size_t)info->format.height;
+    int32_t *scratch = calloc(2 * pixels, sizeof *scratch);
+    status = segmenter && scratch ? trc_segment_frame(segmenter, settings, info, image,
+                                                      (int32_t *[]){scratch, scratch + pixels},
+                                                      labels, region_count, error)
+                                  : no_memory(&info->format, error);
+    free(scratch);
     trc_segmenter_destroy(segmenter);
     return status;
 }

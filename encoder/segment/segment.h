@@ -14,9 +14,15 @@ terrace_status trc_segment_check(const terrace_segment_settings *settings, terra
 trc_segmenter *trc_segmenter_create(const terrace_stream_info *info, int threads);
 void trc_segmenter_destroy(trc_segmenter *segmenter); /* takes NULL */
 
-/* terrace_segment, for settings that passed the check and an image with sound strides. A method
- * allocates on its first use only. The map depends on no earlier frame. `scratch` is two planes of
- * samples to work in, which trc_segment_offer still reads. */
+/* terrace_segment, for settings that passed the check and an image with valid strides. `info` is
+ * the one given at creation, but with this frame's no-data markers. `scratch` is two planes of
+ * samples, used only during the call. The labels depend on no earlier frame. */
+terrace_status trc_segment_frame(trc_segmenter *segmenter, const terrace_segment_settings *settings,
+                                 const terrace_stream_info *info, const terrace_image *image,
+                                 int32_t *const scratch[2], uint16_t *labels, int *region_count,
+                                 terrace_error *error);
+
+/* The same with the markers given at creation. */
 terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
                            const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
                            int *region_count, terrace_error *error);

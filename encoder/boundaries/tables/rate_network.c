@@ -1,9 +1,11 @@
-/* Written by train-contours; docs/contours.md names the data. Its options were:
- * --model regions --draws 70 --variants 16 --generated 440 --seed 1 */
+/* The network that estimates a boundary's bits while it is straightened. It only steers the
+ * encoder, so it is no part of a model. Written by train-contours, from the data that
+ * docs/contours.md names, with: --model regions --draws 70 --variants 16 --generated 440 --seed 1
+ */
 #include "encoder/boundaries/graph.h"
 
 /* clang-format off */
-static _Alignas(64) const int16_t trc_boundary_guide_weights_0[] = {
+static _Alignas(64) const int16_t trc_boundary_rate_weights_0[] = {
 2203,-2207,-1378,1403,961,-967,1159,-1170,-1359,1324,625,-606,-1451,1463,-313,265,
 -411,415,539,-558,274,-298,-931,888,-1445,1465,-1973,1978,-1233,1231,349,-351,
 1102,-1127,2802,-2819,-1008,1006,157,-193,293,-350,762,-777,1511,-1526,5,-5,
@@ -133,11 +135,11 @@ static _Alignas(64) const int16_t trc_boundary_guide_weights_0[] = {
 -154,-410,-654,-271,-1154,-494,-503,2097,345,90,-319,269,467,567,-20,-5,
 155,-232,-658,-69,-21,-72,605,31,1115,-1952,23,258,-2480,6056,404,21,
 };
-static _Alignas(64) const int32_t trc_boundary_guide_biases_0[] = {
+static _Alignas(64) const int32_t trc_boundary_rate_biases_0[] = {
 -27235,6306,-76398,56380,30913,-88068,327007,-109867,55072,37631,118848,19467,16764,-113553,12695,-139029,
 -144763,10238,76905,-6535,-207523,45074,259147,-89,-91841,63983,-190255,-23316,144632,-182440,144639,-64006,
 };
-static _Alignas(64) const int16_t trc_boundary_guide_weights_1[] = {
+static _Alignas(64) const int16_t trc_boundary_rate_weights_1[] = {
 -2466,-510,495,-414,44,1192,-979,1380,520,-348,418,1327,2521,-118,-365,-2146,
 -872,2909,-296,-726,1140,301,-1137,-489,1690,-673,-68,11,-541,331,-1000,-944,
 157,-1967,1469,-2498,1330,-1405,-1368,1469,840,61,897,2854,-1228,784,-751,-75,
@@ -171,10 +173,10 @@ static _Alignas(64) const int16_t trc_boundary_guide_weights_1[] = {
 -926,-14573,929,3091,-797,-451,-913,1212,-176,-626,-310,2333,163,-402,1709,-1841,
 -253,473,1316,3460,-2192,672,1935,178,-543,-646,2142,-3445,1767,2130,-978,1403,
 };
-static _Alignas(64) const int32_t trc_boundary_guide_biases_1[] = {
+static _Alignas(64) const int32_t trc_boundary_rate_biases_1[] = {
 -86407,-232313,410826,-211752,394492,-34373,211140,244119,138344,87052,387715,-117846,211180,20292,-268179,26944,
 };
-static _Alignas(64) const int16_t trc_boundary_guide_weights_2[] = {
+static _Alignas(64) const int16_t trc_boundary_rate_weights_2[] = {
 -2281,-1045,4229,-2946,-3531,1847,1,-2,-4,2,2,-5,2,-2,3,-4,
 -2,-4,0,1,-1,-2,4,2,3,2,-4,-2,2,1,0,-2,
 -1488,1912,-175,-2118,1436,-1052,0,-3,3,-5,3,0,-3,-3,3,4,
@@ -192,12 +194,12 @@ static _Alignas(64) const int16_t trc_boundary_guide_weights_2[] = {
 1366,2838,187,-2472,-2075,-2423,-2,5,3,3,-4,-1,0,-3,0,-1,
 1,-2,-4,-2,-5,-4,-2,-1,-3,-3,-5,3,-4,3,-2,2,
 };
-static _Alignas(64) const int32_t trc_boundary_guide_biases_2[] = {
+static _Alignas(64) const int32_t trc_boundary_rate_biases_2[] = {
 276912,-486823,-3545,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048,2048,
 };
-const trc_network trc_boundary_guide = {3, {
-    {64, 32, 12, trc_boundary_guide_weights_0, trc_boundary_guide_biases_0},
-    {32, 16, 12, trc_boundary_guide_weights_1, trc_boundary_guide_biases_1},
-    {16, 16, 12, trc_boundary_guide_weights_2, trc_boundary_guide_biases_2},
+const trc_network trc_boundary_rate = {3, {
+    {64, 32, 12, trc_boundary_rate_weights_0, trc_boundary_rate_biases_0},
+    {32, 16, 12, trc_boundary_rate_weights_1, trc_boundary_rate_biases_1},
+    {16, 16, 12, trc_boundary_rate_weights_2, trc_boundary_rate_biases_2},
 }};
 /* clang-format on */
