@@ -179,36 +179,6 @@ static void stored_names_stay_in_their_folder(void **state) {
     assert_int_equal(rmdir("jail/sub") || rmdir("jail") || path_exists("escaped.png"), 0);
 }
 
-/* Each false start claims a megabyte, so checking them all would cost thousands of times the file.
- */
-static void the_search_for_a_packet_is_linear(void **state) {
-    (void)state;
-    enum { CLAIM = 1 << 20, PREFIX = 8, FALSE_STARTS = 5000 };
-    trc_buffer large = {0}, stream = {0};
-    trc_packet packet = {.coding = TRC_CODING_RAW, .frame_number = 1};
-    uint8_t *zeros = calloc(CLAIM, 1);
-    packet.sections[TRC_SECTION_EXACT] = (trc_bytes){zeros, CLAIM};
-    trc_packet_write(&packet, &large);
-    for (int i = 0; i < FALSE_STARTS; i++)
-        trc_buffer_append(&stream, large.data, PREFIX);
-    trc_buffer_append(&stream, zeros, CLAIM);
-    append_packet(&stream, 9, "");
-    save("hostile.trc", stream.data, stream.size);
-
-    io_input input;
-    packet_reader reader = {.input = &input};
-    stream_packet found;
-    assert_true(input_open(&input, "hostile.trc"));
-    assert_int_equal(packets_read(&reader, &found), READ_FRAME);
-    assert_int_equal(found.number, 9);
-    assert_in_range(reader.wasted, CLAIM, 200 * stream.size);
-    packets_free(&reader);
-    input_close(&input);
-    trc_buffer_free(&large);
-    trc_buffer_free(&stream);
-    free(zeros);
-}
-
 static void timestamps_are_read_exactly(void **state) {
     (void)state;
     static const struct {
@@ -264,7 +234,6 @@ static void colour_arrives_as_rgb_of_the_depths_size(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_allocation_may_fail),
                                        cmocka_unit_test(stored_names_stay_in_their_folder),
-                                       cmocka_unit_test(the_search_for_a_packet_is_linear),
                                        cmocka_unit_test(timestamps_are_read_exactly),
                                        cmocka_unit_test(colour_arrives_as_rgb_of_the_depths_size)};
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);

@@ -24,6 +24,16 @@ const file_format *format_of_path(const char *path) {
     return format_named(path_extension(path));
 }
 
+bool format_check_name(const file_format *written, const char *path) {
+    const char *extension = path_extension(path);
+    const file_format *promised = format_named(extension);
+    if (!promised || promised == written || word_is_among(extension, "bin"))
+        return true;
+    return cli_usage("%s: would hold %s data, which is not what .%s promises; name it *.%.*s", path,
+                     written->name, extension, (int)strcspn(written->extensions, " "),
+                     written->extensions);
+}
+
 /* Whether the first packet's checksum holds or, if it is long, the one on its length. */
 static bool starts_with_packet(io_input *input) {
     const uint8_t *start;
@@ -105,6 +115,7 @@ void reader_close(frame_reader *reader) {
     if (reader->format->close)
         reader->format->close(reader);
     free(reader->state);
+    trc_buffer_free(&reader->metadata);
     image_free(&reader->scratch);
     input_close(&reader->input);
     reader->format = NULL;
@@ -159,6 +170,7 @@ static bool finish_depth(frame_reader *reader, io_image *image, bool skip) {
 }
 
 read_result reader_read(frame_reader *reader, io_image *image, bool skip) {
+    trc_buffer_clear(&reader->metadata);
     read_result result = reader->format->read(reader, image, skip);
     if (result == READ_END && !reader->frames_read)
         input_fail(&reader->input, "holds no frames");

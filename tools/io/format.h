@@ -3,6 +3,8 @@
 #define IO_FORMAT_H
 
 #include "common/buffer.h"
+#include "tools/io/channels.h"
+#include "tools/io/file_metadata.h"
 #include "tools/io/input.h"
 #include "tools/io/output.h"
 #include "tools/io/sink.h"
@@ -22,6 +24,8 @@ typedef struct {
     const file_format *format; /* or NULL to go by content and name */
     int threads;               /* for a terrace stream */
     int depth_size[2];         /* that colour is brought to, or zeros */
+    channel_options channels;  /* of depth; a terrace stream has no use for them */
+    bool keep_names;           /* refuse a file that could not be restored under its name */
 } read_options;
 
 typedef struct {
@@ -32,9 +36,11 @@ typedef struct {
     io_image scratch; /* for the format's use */
     bool alone;       /* a PNG or JPEG file under that name, and so one image */
     int64_t frames_read;
-    terrace_stream_info info; /* what the file says of frame rate, camera and holes */
+    terrace_stream_info info; /* what the file says of frame rate, camera, holes and no-data */
     double peak;              /* of a terrace stream's PSNR, or 0 */
     terrace_frame_tags tags;  /* of the latest frame */
+    trc_buffer metadata;      /* of the latest frame, as file_metadata.h describes it */
+    bool dropped;             /* the latest frame, by a terrace stream's encoder */
 } frame_reader;
 
 /* Keeps both pointers. After a failure there is nothing to close. */
@@ -100,5 +106,8 @@ extern const file_format png_format, jpeg_format, pnm_format, pfm_format, npy_fo
 /* By a name or an extension in any case, such as "TIF"; NULL if there is none. */
 const file_format *format_named(const char *word);
 const file_format *format_of_path(const char *path);
+
+/* Refuses an output whose extension promises another format or a container. */
+bool format_check_name(const file_format *written, const char *path);
 
 #endif

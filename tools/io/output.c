@@ -218,3 +218,10 @@ bool output_close(io_output *output, bool done) {
     forget(output);
     return done;
 }
+
+bool output_close_incomplete(io_output *output) {
+    bool older_stays = output->part_path && output->replaces;
+    if (older_stays)
+        cli_fail("%s: is left as it was, since the new one is incomplete", output->name);
+    return output_close(output, !older_stays);
+}

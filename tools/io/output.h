@@ -29,6 +29,10 @@ bool output_end_frame(io_output *output);
  * frames, or removed if it has none. Returns whether the file is in place. */
 bool output_close(io_output *output, bool done);
 
+/* For a run that left input unread or lost frames. The file takes its name only if no older one has
+ * it; else the older one stays, and NAME.part keeps the new frames. Returns as output_close. */
+bool output_close_incomplete(io_output *output);
+
 /* Marks a file as an input of this run. Sources and text_read do so themselves. */
 bool output_protect(const char *path);
 
