@@ -144,7 +144,8 @@ bool reader_shape(frame_reader *reader, io_image *image, int64_t width, int64_t 
                           size, reader_max_pixels(reader));
     if (!skip)
         return image_allocate(image, (int)width, (int)height, channels, type);
-    *image = (io_image){(int)width, (int)height, channels, type, 0, image->data, image->capacity};
+    *image = (io_image){(int)width, (int)height,         channels,
+                        type,       .data = image->data, .capacity = image->capacity};
     return true;
 }
 
@@ -155,8 +156,9 @@ static bool finish_color(frame_reader *reader, io_image *image, bool skip) {
                           "the colour is %dx%d and the depth %dx%d, another aspect ratio; crop the "
                           "colour to the depth's view, or leave out --color",
                           image->width, image->height, size[0], size[1]);
-    return skip || (channels_to_rgb(image, &reader->scratch) &&
-                    (!size[0] || resample_rgb(image, size[0], size[1], &reader->scratch)));
+    return skip || image->yuv.bits ||
+           (channels_to_rgb(image, &reader->scratch) &&
+            (!size[0] || resample_rgb(image, size[0], size[1], &reader->scratch)));
 }
 
 static bool finish_depth(frame_reader *reader, io_image *image, bool skip) {

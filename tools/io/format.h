@@ -25,6 +25,7 @@ typedef struct {
     int threads;               /* for a terrace stream */
     int depth_size[2];         /* that colour is brought to, or zeros */
     channel_options channels;  /* of depth; a terrace stream has no use for them */
+    bool keep_yuv;             /* give planar colour as it is stored, and not as RGB */
     bool keep_names;           /* refuse a file that could not be restored under its name */
 } read_options;
 

@@ -9,7 +9,8 @@
 
 bool image_allocate(io_image *image, int width, int height, int channels,
                     terrace_sample_type type) {
-    *image = (io_image){width, height, channels, type, 0, image->data, image->capacity};
+    *image =
+        (io_image){width, height, channels, type, .data = image->data, .capacity = image->capacity};
     size_t size;
     if (__builtin_mul_overflow(image_stride(image), (size_t)height, &size))
         return cli_out_of_memory();
@@ -25,6 +26,7 @@ bool image_copy(io_image *to, const io_image *from) {
     if (!image_allocate(to, from->width, from->height, from->channels, from->type))
         return false;
     to->max_value = from->max_value;
+    to->yuv = from->yuv;
     memcpy(to->data, from->data, image_bytes(from));
     return true;
 }

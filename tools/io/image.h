@@ -3,6 +3,7 @@
 #define IO_IMAGE_H
 
 #include "common/terrace.h"
+#include "tools/io/yuv_layout.h"
 
 /* Rows are packed, top first, in the machine's byte order. Depth has one channel; colour has three
  * of 8 bits, R G B. All zeros is an empty image. Functions that fill one reuse its memory. */
@@ -12,6 +13,7 @@ typedef struct {
     uint32_t max_value; /* the largest sample that the file allows; 0 means the type's own */
     void *data;
     size_t capacity;
+    yuv_layout yuv; /* with bits set, data holds the Y, U and V planes, in room for 3 channels */
 } io_image;
 
 /* Gives the image this shape, with undefined samples and a max_value of 0. */

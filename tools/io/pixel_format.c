@@ -66,6 +66,14 @@ void pixel_format_name(const pixel_format *format, char *name, size_t size) {
 }
 
 pixel_format pixel_format_for(const io_image *image, pixel_layout layout) {
+    const yuv_layout *yuv = &image->yuv;
+    if (yuv->bits && layout < PACKED_RGB) {
+        pixel_layout own = yuv->down ? PLANES_420 : yuv->across ? PLANES_422 : PLANES_444;
+        return (pixel_format){yuv->luma_only ? PLANES_GRAY : own, yuv->bits, false,
+                              yuv->full_range};
+    }
+    if (layout >= PACKED_RGB)
+        return (pixel_format){.layout = layout, .bits = 8};
     if (image->type == TERRACE_F32)
         return (pixel_format){.layout = PLANES_GRAY, .bits = FLOAT_BITS};
     uint32_t most = image_max_value(image);
@@ -77,22 +85,33 @@ pixel_format pixel_format_for(const io_image *image, pixel_layout layout) {
     return (pixel_format){.layout = layout, .bits = bits};
 }
 
+bool pixel_format_override(const sink_options *options, const io_image *image,
+                           pixel_format *format) {
+    if (options->pix_fmt && !pixel_format_from_option(options->pix_fmt, format))
+        return false;
+    format->full_range |= image->yuv.full_range && !image->yuv.luma_only;
+    return true;
+}
+
 /* ---- Geometry ---- */
 
 static terrace_sample_type type_of(const pixel_format *format) {
     return format->bits == 8 ? TERRACE_U8 : format->bits == FLOAT_BITS ? TERRACE_F32 : TERRACE_U16;
 }
 
-static yuv_layout yuv_of(const pixel_format *format) {
+yuv_layout pixel_format_yuv(const pixel_format *format) {
+    if (is_packed(format) || format->bits == FLOAT_BITS)
+        return (yuv_layout){0};
     return (yuv_layout){format->bits, format->layout == PLANES_420 || format->layout == PLANES_422,
-                        format->layout == PLANES_420, format->full_range};
+                        format->layout == PLANES_420, format->full_range,
+                        format->layout == PLANES_GRAY};
 }
 
 /* The samples in one of the two planes that follow the luma. */
 static size_t chroma_samples(const pixel_format *format, int width, int height) {
     if (format->layout == PLANES_GRAY || is_packed(format))
         return 0;
-    yuv_layout yuv = yuv_of(format);
+    yuv_layout yuv = pixel_format_yuv(format);
     return chroma_extent(width, yuv.across) * chroma_extent(height, yuv.down);
 }
 
@@ -117,16 +136,38 @@ static bool allocate_planes(io_image *planes, const pixel_format *format, int wi
     return image_allocate(planes, width, height, 3, type_of(format));
 }
 
-static bool read_yuv_color(frame_reader *reader, const pixel_format *format, io_image *image) {
-    size_t bytes = pixel_format_frame_size(format, image->width, image->height);
+static const char FORMAT_LIMIT[] = "its pixel format; the stated bit depth or byte order is wrong";
+
+static bool read_planes(frame_reader *reader, const pixel_format *format, int width, int height,
+                        io_image *planes) {
+    size_t bytes = pixel_format_frame_size(format, width, height);
     size_t size = sample_size(type_of(format));
-    if (!allocate_planes(&reader->scratch, format, image->width, image->height) ||
-        !input_read(&reader->input, reader->scratch.data, bytes))
+    if (!allocate_planes(planes, format, width, height) ||
+        !input_read(&reader->input, planes->data, bytes))
         return false;
     if (format->big_endian != HOST_IS_BIG_ENDIAN)
-        swap_bytes(reader->scratch.data, bytes / size, size);
-    yuv_to_rgb(yuv_of(format), &reader->scratch, image);
+        swap_bytes(planes->data, bytes / size, size);
     return true;
+}
+
+static bool read_yuv_color(frame_reader *reader, const pixel_format *format, io_image *image) {
+    if (!read_planes(reader, format, image->width, image->height, &reader->scratch))
+        return false;
+    yuv_to_rgb(pixel_format_yuv(format), &reader->scratch, image);
+    return true;
+}
+
+static bool read_yuv_as_stored(frame_reader *reader, const pixel_format *format, io_image *image) {
+    if (!read_planes(reader, format, image->width, image->height, image))
+        return false;
+    yuv_layout yuv = image->yuv = pixel_format_yuv(format);
+    io_image luma = {image->width, image->height, 1, image->type, .data = image->data};
+    io_image chroma = {(int)chroma_extent(image->width, yuv.across),
+                       2 * (int)chroma_extent(image->height, yuv.down), 1, image->type,
+                       .data = (uint8_t *)image->data + image_bytes(&luma)};
+    uint32_t limit = (1u << format->bits) - 1;
+    return samples_within(reader->input.name, &luma, limit, FORMAT_LIMIT) &&
+           (yuv.luma_only || samples_within(reader->input.name, &chroma, limit, FORMAT_LIMIT));
 }
 
 bool pixels_read(frame_reader *reader, const pixel_format *format, int width, int height,
@@ -138,6 +179,8 @@ bool pixels_read(frame_reader *reader, const pixel_format *format, int width, in
         return false;
     if (skip)
         return input_skip(&reader->input, pixel_format_frame_size(format, width, height));
+    if (reader->options->keep_yuv && pixel_format_yuv(format).bits)
+        return read_yuv_as_stored(reader, format, image);
     if (yuv_color)
         return read_yuv_color(reader, format, image);
     if (!samples_read(&reader->input, image, format->big_endian, false) ||
@@ -147,8 +190,7 @@ bool pixels_read(frame_reader *reader, const pixel_format *format, int width, in
         swap_red_and_blue(image);
     if (format->bits > 8 && format->bits < 16)
         image->max_value = (1u << format->bits) - 1;
-    return samples_within(reader->input.name, image, image_max_value(image),
-                          "its pixel format; the stated bit depth or byte order is wrong");
+    return samples_within(reader->input.name, image, image_max_value(image), FORMAT_LIMIT);
 }
 
 /* ---- Writing ---- */
@@ -195,13 +237,15 @@ bool pixels_write(frame_writer *writer, const pixel_format *format, const io_ima
     io_image *planes = &writer->scratch;
     if (!allocate_planes(planes, format, image->width, image->height))
         return false;
-    if (format->layout == PACKED_BGR) {
+    if (image->yuv.bits) {
+        memcpy(planes->data, image->data, bytes);
+    } else if (format->layout == PACKED_BGR) {
         memcpy(planes->data, image->data, bytes);
         swap_red_and_blue(planes);
     } else if (image->channels == 3) {
-        rgb_to_luma(yuv_of(format), image, planes);
+        rgb_to_luma(pixel_format_yuv(format), image, planes);
         if (format->layout != PLANES_GRAY)
-            rgb_to_chroma(yuv_of(format), image, planes);
+            rgb_to_chroma(pixel_format_yuv(format), image, planes);
     } else {
         depth_to_planes(format, image, planes);
     }

@@ -29,9 +29,23 @@ bool pixel_format_parse(const char *name, pixel_format *format);
 bool pixel_format_from_option(const char *name, pixel_format *format);
 void pixel_format_name(const pixel_format *format, char *name, size_t size);
 
-/* The narrowest format of this layout that holds the image's declared range. */
+yuv_layout
+pixel_format_yuv(const pixel_format *format); /* all zeros unless it has integer planes */
+
+/* The narrowest format of this layout that holds the image's declared range. Planar colour keeps
+ * its own format, unless the layout is packed. */
 pixel_format pixel_format_for(const io_image *image, pixel_layout layout);
 uint64_t pixel_format_frame_size(const pixel_format *format, int width, int height);
+
+/* The format in which each writer stores this image. */
+bool raw_output_format(const sink_options *options, const char *path, const io_image *image,
+                       pixel_format *format);
+bool y4m_output_format(const sink_options *options, const char *path, const io_image *image,
+                       pixel_format *format);
+
+/* Lays --pix-fmt, if it is given, over a writer's own choice. */
+bool pixel_format_override(const sink_options *options, const io_image *image,
+                           pixel_format *format);
 
 /* Depth is the luma as stored. Colour goes to and from RGB by BT.601. */
 bool pixels_read(frame_reader *reader, const pixel_format *format, int width, int height,

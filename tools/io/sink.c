@@ -2,6 +2,7 @@
 #include "tools/io/sink.h"
 
 #include "tools/io/names.h"
+#include "tools/io/pixel_format.h"
 #include "tools/io/spool.h"
 #include "tools/runtime/message.h"
 
@@ -71,6 +72,18 @@ static const file_format *frame_format(const frame_sink *sink, const io_image *i
     if (image->type == TERRACE_F32)
         return sink->kind == ONE_FILE ? &npy_format : &pfm_format;
     return sink->kind == ONE_FILE ? &y4m_format : &png_format;
+}
+
+bool sink_color_layout(const frame_sink *sink, const io_image *picture, yuv_layout *layout) {
+    const file_format *format = frame_format(sink, picture, NULL);
+    const sink_options *options = &sink->options;
+    pixel_format pixels = {.layout = PACKED_RGB};
+    bool done = format == &raw_format ? raw_output_format(options, options->path, picture, &pixels)
+                : format == &y4m_format
+                    ? y4m_output_format(options, options->path, picture, &pixels)
+                    : true;
+    *layout = pixel_format_yuv(&pixels);
+    return done;
 }
 
 static bool check_holds(const frame_sink *sink, const io_image *image) {

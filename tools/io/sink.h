@@ -24,6 +24,10 @@ frame_sink *sink_open(const sink_options *options);
 /* For a frame rate that is learnt after opening, before the first frame. */
 void sink_set_rate(frame_sink *sink, uint32_t numerator, uint32_t denominator);
 
+/* The layout in which this picture would be stored, or all zeros for RGB. A picture with planes is
+ * written as it is, so it must be given in that layout. */
+bool sink_color_layout(const frame_sink *sink, const io_image *picture, yuv_layout *layout);
+
 /* number fills a pattern's %d. tags may be NULL. With several threads, the frame may be written, or
  * fail to be, during a later call. */
 bool sink_write(frame_sink *sink, const io_image *image, int64_t number,

@@ -97,17 +97,22 @@ static read_result read_raw(frame_reader *reader, io_image *image, bool skip) {
         pixels_read(reader, &state->format, state->size[0], state->size[1], image, skip));
 }
 
-static bool write_raw(frame_writer *writer, const io_image *image) {
-    const char *name = writer->output.name, *pix_fmt = writer->options->pix_fmt;
-    raw_state named = layout_in_name(name);
+bool raw_output_format(const sink_options *options, const char *path, const io_image *image,
+                       pixel_format *format) {
+    raw_state named = layout_in_name(path);
     if (named.size[0] && (named.size[0] != image->width || named.size[1] != image->height))
         return cli_usage("%s: the name says %dx%d, but the frames are %dx%d; choose another name",
-                         name, named.size[0], named.size[1], image->width, image->height);
-    bool yuv = word_is_among(path_extension(name), "yuv") ||
-               (writer->options->format && word_is_among(writer->options->format, "yuv"));
+                         path, named.size[0], named.size[1], image->width, image->height);
+    bool yuv = word_is_among(path_extension(path), "yuv") ||
+               (options->format && word_is_among(options->format, "yuv"));
     pixel_layout layout = yuv ? PLANES_420 : image->channels == 3 ? PACKED_RGB : PLANES_GRAY;
-    pixel_format format = named.has_format ? named.format : pixel_format_for(image, layout);
-    if (pix_fmt && !pixel_format_from_option(pix_fmt, &format))
+    *format = named.has_format ? named.format : pixel_format_for(image, layout);
+    return pixel_format_override(options, image, format);
+}
+
+static bool write_raw(frame_writer *writer, const io_image *image) {
+    pixel_format format;
+    if (!raw_output_format(writer->options, writer->output.name, image, &format))
         return false;
     pixel_format_name(&format, writer->layout, sizeof writer->layout);
     return pixels_can_hold(&writer->output, &format, image) && pixels_write(writer, &format, image);

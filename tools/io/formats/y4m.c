@@ -134,15 +134,21 @@ static void write_header(frame_writer *writer, const pixel_format *format, const
             rate_known ? "" : " XRATE=UNKNOWN");
 }
 
-static bool write_y4m(frame_writer *writer, const io_image *image) {
-    const char *pix_fmt = writer->options->pix_fmt;
-    pixel_format format = pixel_format_for(image, image->channels == 3 ? PLANES_420 : PLANES_GRAY);
-    if (pix_fmt && !pixel_format_from_option(pix_fmt, &format))
+bool y4m_output_format(const sink_options *options, const char *path, const io_image *image,
+                       pixel_format *format) {
+    *format = pixel_format_for(image, image->channels == 3 ? PLANES_420 : PLANES_GRAY);
+    if (!pixel_format_override(options, image, format))
         return false;
-    if (format.big_endian || format.bits == FLOAT_BITS || format.layout > PLANES_444)
-        return cli_usage("%s: Y4M cannot hold %s; write raw samples instead", writer->output.name,
-                         pix_fmt);
-    if (!pixels_can_hold(&writer->output, &format, image))
+    if (format->big_endian || format->bits == FLOAT_BITS || format->layout > PLANES_444)
+        return cli_usage("%s: Y4M cannot hold %s; write raw samples instead", path,
+                         options->pix_fmt);
+    return true;
+}
+
+static bool write_y4m(frame_writer *writer, const io_image *image) {
+    pixel_format format;
+    if (!y4m_output_format(writer->options, writer->output.name, image, &format) ||
+        !pixels_can_hold(&writer->output, &format, image))
         return false;
     if (!writer->output.whole_frames)
         write_header(writer, &format, image);
