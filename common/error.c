@@ -17,7 +17,7 @@ const char *terrace_status_text(terrace_status status) {
     case TERRACE_ERROR_RANGE:
         return "sample beyond the declared range";
     case TERRACE_ERROR_RATE:
-        return "rate ceiling below what must be coded exactly";
+        return "rate ceiling too low";
     case TERRACE_ERROR_NOT_A_STREAM:
         return "not a terrace stream";
     case TERRACE_ERROR_TRUNCATED:
@@ -28,6 +28,8 @@ const char *terrace_status_text(terrace_status status) {
         return "stream needs a newer terrace";
     case TERRACE_ERROR_MISSING_REFERENCE:
         return "missing reference frame";
+    case TERRACE_ERROR_READ:
+        return "reading failed";
     }
     return "unknown status";
 }

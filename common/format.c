@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "common/error.h"
+#include "common/markers.h"
 #include "common/steps.h"
 
 terrace_status trc_check_reserved(const uint64_t *reserved, size_t size, const char *name,
@@ -37,13 +38,13 @@ static terrace_status check_format(const terrace_format *format, terrace_error *
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "unknown sample type %d", format->type);
     if ((unsigned)format->holes > TERRACE_HOLES_NONE)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "unknown hole rule %d", format->holes);
-    uint32_t most = format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
+    uint32_t max = format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
     if (format->type == TERRACE_F32 && format->max_value)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "float depth takes no maximum value");
-    if (format->max_value > most)
+    if (format->max_value > max)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                         "the maximum value %" PRIu32 " is above the sample type's %" PRIu32,
-                        format->max_value, most);
+                        format->max_value, max);
     return TERRACE_OK;
 }
 
@@ -66,13 +67,29 @@ static terrace_status check_camera(const terrace_camera *camera, terrace_error *
     return TERRACE_OK;
 }
 
+terrace_status trc_check_projection(const terrace_stream_info *info, terrace_error *error) {
+    const double *longitude = info->longitude_range, *latitude = info->latitude_range;
+    if ((unsigned)info->projection > TERRACE_PROJECTION_EQUIRECTANGULAR)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT, "unknown projection %d", info->projection);
+    if (info->projection == TERRACE_PROJECTION_PERSPECTIVE ||
+        (longitude[0] >= -360 && longitude[0] < longitude[1] &&
+         longitude[1] <= fmin(360, longitude[0] + 360) && latitude[0] >= -90 &&
+         latitude[0] < latitude[1] && latitude[1] <= 90))
+        return TERRACE_OK;
+    return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                    "longitudes %g to %g and latitudes %g to %g are no part of a sphere",
+                    longitude[0], longitude[1], latitude[0], latitude[1]);
+}
+
 terrace_status trc_check_stream_info(const terrace_stream_info *info, terrace_error *error) {
     TRC_TRY(TRC_CHECK_RESERVED(info, error));
     if ((info->fps_numerator == 0) != (info->fps_denominator == 0))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "%" PRIu32 "/%" PRIu32 " is no frame rate",
                         info->fps_numerator, info->fps_denominator);
-    terrace_status status = check_format(&info->format, error);
-    return status ? status : check_camera(&info->camera, error);
+    TRC_TRY(check_format(&info->format, error));
+    TRC_TRY(trc_check_nodata(info, error));
+    TRC_TRY(trc_check_projection(info, error));
+    return check_camera(&info->camera, error);
 }
 
 terrace_status trc_check_tags(const terrace_frame_tags *tags, terrace_error *error) {

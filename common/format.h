@@ -29,6 +29,7 @@ terrace_status trc_check_reserved(const uint64_t *reserved, size_t size, const c
 
 /* Each returns TERRACE_ERROR_ARGUMENT for what no stream can hold. */
 terrace_status trc_check_stream_info(const terrace_stream_info *info, terrace_error *error);
+terrace_status trc_check_projection(const terrace_stream_info *info, terrace_error *error);
 terrace_status trc_check_tags(const terrace_frame_tags *tags, terrace_error *error);
 terrace_status trc_check_limits(const terrace_limits *limits, terrace_error *error);
 terrace_status trc_check_depth_rows(const terrace_format *format, const void *depth, size_t stride,

@@ -3,7 +3,7 @@
 #define TRC_PICTURE_H
 
 #include "common/float_map.h"
-#include "common/plane.h"
+#include "common/markers.h"
 #include "common/terrace.h"
 
 /* Owns its arrays. All zeros is a picture that has none yet. */
@@ -12,12 +12,13 @@ typedef struct {
     uint8_t *cracks;
     bool has_cracks; /* if not, the array's content means nothing */
 
-    /* Float depth only. Its holes are whatever is kept bit for bit outside the plane: zeros,
-     * non-finite values, and finite ones that the map does not reach. */
-    trc_float_map map;
-    bool has_one_fill; /* as most frames do; the array is then untouched, and takes no memory */
-    int32_t fill;      /* the rank of that float */
-    int32_t *fills;    /* or else of each hole's, and 0 elsewhere */
+    trc_float_map map; /* of float depth */
+
+    /* A hole's fill is the stored value that it returns as: an integer, or a float's rank. Holes
+     * are zeros, markers, non-finite floats, and finite ones that the map does not reach. */
+    bool mixed_fills; /* if not, as in most frames, the array is untouched and takes no memory */
+    int32_t fill;     /* of every hole, unless they are mixed */
+    int32_t *fills;   /* or else of each hole, and 0 elsewhere */
 } trc_picture;
 
 /* Allocates the arrays unless the picture has them. On failure it has none. */
@@ -28,22 +29,24 @@ void trc_picture_free(trc_picture *picture);
 void trc_picture_set_map(trc_picture *picture, const terrace_format *format,
                          const trc_float_map *map);
 
-/* Reads rows without loss. Fails on a sample above the format's maximum. */
+/* Reads rows without loss. `markers` may be NULL. Fails on a sample above the format's maximum. */
 terrace_status trc_picture_import(trc_picture *picture, const terrace_format *format,
-                                  const void *depth, size_t stride, int threads,
-                                  terrace_error *error);
+                                  const trc_markers *markers, const terrace_image *image,
+                                  int threads, terrace_error *error);
 void trc_picture_export(const trc_picture *picture, const terrace_format *format, void *depth,
                         size_t stride, int threads);
 
-/* Takes the fills from the float rows that were imported, again after the holes have grown. */
-void trc_picture_take_fills(trc_picture *picture, const void *depth, size_t stride);
+/* Takes the fills from the rows that were imported, again after the holes have grown. */
+void trc_picture_take_fills(trc_picture *picture, const terrace_format *format,
+                            const terrace_image *image);
 
 /* For two pictures with the same holes, whose fills were taken. */
 bool trc_picture_fills_match(const trc_picture *a, const trc_picture *b);
 
-/* The fills as a plane of their own, whose holes are the picture's valid pixels. That mask takes
- * the place of the region map. */
-trc_plane trc_picture_fill_plane(trc_picture *picture);
+/* The fills as a plane of their own, whose holes are the picture's valid pixels. It writes those to
+ * `mask`. */
+trc_plane trc_picture_fill_plane(const trc_picture *picture, const terrace_format *format,
+                                 uint8_t *mask);
 
 /* NULL for no picture. */
 static inline const trc_plane *trc_picture_plane(const trc_picture *picture) {

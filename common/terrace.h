@@ -35,16 +35,17 @@ TERRACE_API const char *terrace_version(void);
 
 typedef enum {
     TERRACE_OK = 0,
-    TERRACE_ERROR_ARGUMENT,         /* a setting or argument is invalid, or two conflict */
-    TERRACE_ERROR_MEMORY,           /* an allocation failed */
-    TERRACE_ERROR_LIMIT,            /* the frame is larger than the limits allow */
-    TERRACE_ERROR_RANGE,            /* a sample lies above the format's max_value */
-    TERRACE_ERROR_RATE,             /* what must be exact does not fit the rate ceiling */
-    TERRACE_ERROR_NOT_A_STREAM,     /* the bytes do not start a packet */
-    TERRACE_ERROR_TRUNCATED,        /* the bytes end inside a packet */
-    TERRACE_ERROR_DAMAGED,          /* a wrong checksum or impossible content */
-    TERRACE_ERROR_UNSUPPORTED,      /* a later format version, coding tool or model */
-    TERRACE_ERROR_MISSING_REFERENCE /* the frame is predicted from one that was not decoded */
+    TERRACE_ERROR_ARGUMENT,          /* a setting or argument is invalid, or two conflict */
+    TERRACE_ERROR_MEMORY,            /* an allocation failed */
+    TERRACE_ERROR_LIMIT,             /* the frame is larger than the limits allow */
+    TERRACE_ERROR_RANGE,             /* a sample lies above the format's max_value */
+    TERRACE_ERROR_RATE,              /* the rate ceiling is too low for any usable frame */
+    TERRACE_ERROR_NOT_A_STREAM,      /* the bytes do not start a packet */
+    TERRACE_ERROR_TRUNCATED,         /* the bytes end inside a packet */
+    TERRACE_ERROR_DAMAGED,           /* a wrong checksum or impossible content */
+    TERRACE_ERROR_UNSUPPORTED,       /* a later format version, coding tool or model */
+    TERRACE_ERROR_MISSING_REFERENCE, /* the frame is predicted from one that was not decoded */
+    TERRACE_ERROR_READ               /* the caller's read function failed */
 } terrace_status;
 
 /* A static line on what a status means. */
@@ -101,6 +102,11 @@ typedef struct {
     terrace_pose pose; /* of frames that bring none of their own */
 } terrace_camera;
 
+typedef enum {
+    TERRACE_PROJECTION_PERSPECTIVE,
+    TERRACE_PROJECTION_EQUIRECTANGULAR
+} terrace_projection;
+
 #define TERRACE_MAX_NODATA 6
 
 /* Carried by every key frame. */
@@ -115,7 +121,13 @@ typedef struct {
      * to the end of its key-frame group. */
     int nodata_count;
     double nodata[TERRACE_MAX_NODATA];
-    uint64_t reserved[9];
+
+    /* An equirectangular camera has no intrinsics, and its z is the distance along the ray. The
+     * ranges are {min, max} in degrees, of the image's outer edges, and are 0 for other cameras.
+     * Longitude grows to the left and latitude upward, from the camera's z. */
+    terrace_projection projection;
+    double longitude_range[2], latitude_range[2];
+    uint64_t reserved[4];
 } terrace_stream_info;
 
 #define TERRACE_MAX_NAME 255
@@ -200,8 +212,9 @@ typedef enum {
 
 typedef enum { TERRACE_TUNE_PSNR, TERRACE_TUNE_SYNTHESIS } terrace_tune;
 
-/* With max_error, psnr, bpp and bitrate all zero, coding is lossless. Each is a guarantee, measured
- * on the encoder's own reconstruction. max_error and psnr combine; a rate stands alone. */
+/* With max_error, psnr, rms_error, bpp and bitrate all zero, coding is lossless. Each is a
+ * guarantee, measured on the encoder's own reconstruction. max_error combines with psnr or
+ * rms_error; a rate stands alone. */
 typedef struct {
     double max_error;    /* no valid sample moves further, in stored units */
     bool relative_error; /* max_error is a fraction of each sample instead */
@@ -223,7 +236,8 @@ typedef struct {
     double shift; /* pixels that one stored unit moves a point in the farthest rendered view */
     terrace_limits limits;
     bool only_named_nodata; /* do not look for markers beyond those in the stream info */
-    uint64_t reserved[15];
+    double rms_error;       /* in place of psnr: the root mean square error, in stored units */
+    uint64_t reserved[14];
 } terrace_settings;
 
 /* Lossless, on one thread. A later library may make other bytes from the same settings. */
@@ -277,6 +291,13 @@ TERRACE_API terrace_status terrace_encoder_create(const terrace_stream_info *inf
                                                   const terrace_settings *settings,
                                                   terrace_encoder **encoder, terrace_error *error);
 TERRACE_API void terrace_encoder_destroy(terrace_encoder *encoder); /* takes NULL */
+
+/* Shows the encoder a frame ahead of time. Under bpp, one that has seen all frame_count frames in
+ * order before it codes the first gives the bytes that blank or simple frames do not need to the
+ * others. Otherwise it does nothing. Colour is not read. */
+TERRACE_API terrace_status terrace_encoder_preview(terrace_encoder *encoder,
+                                                   const terrace_frame *frame,
+                                                   terrace_error *error);
 
 /* Codes the next frame, which has the stream's size and type. Nothing is held back, so there is no
  * flush. After a failure the frame is not part of the stream, and the encoder takes another. */

@@ -73,13 +73,16 @@ static terrace_status decode_exact(workspace *work, trc_bytes section, int slice
     return trc_decode_sliced_exact(&work->sliced, exact);
 }
 
-static terrace_status decode_fills(workspace *work, const trc_packet *packet) {
+static terrace_status decode_fills(workspace *work, const terrace_format *format,
+                                   const trc_packet *packet) {
     trc_picture *frame = &work->frame;
-    frame->has_one_fill = !packet->mixed_fills;
+    frame->mixed_fills = packet->mixed_fills;
     frame->fill = packet->fill;
-    if (frame->has_one_fill)
-        return TERRACE_OK;
-    trc_plane fills = trc_picture_fill_plane(frame);
+    if (!frame->mixed_fills)
+        return format->type == TERRACE_U8 && frame->fill > UINT8_MAX ? TERRACE_ERROR_DAMAGED
+                                                                     : TERRACE_OK;
+    /* The frame's samples are still to come, so their plane is free to hold the mask. */
+    trc_plane fills = trc_picture_fill_plane(frame, format, (uint8_t *)frame->plane.samples);
     return decode_exact(work, packet->sections[TRC_SECTION_FILLS], 1, NULL, &fills);
 }
 
@@ -90,8 +93,7 @@ static terrace_status decode_holes(workspace *work, const trc_packet *packet,
                                 .threads = work->threads,
                                 .prediction = prediction ? &prediction->plane : NULL,
                                 .plane = &work->frame.plane};
-    TRC_TRY(trc_decode_sliced_holes(&work->sliced, holes));
-    return packet->floats ? decode_fills(work, packet) : TERRACE_OK;
+    return trc_decode_sliced_holes(&work->sliced, holes);
 }
 
 static terrace_status decode_surface(workspace *work, const trc_packet *packet,
@@ -117,8 +119,8 @@ static terrace_status decode_surface(workspace *work, const trc_packet *packet,
     return TERRACE_OK;
 }
 
-/* Corrections are touch-ups, or an exact part whose prediction is the surface. The prediction from
- * the last frame has served by now, and gives up its samples. */
+/* Corrections are a sparse residual, or an exact part whose prediction is the surface. The
+ * prediction from the last frame has served by now, and gives up its samples. */
 static terrace_status decode_corrections(workspace *work, const terrace_format *format,
                                          const trc_packet *packet) {
     if (!trc_picture_prepare(&work->prediction, format))
@@ -138,7 +140,8 @@ static terrace_status decode_corrections(workspace *work, const terrace_format *
 static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_bytes raw) {
     size_t stride = trc_row_bytes(format);
     if (raw.size != stride * (size_t)format->height ||
-        trc_picture_import(frame, format, raw.data, stride, 1, NULL))
+        trc_picture_import(frame, format, NULL,
+                           &(terrace_image){.depth = raw.data, .depth_stride = stride}, 1, NULL))
         return TERRACE_ERROR_DAMAGED;
     return TERRACE_OK;
 }
@@ -151,7 +154,7 @@ static void take_as_prediction(workspace *work) {
     work->frame.fills = fills;
 }
 
-/* Leaves the last frame, as foreseen for this packet, in work->prediction. */
+/* Leaves the last frame, as predicted for this packet, in work->prediction. */
 static terrace_status predict(workspace *work, const terrace_format *format,
                               const trc_packet *packet) {
     if (!trc_float_maps_match(&work->frame.map, &packet->map))
@@ -189,12 +192,17 @@ static terrace_status decode_frame(workspace *work, const terrace_format *format
     trc_picture_set_map(&work->frame, format, &packet->map);
     work->frame.has_cracks = false;
     TRC_TRY(decode_holes(work, packet, prediction));
+    TRC_TRY(decode_fills(work, format, packet));
     if (packet->coding == TRC_CODING_EXACT)
-        return decode_exact(work, packet->sections[TRC_SECTION_EXACT],
-                            trc_packet_slices(packet, packet->sliced_exact), prediction,
-                            &work->frame.plane);
-    TRC_TRY(decode_surface(work, packet, prediction));
-    return packet->corrected ? decode_corrections(work, format, packet) : TERRACE_OK;
+        TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_EXACT],
+                             trc_packet_slices(packet, packet->sliced_exact), prediction,
+                             &work->frame.plane));
+    else
+        TRC_TRY(decode_surface(work, packet, prediction));
+    if (packet->corrected)
+        TRC_TRY(decode_corrections(work, format, packet));
+    trc_avoid_markers(&packet->markers, &work->frame.plane);
+    return TERRACE_OK;
 }
 
 static terrace_status start_group(terrace_decoder *decoder, const trc_packet *packet,
@@ -221,6 +229,17 @@ static terrace_status check_reference(const terrace_decoder *decoder, const trc_
                     "next key frame");
 }
 
+/* A frame inside a group may be the first to show the peak, or a marker. */
+static void update_stream(terrace_decoder *decoder, const trc_packet *packet) {
+    terrace_stream_info stream = decoder->stream;
+    stream.nodata_count = packet->stream.nodata_count;
+    memcpy(stream.nodata, packet->stream.nodata, sizeof stream.nodata);
+    if (stream.nodata_count && !trc_check_nodata(&stream, NULL))
+        decoder->stream = stream;
+    if (packet->peak > 0)
+        decoder->peak = packet->peak;
+}
+
 terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data, size_t size,
                               terrace_packet_info *info, terrace_error *error) {
     if (!decoder)
@@ -239,6 +258,7 @@ terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data, siz
         return trc_fail(error, status, "the packet needs a newer coding tool; upgrade terrace");
     if (status)
         return trc_fail(error, status, "the packet's content is impossible");
+    update_stream(decoder, &packet);
     decoder->frame_number = packet.frame_number;
     decoder->mark = trc_packet_mark(data, info->size);
     info->stream = decoder->stream;

@@ -105,7 +105,8 @@ static trc_frame_job plan_frame(const terrace_encoder *encoder, const terrace_fr
                                     .frame_number = encoder->rate.frame_number,
                                     .tags = frame->tags,
                                     .stream = encoder->info,
-                                    .peak = peak,
+                                    .peak = key ? peak : 0,
+                                    .metadata = {frame->metadata, frame->metadata_size},
                                     .reference = encoder->mark},
                          .valid_pixels = trc_count_valid(source),
                          .rate = &encoder->rate,
@@ -143,7 +144,7 @@ static terrace_status encode_frame(terrace_encoder *encoder, const terrace_frame
         return status == TERRACE_ERROR_RATE ? refuse_rate(encoder, result.charge, error) : status;
     trc_rate_record(&encoder->rate, job.header.key, own_error(&job) - result.errors.squared,
                     result.charge);
-    encoder->peak = job.header.peak;
+    encoder->peak = job.header.key ? job.header.peak : encoder->peak;
     encoder->mark = trc_packet_mark(result.packet.data, result.packet.size);
     *packet = (terrace_packet){.data = result.packet.data,
                                .size = result.packet.size,

@@ -55,8 +55,8 @@ terrace_status trc_frame_import(trc_frame_coder *coder, const terrace_image *ima
         return TERRACE_ERROR_MEMORY;
     *source = &coder->source.plane;
     coder->source_is_fresh = true;
-    return trc_picture_import(&coder->source, coder->format, image->depth, image->depth_stride,
-                              coder->settings->threads, error);
+    return trc_picture_import(&coder->source, coder->format, NULL, image, coder->settings->threads,
+                              error);
 }
 
 terrace_status trc_frame_refresh_source(trc_frame_coder *coder) {

@@ -20,11 +20,12 @@ static terrace_status encode_fills(trc_hole_encoder *encoder, trc_picture *sourc
                                    trc_packet *packet) {
     packet->floats = true;
     packet->map = source->map;
-    packet->mixed_fills = !source->has_one_fill;
+    packet->mixed_fills = source->mixed_fills;
     packet->fill = source->fill;
     if (!packet->mixed_fills)
         return TERRACE_OK;
-    trc_plane fills = trc_picture_fill_plane(source);
+    trc_plane fills =
+        trc_picture_fill_plane(source, &(terrace_format){.type = TERRACE_F32}, source->cracks);
     trc_exact_request request = {.preset = &trc_preset_for(encoder->settings->effort)->exact};
     TRC_TRY(trc_encode_sliced_exact(encoder->sliced, 1, &fills, &request, &encoder->fills, NULL));
     packet->sections[TRC_SECTION_FILLS] = trc_bytes_of(&encoder->fills);
@@ -49,5 +50,7 @@ terrace_status trc_encode_holes(trc_hole_encoder *encoder, trc_picture *source,
             trc_buffer_swap(&encoder->mask, &encoder->rival);
     }
     packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(&encoder->mask);
-    return source->fills ? encode_fills(encoder, source, packet) : TERRACE_OK;
+    return source->plane.highest > UINT16_MAX || source->map.dropped_bits
+               ? encode_fills(encoder, source, packet)
+               : TERRACE_OK;
 }

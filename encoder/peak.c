@@ -125,7 +125,9 @@ terrace_status terrace_default_peak(const terrace_format *format, const void *de
     trc_picture picture = {0};
     if (!trc_picture_prepare(&picture, format))
         return TERRACE_ERROR_MEMORY;
-    terrace_status status = trc_picture_import(&picture, format, depth, depth_stride, 1, NULL);
+    terrace_status status =
+        trc_picture_import(&picture, format, NULL,
+                           &(terrace_image){.depth = depth, .depth_stride = depth_stride}, 1, NULL);
     *peak = trc_find_peak(&picture.plane, format->type, 1);
     trc_picture_free(&picture);
     return status;

@@ -9,8 +9,7 @@ enum { WIDTH = 160, HEIGHT = 120, PIXELS = WIDTH * HEIGHT };
 static trc_picture picture_of(const clip *source, int frame) {
     trc_picture picture = {0};
     assert_true(trc_picture_prepare(&picture, &source->info.format));
-    assert_false(trc_picture_import(&picture, &source->info.format,
-                                    clip_frame(source, frame).image.depth, clip_stride(source), 1,
+    assert_false(trc_picture_import(&picture, &source->info.format, NULL, &(terrace_image){.depth = clip_frame(source, frame).image.depth, .depth_stride = clip_stride(source)}, 1,
                                     NULL));
     return picture;
 }

@@ -123,7 +123,10 @@ static void later_versions_ask_for_an_upgrade(void **state) {
     static const struct {
         uint8_t byte;
         const char *named;
-    } cases[] = {{0x80, "format version 2"}, {0x40, "trained model 2"}, {0x37, "coding tool 6"}};
+    } cases[] = {{0xA0, "format version 3"},
+                 {0x80, "revision of format version 2"},
+                 {0x40, "trained model 2"},
+                 {0x37, "coding tool 6"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         uint8_t packet[] = {0xD7, 2, cases[i].byte, 0, 0, 0, 0, 0};
         assert_int_equal(trc_packet_seal(packet, sizeof packet), sizeof packet);
@@ -140,7 +143,7 @@ static void later_metadata_is_passed_over(void **state) {
     trc_packet packet = {.key = true,
                          .coding = TRC_CODING_RAW,
                          .stream.format = {.width = 2, .height = 1},
-                         .annex_size = 100,
+                         .annex_padding = 100,
                          .sections[TRC_SECTION_EXACT] = {samples, sizeof samples}};
     trc_buffer bytes = {0};
     trc_packet_write(&packet, &bytes);

@@ -81,8 +81,9 @@ static void uneven_slices_meet_one_goal_together(void **state) {
         clip_set(&source, i, 900);
     trc_picture picture = {0};
     assert_true(trc_picture_prepare(&picture, &source.info.format));
-    assert_false(trc_picture_import(&picture, &source.info.format, source.depth,
-                                    clip_stride(&source), 1, NULL));
+    assert_false(trc_picture_import(
+        &picture, &source.info.format, NULL,
+        &(terrace_image){.depth = source.depth, .depth_stride = clip_stride(&source)}, 1, NULL));
     trc_sliced_surface *encoder = trc_sliced_surface_create(4, 2);
     static int32_t decoded[160 * 120], scratch[160 * 120];
     trc_surface_job job = {.source = &picture.plane,

@@ -5,8 +5,8 @@
 #include <string.h>
 
 enum {
-    MOST_DECIMALS = 22,     /* the last power of ten that a double holds exactly */
-    MOST_DECIMAL_ZEROS = 18 /* the last that an int64_t holds */
+    MAX_DECIMALS = 22,     /* the last power of ten that a double holds exactly */
+    MAX_DECIMAL_ZEROS = 18 /* the last that an int64_t holds */
 };
 
 bool trc_bits_flag(trc_bits *bits, bool value) {
@@ -17,9 +17,10 @@ bool trc_bits_flag(trc_bits *bits, bool value) {
         return false;
     }
     bits->position++;
-    if (!bits->out)
+    if (!trc_bits_writes(bits))
         return bits->in[byte] >> shift & 1;
-    bits->out[byte] |= (uint8_t)(value << shift);
+    if (bits->out)
+        bits->out[byte] |= (uint8_t)(value << shift);
     return value;
 }
 
@@ -30,13 +31,13 @@ uint64_t trc_bits_field(trc_bits *bits, uint64_t value, int count) {
     return result;
 }
 
-uint64_t trc_bits_golomb(trc_bits *bits, uint64_t value, int order, uint64_t most) {
+uint64_t trc_bits_golomb(trc_bits *bits, uint64_t value, int order, uint64_t max) {
     uint64_t base = 0;
-    for (; base <= most && trc_bits_flag(bits, (value - base) >> order != 0); order++)
+    for (; base <= max && trc_bits_flag(bits, (value - base) >> order != 0); order++)
         base += UINT64_C(1) << order;
     value = base + trc_bits_field(bits, value - base, order);
-    bits->failed |= value > most;
-    return value > most ? 0 : value;
+    bits->failed |= value > max;
+    return value > max ? 0 : value;
 }
 
 uint64_t trc_bits_unsigned(trc_bits *bits, uint64_t value) {
@@ -55,11 +56,22 @@ int64_t trc_bits_round_number(trc_bits *bits, int64_t value) {
     uint64_t zeros = 0;
     for (; value && value % 10 == 0; value /= 10)
         zeros++;
-    zeros = trc_bits_golomb(bits, zeros, 2, MOST_DECIMAL_ZEROS);
+    zeros = trc_bits_golomb(bits, zeros, 2, MAX_DECIMAL_ZEROS);
     value = trc_bits_signed(bits, value);
     while (zeros-- > 0)
         bits->failed |= __builtin_mul_overflow(value, 10, &value);
     return value;
+}
+
+const uint8_t *trc_bits_aligned_bytes(trc_bits *bits, const uint8_t *data, size_t size) {
+    size_t start = trc_bits_bytes(bits);
+    bits->failed |= size > bits->size - start;
+    if (bits->failed)
+        return NULL;
+    bits->position = 8 * (start + size);
+    if (bits->out)
+        memcpy(bits->out + start, data, size);
+    return trc_bits_writes(bits) ? data : bits->in + start;
 }
 
 static uint64_t pattern_of(double value) {
@@ -82,7 +94,7 @@ static double decimal_value(int64_t digits, int decimals) {
 
 /* Whether value is a decimal whose digits take less room than its bit pattern would. */
 static bool find_decimal(double value, int64_t *digits, int *decimals) {
-    for (*decimals = 0; *decimals <= MOST_DECIMALS; ++*decimals) {
+    for (*decimals = 0; *decimals <= MAX_DECIMALS; ++*decimals) {
         double scaled = value * power_of_ten(*decimals);
         if (!(fabs(scaled) < 0x1p46))
             return false;
@@ -98,8 +110,8 @@ double trc_bits_double(trc_bits *bits, double value) {
         return 0;
     int64_t digits = 0;
     int decimals = 0;
-    if (trc_bits_flag(bits, bits->out && find_decimal(value, &digits, &decimals))) {
-        decimals = (int)trc_bits_golomb(bits, (uint64_t)decimals, 0, MOST_DECIMALS);
+    if (trc_bits_flag(bits, trc_bits_writes(bits) && find_decimal(value, &digits, &decimals))) {
+        decimals = (int)trc_bits_golomb(bits, (uint64_t)decimals, 0, MAX_DECIMALS);
         return decimal_value(trc_bits_signed(bits, digits), decimals);
     }
     uint64_t pattern = trc_bits_field(bits, pattern_of(value), 64);

@@ -2,20 +2,23 @@
 #include "common/bitstream/header.h"
 #include "common/tables/model.h"
 
+#include "common/bitstream/annex.h"
 #include "common/error.h"
 #include "common/format.h"
 #include "common/slices.h"
 
 enum {
     SIDE_UNIT = 16, /* most frames' sides are multiples of it */
-    MAX_ANNEX_BYTES = 1 << 24,
+    /* Version 2 is followed by these two bits. Release 1.0's streams of an unknown version have
+       others. */
+    VERSION_2_SIGNATURE = 2,
     SECTION_SIZE_ORDER = 7 /* a section under 128 bytes states its size in one */
 };
 
 #define MAX_SECTION_BYTES (UINT64_C(1) << 40)
 
-static int code_small(trc_bits *bits, int value, int order, int most) {
-    return (int)trc_bits_golomb(bits, (uint64_t)value, order, (uint64_t)most);
+static int code_small(trc_bits *bits, int value, int order, int max) {
+    return (int)trc_bits_golomb(bits, (uint64_t)value, order, (uint64_t)max);
 }
 
 static uint32_t code_u32(trc_bits *bits, uint32_t value) {
@@ -82,18 +85,10 @@ static void code_stream(trc_bits *bits, terrace_stream_info *stream, double *pea
     *peak = usual ? UINT8_MAX : trc_bits_double(bits, *peak);
 }
 
-/* Room for later metadata, which this version passes over. */
-static int code_annex(trc_bits *bits, int size) {
-    size = code_small(bits, size, 0, MAX_ANNEX_BYTES);
-    for (int i = 0; i < size && !bits->failed; i++)
-        trc_bits_field(bits, 0, 8);
-    return size;
-}
-
 static void code_tags(trc_bits *bits, trc_packet *packet) {
     terrace_frame_tags *tags = &packet->tags;
     if (!trc_bits_flag(bits, tags->has_timestamp || tags->has_pose || tags->name[0] ||
-                                 packet->annex_size))
+                                 trc_annex_size(packet)))
         return;
     tags->has_timestamp = trc_bits_flag(bits, tags->has_timestamp);
     if (tags->has_timestamp)
@@ -102,7 +97,7 @@ static void code_tags(trc_bits *bits, trc_packet *packet) {
     int length = code_small(bits, (int)strlen(tags->name), 0, TERRACE_MAX_NAME);
     for (int i = 0; i < length; i++)
         tags->name[i] = (char)trc_bits_field(bits, (uint8_t)tags->name[i], 8);
-    packet->annex_size = code_annex(bits, packet->annex_size);
+    trc_code_annex(bits, packet);
 }
 
 static void code_float_map(trc_bits *bits, trc_float_map *map) {
@@ -140,6 +135,23 @@ static void code_floats(trc_bits *bits, trc_packet *packet) {
         packet->fill = code_fill(bits, packet->fill);
 }
 
+static void code_markers(trc_bits *bits, trc_packet *packet) {
+    trc_markers *markers = &packet->markers;
+    markers->count = code_small(bits, markers->count, 0, TERRACE_MAX_NODATA);
+    if (!markers->count)
+        return;
+    for (int i = 0; i < markers->count; i++)
+        markers->values[i] = (int32_t)trc_bits_field(bits, (uint64_t)markers->values[i], 16);
+    packet->mixed_fills = trc_bits_flag(bits, packet->mixed_fills);
+    if (packet->mixed_fills)
+        return;
+    int which = markers->count;
+    while (which > 0 && markers->values[which - 1] != packet->fill)
+        which--;
+    which = code_small(bits, which, 0, markers->count);
+    packet->fill = which ? markers->values[which - 1] : 0;
+}
+
 static void code_slices(trc_bits *bits, trc_packet *packet) {
     if (!trc_bits_flag(bits,
                        packet->sliced_holes || packet->sliced_surface || packet->sliced_exact))
@@ -151,7 +163,8 @@ static void code_slices(trc_bits *bits, trc_packet *packet) {
 }
 
 /* Which sections this packet has room for. An absent one is empty. */
-static void code_presence(trc_bits *bits, trc_packet *packet, bool present[TRC_SECTION_COUNT]) {
+static void code_presence(trc_bits *bits, trc_packet *packet, int version,
+                          bool present[TRC_SECTION_COUNT]) {
     if (packet->coding == TRC_CODING_REPEAT || packet->coding == TRC_CODING_RAW) {
         present[TRC_SECTION_EXACT] = packet->coding == TRC_CODING_RAW;
         return;
@@ -159,6 +172,8 @@ static void code_presence(trc_bits *bits, trc_packet *packet, bool present[TRC_S
     const trc_bytes *sections = packet->sections;
     packet->predicted = !packet->key && trc_bits_flag(bits, packet->predicted);
     code_floats(bits, packet);
+    if (version > 1 && !packet->floats)
+        code_markers(bits, packet);
     code_slices(bits, packet);
     present[TRC_SECTION_MOTION] =
         packet->predicted && trc_bits_flag(bits, sections[TRC_SECTION_MOTION].size);
@@ -175,9 +190,9 @@ static void code_presence(trc_bits *bits, trc_packet *packet, bool present[TRC_S
 }
 
 /* The last section takes what is left of the body. */
-static void code_sections(trc_bits *bits, trc_packet *packet, size_t body) {
+static void code_sections(trc_bits *bits, trc_packet *packet, int version, size_t body) {
     bool present[TRC_SECTION_COUNT] = {false};
-    code_presence(bits, packet, present);
+    code_presence(bits, packet, version, present);
     trc_bytes *last = NULL;
     uint64_t taken = 0;
     for (int i = 0; i < TRC_SECTION_COUNT; i++) {
@@ -190,7 +205,7 @@ static void code_sections(trc_bits *bits, trc_packet *packet, size_t body) {
         last = &packet->sections[i];
     }
     taken += trc_bits_bytes(bits);
-    if (bits->out)
+    if (trc_bits_writes(bits))
         return;
     bits->failed |= last ? taken > body : taken != body;
     if (last && !bits->failed)
@@ -209,11 +224,21 @@ static terrace_status code_known(trc_bits *bits, int *value, int first, int late
                     *value, terrace_version(), latest);
 }
 
+static terrace_status code_version(trc_bits *bits, int *version, terrace_error *error) {
+    if (code_known(bits, version, 1, TRC_FORMAT_VERSION, "format version", error))
+        return TERRACE_ERROR_UNSUPPORTED;
+    if (*version == 1 || trc_bits_field(bits, VERSION_2_SIGNATURE, 2) == VERSION_2_SIGNATURE ||
+        bits->failed)
+        return TERRACE_OK;
+    return trc_fail(error, TERRACE_ERROR_UNSUPPORTED,
+                    "the packet needs an unknown revision of format version 2; upgrade terrace");
+}
+
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = TRC_FORMAT_VERSION, coding = (int)packet->coding;
+    int version = packet->markers.count ? 2 : 1, coding = (int)packet->coding;
     packet->model += !packet->model;
-    if (code_known(bits, &version, 1, TRC_FORMAT_VERSION, "format version", error) ||
+    if (code_version(bits, &version, error) ||
         code_known(bits, &packet->model, 1, TRC_LATEST_MODEL, "trained model", error) ||
         code_known(bits, &coding, 0, TRC_CODING_COUNT - 1, "coding tool", error))
         return TERRACE_ERROR_UNSUPPORTED;
@@ -226,6 +251,6 @@ terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
         packet->reference = (uint32_t)trc_bits_field(bits, packet->reference, TRC_MARK_BITS);
     bits->failed |= packet->key && packet->coding == TRC_CODING_REPEAT;
     code_tags(bits, packet);
-    code_sections(bits, packet, body);
+    code_sections(bits, packet, version, body);
     return TERRACE_OK;
 }

@@ -6,10 +6,9 @@
 #include "common/bitstream/packet.h"
 
 enum {
-    TRC_FORMAT_VERSION = 1,
+    TRC_FORMAT_VERSION = 2, /* the latest; a packet states the first that has its syntax */
 
-    TRC_MARK_BITS = 24,
-    TRC_MAX_HEADER_BYTES = 768
+    TRC_MARK_BITS = 24
 };
 
 /* Writes the header, or reads it into a zeroed packet. `body` is the size of header and sections

@@ -6,6 +6,7 @@
 #include "common/bitstream/header.h"
 #include "common/error.h"
 #include "common/format.h"
+#include "common/steps.h"
 
 enum {
     SYNC = 0xD7,
@@ -58,11 +59,9 @@ static terrace_status read_prefix(const uint8_t *data, size_t size, size_t *pref
 }
 
 /* Returns the header's size, and the body's in *body. */
-static size_t make_header(const trc_packet *packet, uint8_t header[TRC_MAX_HEADER_BYTES],
-                          size_t *body) {
+static size_t measure(const trc_packet *packet, size_t *body) {
     trc_packet copy = *packet;
-    memset(header, 0, TRC_MAX_HEADER_BYTES);
-    trc_bits bits = {.out = header, .size = TRC_MAX_HEADER_BYTES};
+    trc_bits bits = trc_bits_counter();
     trc_code_header(&bits, &copy, 0, NULL);
     *body = trc_bits_bytes(&bits);
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
@@ -71,21 +70,24 @@ static size_t make_header(const trc_packet *packet, uint8_t header[TRC_MAX_HEADE
 }
 
 size_t trc_packet_size(const trc_packet *packet) {
-    uint8_t prefix[MAX_PREFIX_BYTES], header[TRC_MAX_HEADER_BYTES];
+    uint8_t prefix[MAX_PREFIX_BYTES];
     size_t body;
-    make_header(packet, header, &body);
+    measure(packet, &body);
     return make_prefix(body, prefix) + body + CRC_BYTES;
 }
 
 void trc_packet_write(const trc_packet *packet, trc_buffer *out) {
-    uint8_t prefix[MAX_PREFIX_BYTES], header[TRC_MAX_HEADER_BYTES];
-    size_t body, header_size = make_header(packet, header, &body);
+    uint8_t prefix[MAX_PREFIX_BYTES];
+    size_t body, header_size = measure(packet, &body);
     size_t prefix_size = make_prefix(body, prefix), size = prefix_size + body + CRC_BYTES;
     if (!trc_buffer_reserve(out, size))
         return;
     uint8_t *start = out->data + out->size;
     trc_buffer_append(out, prefix, prefix_size);
-    trc_buffer_append(out, header, header_size);
+    trc_packet copy = *packet;
+    trc_bits bits = {.out = memset(start + prefix_size, 0, header_size), .size = header_size};
+    trc_code_header(&bits, &copy, 0, NULL);
+    out->size += header_size;
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
         trc_buffer_append(out, packet->sections[i].data, packet->sections[i].size);
     out->size += CRC_BYTES;
@@ -124,24 +126,38 @@ static void describe(const trc_packet *packet, terrace_packet_info *info) {
     info->tags = packet->tags;
     info->stream = packet->stream;
     info->peak = packet->peak;
+    info->dropped = packet->dropped;
+    info->metadata = packet->metadata.data;
+    info->metadata_size = packet->metadata.size;
 }
 
-static terrace_status read_body(const uint8_t *body, size_t size, trc_packet *packet,
-                                terrace_error *error) {
+/* `available` of the body's `size` bytes are there. */
+static terrace_status read_header(const uint8_t *body, size_t available, size_t size,
+                                  trc_packet *packet, terrace_error *error) {
     *packet = (trc_packet){0};
-    trc_bits bits = {.in = body, .size = size};
-    terrace_status status = trc_code_header(&bits, packet, size, error);
-    if (status)
-        return status;
+    trc_bits bits = {.in = body, .size = available};
+    TRC_TRY(trc_code_header(&bits, packet, size, error));
+    if (packet->key && trc_check_nodata(&packet->stream, NULL))
+        packet->stream.nodata_count = 0; /* nothing in the annex refuses a packet */
     if (bits.failed || trc_check_tags(&packet->tags, NULL) ||
         !(packet->peak >= 0 && isfinite(packet->peak)) ||
         (packet->key && trc_check_stream_info(&packet->stream, NULL)))
         return trc_fail(error, TERRACE_ERROR_DAMAGED, "the packet's header is impossible");
-    body += trc_bits_bytes(&bits);
-    for (int i = 0; i < TRC_SECTION_COUNT; i++) {
-        packet->sections[i].data = body;
-        body += packet->sections[i].size;
-    }
+    return TERRACE_OK;
+}
+
+terrace_status trc_packet_peek(const uint8_t *data, size_t size, terrace_packet_info *info) {
+    *info = (terrace_packet_info){0};
+    size_t prefix_size = SIZE_MAX;
+    terrace_status status = read_prefix(data, size, &prefix_size, &info->size);
+    if (status == TERRACE_ERROR_NOT_A_STREAM || size < prefix_size)
+        return status;
+    size_t body = info->size - prefix_size - CRC_BYTES, available = size - prefix_size;
+    trc_packet packet;
+    TRC_TRY(
+        read_header(data + prefix_size, available < body ? available : body, body, &packet, NULL));
+    describe(&packet, info);
+    info->metadata = NULL;
     return TERRACE_OK;
 }
 
@@ -162,10 +178,13 @@ terrace_status trc_packet_read(const uint8_t *data, size_t size, trc_packet *pac
     store_crc(crc, data, needed - CRC_BYTES, CRC_BYTES);
     if (memcmp(crc, data + needed - CRC_BYTES, CRC_BYTES) != 0)
         return trc_fail(error, TERRACE_ERROR_DAMAGED, "the packet's checksum is wrong");
-    status = read_body(data + prefix_size, needed - prefix_size - CRC_BYTES, packet, error);
-    if (!status)
-        describe(packet, info);
-    return status;
+    size_t body = needed - prefix_size - CRC_BYTES;
+    TRC_TRY(read_header(data + prefix_size, body, body, packet, error));
+    const uint8_t *end = data + prefix_size + body;
+    for (int i = TRC_SECTION_COUNT - 1; i >= 0; i--)
+        packet->sections[i].data = end -= packet->sections[i].size;
+    describe(packet, info);
+    return TERRACE_OK;
 }
 
 terrace_status terrace_probe(const uint8_t *data, size_t size, terrace_packet_info *info,

@@ -4,7 +4,7 @@
 
 #include "common/buffer.h"
 #include "common/float_map.h"
-#include "common/terrace.h"
+#include "common/markers.h"
 
 /* How a packet gives its samples. Later versions add tools here. */
 typedef enum {
@@ -42,11 +42,12 @@ typedef struct {
     uint64_t frame_number;
     trc_coding coding;
     terrace_frame_tags tags;
-    /* Bytes of later metadata. A reader skips them. A writer, for tests, writes zeros, which must
-     * fit with the rest in TRC_MAX_HEADER_BYTES. */
-    int annex_size;
+    bool dropped;
+    trc_bytes metadata;
+    int annex_padding; /* zero bytes that a writer adds to the annex, as a later release might */
 
-    /* Key frames only. */
+    /* Of key frames. Another frame states just the peak and the no-data markers, when they are new.
+     */
     terrace_stream_info stream;
     double peak;
 
@@ -57,7 +58,9 @@ typedef struct {
     /* Float depth only. */
     bool floats;
     trc_float_map map;
-    int32_t fill; /* the rank of every hole's float, if the fills section is absent */
+
+    trc_markers markers; /* of integer depth, whose valid samples avoid them; they need version 2 */
+    int32_t fill;        /* of every hole, if the fills section is absent */
 
     int slice_bits; /* a sliced section has 2^this slices; 0 if none is */
     bool sliced_holes, sliced_surface, sliced_exact;
@@ -77,6 +80,11 @@ void trc_packet_write(const trc_packet *packet, trc_buffer *out);
 /* As terrace_probe; the sections point into data. */
 terrace_status trc_packet_read(const uint8_t *data, size_t size, trc_packet *packet,
                                terrace_packet_info *info, terrace_error *error);
+
+/* As terrace_probe, from a packet's first `size` bytes and without its checksum, so what it gives
+ * may be wrong. On TERRACE_ERROR_TRUNCATED the bytes end inside the length. A header that runs past
+ * them counts as damaged. info->metadata is NULL. */
+terrace_status trc_packet_peek(const uint8_t *data, size_t size, terrace_packet_info *info);
 
 /* What the next packet quotes to name this whole one as its reference. */
 uint32_t trc_packet_mark(const uint8_t *data, size_t size);

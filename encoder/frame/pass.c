@@ -39,7 +39,7 @@ static terrace_status map_source(trc_frame_coder *coder, trc_quality quality, tr
     }
     if (trc_frame_has_floats(coder)) {
         trc_apply_float_map(source, coder->format, &map, &quality, coder->least, coder->most);
-        trc_picture_take_fills(source, job->image->depth, job->image->depth_stride);
+        trc_picture_take_fills(source, coder->format, job->image);
         coder->source_is_fresh = false;
     } else if (bounds->least) {
         trc_integer_intervals(&source->plane, &quality, coder->least, coder->most);

@@ -29,7 +29,7 @@ static void decode_as_next(terrace_decoder *decoder, trc_packet *packet, uint64_
                            uint32_t *mark) {
     packet->frame_number = number;
     packet->reference = *mark;
-    packet->annex_size %= MOST_ANNEX_BYTES;
+    packet->annex_padding = 0;
     trc_buffer written = {0};
     trc_packet_write(packet, &written);
     uint8_t *copy = malloc(written.size);

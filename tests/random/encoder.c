@@ -63,14 +63,16 @@ static void write_holes_and_fills(encoder *e, const trc_picture *prediction) {
     if (!packet->floats)
         return;
     packet->mixed_fills = allows_exact(e) && one_in(&e->c, 2);
+    frame->mixed_fills = packet->mixed_fills;
     if (packet->mixed_fills) {
+        uint8_t *mask = must(malloc(trc_plane_pixels(&frame->plane)));
         write_sliced(e, &EXACT_TOOL, TRC_SECTION_FILLS, false,
-                     (canvas){.plane = trc_picture_fill_plane(frame)});
-        memset(frame->cracks, 0, trc_plane_pixels(&frame->plane));
+                     (canvas){.plane = trc_picture_fill_plane(frame, &e->format, mask)});
+        free(mask);
         return;
     }
     packet->fill = trc_float_rank(choose_float_pattern(&e->c));
-    frame->has_one_fill = true;
+
     frame->fill = packet->fill;
 }
 
@@ -143,7 +145,9 @@ static void write_raw(encoder *e) {
                              : (int32_t)any_size(&e->c, (uint64_t)trc_max_value(&e->format));
         trc_buffer_append(raw, &sample, trc_sample_bytes(e->format.type));
     }
-    trc_picture_import(&e->frame, &e->format, raw->data, trc_row_bytes(&e->format), 1, NULL);
+    trc_picture_import(
+        &e->frame, &e->format, NULL,
+        &(terrace_image){.depth = raw->data, .depth_stride = trc_row_bytes(&e->format)}, 1, NULL);
 }
 
 /* Raw frames are large, so they are seldom taken unless they are tiny or all there is. */

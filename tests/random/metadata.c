@@ -79,7 +79,7 @@ void choose_description(choices *c, trc_packet *packet) {
     if (takes(c, USE_TAGS))
         choose_tags(c, &packet->tags);
     if (takes(c, USE_TAGS) && one_in(c, 4))
-        packet->annex_size = from_to(c, 1, 9);
+        packet->annex_padding = from_to(c, 1, 9);
     if (!packet->key)
         return;
     packet->peak = takes(c, USE_TAGS) ? fabs(choose_real(c)) : 255;
