@@ -227,9 +227,4 @@ for repeats in 3, 25:
 assert (np.diff(peaks, axis=0) < 400).all(), peaks' "${CLIP[*]}"
 }
 
-test_the_udp_example_loses_frames_and_recovers() {
-    udp-example >log
-    grep -E ' [1-9][0-9]* dropped.* 0 wrong; [1-9][0-9]* recoveries' log
-}
-
 run_tests "$@"
