@@ -12,8 +12,6 @@
 #include "common/contours/tracer.h"
 #include "common/plane.h"
 
-static const int EFFORTS[] = {1, 3, 7};
-
 /* Each array is allocated alone and at its exact size, so that a sanitizer sees any overrun. */
 typedef struct {
     int width, height;
@@ -22,6 +20,7 @@ typedef struct {
     uint8_t *holes, *cracks, *predicted, *read;
     trc_hole_coder *hole_coder;
     trc_region_coder *region_coder;
+    int32_t *scratch;
     trc_buffer message;
 } frame;
 
@@ -41,6 +40,7 @@ static frame open_frame(int width, int height, int seed) {
                    calloc(pixels, 1),
                    trc_hole_coder_create(trc_latest_model(), width, height),
                    trc_region_coder_create(trc_latest_model(), width, height),
+                   calloc(pixels, sizeof(int32_t)),
                    {0}};
 }
 
@@ -55,6 +55,7 @@ static void close_frame(frame *f) {
     free(f->cracks);
     free(f->predicted);
     free(f->read);
+    free(f->scratch);
     trc_hole_coder_destroy(f->hole_coder);
     trc_region_coder_destroy(f->region_coder);
     trc_buffer_free(&f->message);
@@ -91,42 +92,40 @@ static void outline(frame *f, const uint8_t *mask, int noise, uint8_t *cracks) {
 }
 
 /* These two return the message's size. */
-static size_t round_trip_holes(frame *f, const uint8_t *predicted, int effort) {
+static size_t round_trip_holes(frame *f, const uint8_t *predicted, trc_hole_mode mode) {
     trc_buffer_clear(&f->message);
     trc_coder coder = trc_coder_writer(&f->message);
-    trc_code_hole_mask(f->hole_coder, &coder, f->holes, predicted,
-                       effort < 3   ? TRC_HOLES_COUNTED
-                       : effort < 7 ? TRC_HOLES_MIXED
-                                    : TRC_HOLES_TRACED,
-                       NULL);
+    trc_code_hole_mask(f->hole_coder, &coder, f->holes, predicted, mode, f->scratch);
     trc_coder_finish(&coder);
     coder = trc_coder_reader(f->message.data, f->message.size);
-    trc_code_hole_mask(f->hole_coder, &coder, memset(f->read, 0xFF, f->pixels), predicted, 0, NULL);
+    trc_code_hole_mask(f->hole_coder, &coder, memset(f->read, 0xFF, f->pixels), predicted, 0,
+                       f->scratch);
     assert_memory_equal(f->read, f->holes, f->pixels);
     return f->message.size;
 }
 
-static size_t round_trip_cracks(frame *f, const uint8_t *predicted, int effort) {
+static size_t round_trip_cracks(frame *f, const uint8_t *predicted, bool adaptive) {
     trc_buffer_clear(&f->message);
     trc_coder coder = trc_coder_writer(&f->message);
-    trc_code_region_map(f->region_coder, &coder, f->cracks, f->holes, predicted, effort < 3, NULL);
+    trc_code_region_map(f->region_coder, &coder, f->cracks, f->holes, predicted, adaptive,
+                        f->scratch);
     trc_coder_finish(&coder);
     coder = trc_coder_reader(f->message.data, f->message.size);
     memset(f->read, 0xFF, f->pixels);
-    trc_code_region_map(f->region_coder, &coder, f->read, f->holes, predicted, 0, NULL);
+    trc_code_region_map(f->region_coder, &coder, f->read, f->holes, predicted, 0, f->scratch);
     assert_memory_equal(f->read, f->cracks, f->pixels);
     return f->message.size;
 }
 
-static void masks_return_at_every_effort(void **state) {
+static void masks_return_in_every_mode(void **state) {
     (void)state;
     for (int round = 0; round < 300; round++) {
         frame f = open_small_frame(round);
         paint(&f, f.holes);
         paint(&f, f.predicted);
-        for (int i = 0; i < 3; i++)
-            round_trip_holes(&f, round % 2 ? f.predicted : NULL, EFFORTS[i]);
-        assert_in_range(round_trip_holes(&f, f.holes, 7), 0, 1);
+        for (trc_hole_mode mode = TRC_HOLES_TRACED; mode <= TRC_HOLES_ADAPTIVE; mode++)
+            round_trip_holes(&f, round % 2 ? f.predicted : NULL, mode);
+        assert_in_range(round_trip_holes(&f, f.holes, TRC_HOLES_TRACED), 0, 1);
         close_frame(&f);
     }
 }
@@ -141,8 +140,8 @@ static void region_maps_return(void **state) {
             paint(&f, f.holes);
         paint(&f, f.read);
         outline(&f, f.read, 1 << draw(&f, 10), f.cracks);
-        round_trip_cracks(&f, round % 2 ? f.predicted : NULL, 1);
-        round_trip_cracks(&f, round % 2 ? f.predicted : NULL, 5);
+        round_trip_cracks(&f, round % 2 ? f.predicted : NULL, true);
+        round_trip_cracks(&f, round % 2 ? f.predicted : NULL, false);
         close_frame(&f);
     }
 }
@@ -155,18 +154,10 @@ static void a_crack_everywhere_returns(void **state) {
         for (int x = 0; x < 140; x++)
             f.predicted[y * 400 + x] = (x ^ y) & 1;
     outline(&f, f.predicted, 0, f.cracks);
-    round_trip_cracks(&f, NULL, 1);
-    round_trip_cracks(&f, NULL, 5);
-    trc_tracer tracer;
-    assert_true(trc_tracer_allocate(&tracer, trc_latest_model(), 400, 400));
-    trc_buffer_clear(&f.message);
-    trc_coder coder = trc_coder_writer(&f.message);
-    trc_trace_outline(&tracer, &coder, f.predicted, NULL);
-    trc_coder_finish(&coder);
-    coder = trc_coder_reader(f.message.data, f.message.size);
-    trc_trace_outline(&tracer, &coder, f.read, NULL);
-    assert_memory_equal(f.read, f.predicted, f.pixels);
-    trc_tracer_free(&tracer);
+    round_trip_cracks(&f, NULL, true);
+    round_trip_cracks(&f, NULL, false);
+    memcpy(f.holes, f.predicted, f.pixels);
+    round_trip_holes(&f, NULL, TRC_HOLES_TRACED);
     close_frame(&f);
 }
 
@@ -178,7 +169,7 @@ static void a_boundary_through_specks_needs_no_new_starts(void **state) {
     for (int y = 5; y < 400; y += 3 + draw(&f, 14))
         f.holes[y * 60 + 30] = 1;
     outline(&f, f.read, 0, f.cracks);
-    assert_in_range(round_trip_cracks(&f, NULL, 1), 1, 15);
+    assert_in_range(round_trip_cracks(&f, NULL, true), 1, 15);
     close_frame(&f);
 }
 
@@ -186,9 +177,9 @@ static void nothing_takes_no_bytes(void **state) {
     (void)state;
     frame f = open_frame(33, 20, 0);
     memset(f.predicted, 1, f.pixels);
-    assert_int_equal(round_trip_cracks(&f, f.predicted, 5), 0);
-    for (int i = 0; i < 3; i++)
-        assert_int_equal(round_trip_holes(&f, f.predicted, EFFORTS[i]), 0);
+    assert_int_equal(round_trip_cracks(&f, f.predicted, false), 0);
+    for (trc_hole_mode mode = TRC_HOLES_TRACED; mode <= TRC_HOLES_ADAPTIVE; mode++)
+        assert_int_equal(round_trip_holes(&f, f.predicted, mode), 0);
     close_frame(&f);
 }
 
@@ -203,10 +194,10 @@ static void any_bytes_read_as_a_legal_map(void **state) {
         const uint8_t *predicted = round % 2 ? f.predicted : NULL;
         trc_coder coder = trc_coder_reader(f.message.data, f.message.size);
         trc_code_hole_mask(f.hole_coder, &coder, memset(f.holes, 0xFF, f.pixels), predicted, 0,
-                           NULL);
+                           f.scratch);
         coder = trc_coder_reader(f.message.data, f.message.size);
         memset(f.cracks, 0xFF, f.pixels);
-        trc_code_region_map(f.region_coder, &coder, f.cracks, f.holes, predicted, 0, NULL);
+        trc_code_region_map(f.region_coder, &coder, f.cracks, f.holes, predicted, 0, f.scratch);
         for (int i = 0; i < (int)f.pixels; i++) {
             assert_in_range(f.holes[i], 0, 1);
             assert_int_equal(f.cracks[i] & ~legal_cracks(&f, i % f.width, i / f.width), 0);
@@ -215,19 +206,20 @@ static void any_bytes_read_as_a_legal_map(void **state) {
     }
 }
 
-static void straight_and_foreseen_contours_are_cheap(void **state) {
+static void straight_and_predicted_contours_are_cheap(void **state) {
     (void)state;
     frame f = open_frame(500, 300, 0);
     for (int i = 0; i < (int)f.pixels; i++)
         f.read[i] = i / 500 * 100 > 4000 + i % 500 * 37;
     outline(&f, f.read, 0, f.cracks);
-    assert_in_range(round_trip_cracks(&f, NULL, 5), 1, 685 / 8 / 3); /* a third of a bit a crack */
+    assert_in_range(round_trip_cracks(&f, NULL, false), 1,
+                    685 / 8 / 3); /* a third of a bit a crack */
     for (int x = 0, level = 150; x < 500; x++, level += draw(&f, 3) - 1)
         for (int y = 0; y < 300; y++)
             f.read[y * 500 + x] = y > level;
     outline(&f, f.read, 0, f.cracks);
-    size_t alone = round_trip_cracks(&f, NULL, 5);
-    assert_in_range(round_trip_cracks(&f, f.cracks, 5), 1, alone / 4);
+    size_t alone = round_trip_cracks(&f, NULL, false);
+    assert_in_range(round_trip_cracks(&f, f.cracks, false), 1, alone / 4);
     close_frame(&f);
 }
 
@@ -242,7 +234,7 @@ static void every_instruction_set_writes_the_same(void **state) {
         size_t start = f.message.size;
         trc_coder coder = trc_coder_writer(&f.message);
         tracer.corners.simd = (trc_simd)simd;
-        trc_trace_regions(&tracer, &coder, f.cracks, f.holes, NULL, false);
+        trc_trace_regions(&tracer, &coder, f.cracks, f.holes, NULL, false, f.scratch);
         trc_coder_finish(&coder);
         assert_true(f.message.size > start + 100);
         assert_memory_equal(f.message.data, f.message.data + start, f.message.size - start);
@@ -253,13 +245,13 @@ static void every_instruction_set_writes_the_same(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(masks_return_at_every_effort),
+        cmocka_unit_test(masks_return_in_every_mode),
         cmocka_unit_test(region_maps_return),
         cmocka_unit_test(a_crack_everywhere_returns),
         cmocka_unit_test(a_boundary_through_specks_needs_no_new_starts),
         cmocka_unit_test(nothing_takes_no_bytes),
         cmocka_unit_test(any_bytes_read_as_a_legal_map),
-        cmocka_unit_test(straight_and_foreseen_contours_are_cheap),
+        cmocka_unit_test(straight_and_predicted_contours_are_cheap),
         cmocka_unit_test(every_instruction_set_writes_the_same),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -19,11 +19,11 @@ typedef struct trc_hole_coder trc_hole_coder;
 trc_hole_coder *trc_hole_coder_create(const trc_model *model, int width, int height);
 void trc_hole_coder_destroy(trc_hole_coder *hole_coder);
 
-/* Writes `holes`, leaving it untouched, or reads into it. `predicted` is the mask as foreseen from
- * earlier frames, or NULL. The message names its model, so a reader ignores `asked`; a writer uses
- * it unless the mask is empty or as predicted. `scratch` is a plane of samples to work in. Any
- * bytes read as some mask, in time linear in the pixels; no bytes read as no holes. */
+/* Writes `holes`, leaving it untouched, or reads into it. `predicted` is the inter prediction's
+ * mask, or NULL. A writer uses `mode` unless the mask is empty or equals the prediction; a reader
+ * takes it from the message. `scratch` is a plane of samples, used only during the call. Any bytes
+ * read as some mask, in time linear in the pixels; no bytes read as no holes. */
 void trc_code_hole_mask(trc_hole_coder *hole_coder, trc_coder *coder, uint8_t *holes,
-                        const uint8_t *predicted, trc_hole_model asked, int32_t *scratch);
+                        const uint8_t *predicted, trc_hole_mode mode, int32_t *scratch);
 
 #endif

@@ -29,15 +29,16 @@ void trc_region_coder_destroy(trc_region_coder *region_coder) {
 }
 
 void trc_code_region_map(trc_region_coder *region_coder, trc_coder *coder, uint8_t *cracks,
-                         const uint8_t *holes, const uint8_t *predicted, bool counted,
+                         const uint8_t *holes, const uint8_t *predicted, bool adaptive,
                          int32_t *scratch) {
-    trc_corners_borrow(&region_coder->tracer.corners, scratch);
+
     bool writes = trc_coder_writes(coder);
     /* The first pixel has no cracks, so a map with any is not the same as itself moved by one. */
     bool any = writes && memcmp(cracks, cracks + 1, region_coder->pixels - 1) != 0;
     if (trc_code_bits(coder, any, 1)) {
-        counted = trc_code_bits(coder, counted, 1);
-        trc_trace_regions(&region_coder->tracer, coder, cracks, holes, predicted, counted);
+        adaptive = trc_code_bits(coder, adaptive, 1);
+        trc_trace_regions(&region_coder->tracer, coder, cracks, holes, predicted, adaptive,
+                          scratch);
     } else if (!writes) {
         memset(cracks, 0, region_coder->pixels);
     }

@@ -12,12 +12,12 @@ trc_region_coder *trc_region_coder_create(const trc_model *model, int width, int
 void trc_region_coder_destroy(trc_region_coder *region_coder);
 
 /* Writes `cracks`, a legal map (see common/plane.h) that is left untouched, or reads into it.
- * `predicted` is the map as foreseen from earlier frames, or NULL. `counted` picks adaptive counts
- * over the networks; the message names its model, so a reader ignores it. `scratch` is a plane of
- * samples to work in. Any bytes read as a legal map, in time linear in the pixels; no bytes read as
- * no cracks. */
+ * `predicted` is the inter prediction's map, or NULL. `adaptive` has a writer use the chain code
+ * rather than the networks; a reader takes that from the message. `scratch` is a plane of samples,
+ * used only during the call. Any bytes read as a legal map, in time linear in the pixels; no bytes
+ * read as no cracks. */
 void trc_code_region_map(trc_region_coder *region_coder, trc_coder *coder, uint8_t *cracks,
-                         const uint8_t *holes, const uint8_t *predicted, bool counted,
+                         const uint8_t *holes, const uint8_t *predicted, bool adaptive,
                          int32_t *scratch);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#include "common/contours/trail.h"
+#include "common/contours/history.h"
 #include "common/network/network.h"
 #include "encoder/boundaries/boundaries.h"
 

@@ -44,7 +44,7 @@ typedef struct {
     int count;
     float least;
     path paths[WIDEST_BEAM];
-    trc_trail trails[WIDEST_BEAM];
+    trc_history histories[WIDEST_BEAM];
 } beam;
 
 /* How much more a pixel costs on the left than on the right. */
@@ -190,22 +190,22 @@ static void offer(trc_straightener *s, int index, path p) {
 }
 
 /* What each way on costs, by heading. */
-static void price(const trc_graph *graph, const trc_trail *trail, trc_point at, float *bits) {
-    _Alignas(64) int16_t inputs[TRC_TRAIL_INPUTS], outputs[TRC_NETWORK_LANES];
-    trc_trail_describe(trail, inputs, graph->simd);
+static void price(const trc_graph *graph, const trc_history *history, trc_point at, float *bits) {
+    _Alignas(64) int16_t inputs[TRC_HISTORY_INPUTS], outputs[TRC_NETWORK_LANES];
+    trc_history_kernels_for(graph->simd)->features(history, inputs);
     trc_network_run(&trc_boundary_rate, graph->simd, inputs, outputs);
     const uint8_t *predicted = graph->trial.predicted;
-    bool follows = graph_look_up(graph, predicted, at, trc_opposite(trail->heading));
+    bool follows = graph_look_up(graph, predicted, at, trc_opposite(history->heading));
     float octaves[TRC_WAYS], total = 0;
     for (int i = 0; i < TRC_WAYS; i++) {
         octaves[i] = (float)outputs[i] / TRC_NETWORK_ONE;
-        if (graph_look_up(graph, predicted, at, trc_trail_way(trail, i)))
+        if (graph_look_up(graph, predicted, at, trc_history_way(history, i)))
             octaves[i] += follows ? FOLLOWING_ODDS : JOINING_ODDS;
         total += exp2f(octaves[i]);
     }
     total = log2f(total);
     for (int i = 0; i < TRC_WAYS; i++)
-        bits[trc_trail_way(trail, i)] = total - octaves[i];
+        bits[trc_history_way(history, i)] = total - octaves[i];
 }
 
 /* `alone`: it has no rivals, and its cost will not decide whether it is kept. */
@@ -213,10 +213,10 @@ static void expand(trc_straightener *s, int slot, bool alone) {
     beam *b = beam_at(s, s->index);
     const trc_link *link = &s->chain->links[s->index];
     const path *from = &b->paths[slot];
-    trc_trail *trail = &b->trails[slot];
+    trc_history *history = &b->histories[slot];
     if (s->index) {
-        *trail = beam_at(s, s->index - from->last.jump)->trails[from->last.slot];
-        trc_trail_move(trail, from->last.heading, s->graph->simd);
+        *history = beam_at(s, s->index - from->last.jump)->histories[from->last.slot];
+        trc_history_kernels_for(s->graph->simd)->move(history, from->last.heading);
     }
     path next[TRC_HEADINGS];
     int count = 0;
@@ -224,13 +224,13 @@ static void expand(trc_straightener *s, int slot, bool alone) {
         bool follows = slot == 0 && heading == link->heading;
         next[count] = *from;
         next[count].last.slot = (uint8_t)slot;
-        if (follows || (heading != trc_opposite(trail->heading) && !link->pinned))
+        if (follows || (heading != trc_opposite(history->heading) && !link->pinned))
             count += extend(s, &next[count], heading, follows);
     }
     float bits[TRC_HEADINGS] = {1, 1, 1, 1};
-    bits[trc_opposite(trail->heading)] = 4 * MARGIN;
+    bits[trc_opposite(history->heading)] = 4 * MARGIN;
     if (count > alone)
-        price(s->graph, trail, from->at, bits);
+        price(s->graph, history, from->at, bits);
     for (path *p = next; p < next + count; p++) {
         p->last.cost += bits[p->last.heading];
         p->cost += p->last.cost;
@@ -249,7 +249,7 @@ static void search(trc_straightener *s) {
     for (int i = 0; i < RING; i++)
         empty(&s->beams[i]);
     offer(s, 0, (path){.at = chain->points[0]});
-    trc_trail_start(&s->beams[0].trails[0], chain->links[0].heading);
+    trc_history_start(&s->beams[0].histories[0], chain->links[0].heading);
     for (s->index = 0; s->index < chain->length; s->index++) {
         beam *b = beam_at(s, s->index);
         bool alone = b->count == 1 && chain->links[s->index].saving > SURE_SAVING;

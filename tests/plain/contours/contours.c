@@ -1,7 +1,7 @@
 // Choosing a model.
 #include "tests/plain/contours/contours.h"
 
-#include "tests/plain/contours/models.h"
+#include "tests/plain/contours/modes.h"
 
 #include <string.h>
 

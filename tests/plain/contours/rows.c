@@ -1,5 +1,5 @@
 // Masks by rows.
-#include "tests/plain/contours/models.h"
+#include "tests/plain/contours/modes.h"
 
 #include "tests/plain/network.h"
 

@@ -2,8 +2,8 @@
 #ifndef PLAIN_CONTOURS_WALKS_H
 #define PLAIN_CONTOURS_WALKS_H
 
-#include "tests/plain/contours/models.h"
-#include "tests/plain/contours/trail.h"
+#include "tests/plain/contours/history.h"
+#include "tests/plain/contours/modes.h"
 
 typedef struct {
     message *m;

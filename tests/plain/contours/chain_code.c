@@ -1,5 +1,5 @@
 // Counted region maps.
-#include "tests/plain/contours/models.h"
+#include "tests/plain/contours/modes.h"
 
 enum { CONTEXTS = 272 };
 

@@ -1,5 +1,5 @@
 // What a contour's past says of its next move.
-#include "tests/plain/contours/trail.h"
+#include "tests/plain/contours/history.h"
 
 #include "tests/plain/contours/corners.h"
 

@@ -1,6 +1,6 @@
 // The ways to code a mask or a map, and the two functions that they share.
-#ifndef PLAIN_CONTOURS_MODELS_H
-#define PLAIN_CONTOURS_MODELS_H
+#ifndef PLAIN_CONTOURS_MODES_H
+#define PLAIN_CONTOURS_MODES_H
 
 #include "tests/plain/arithmetic.h"
 #include "tests/plain/contours/corners.h"

@@ -1,6 +1,6 @@
 // What a contour's past says of its next move (docs/format/contours.md, "The trail").
-#ifndef PLAIN_CONTOURS_TRAIL_H
-#define PLAIN_CONTOURS_TRAIL_H
+#ifndef PLAIN_CONTOURS_HISTORY_H
+#define PLAIN_CONTOURS_HISTORY_H
 
 #include "tests/plain/conventions.h"
 
