@@ -1,53 +1,41 @@
-/* The whole packets in a stream's bytes, found again after damage and numbered through joins. */
+/* The library's reader over an input, with its failures and warnings as messages. */
 #ifndef IO_PACKETS_H
 #define IO_PACKETS_H
 
-#include "common/buffer.h"
+#include "decoder/reader/api.h"
 #include "tools/io/format.h"
 
-/* Bytes that were no whole packet. */
-typedef struct {
-    uint64_t offset, size;
-    terrace_status status; /* of the first of them */
-    terrace_error cause;
-} stream_damage;
+typedef terrace_item stream_packet;
 
-typedef struct {
-    const uint8_t *data; /* valid until the next read */
-    terrace_packet_info info;
-    uint64_t offset;
-    int64_t number;       /* in the whole stream */
-    stream_damage damage; /* just before the packet, or before the end */
-} stream_packet;
-
-/* How far back a packet may lie and be a straggler, not the start of another stream. */
-enum { REMEMBERED_FRAMES = 8 };
-
-/* All zeros, with the first two filled in, is ready. */
+/* All zeros, with the input filled in, is ready. */
 typedef struct {
     io_input *input;
     terrace_limits limits;
-    trc_buffer window;
-    size_t start; /* of the window's unread bytes */
-    bool ended;
-    uint64_t offset;        /* of those bytes in the stream */
-    uint64_t wasted;        /* bytes checked in vain */
-    uint64_t ignored_bytes; /* of stragglers */
-    int64_t count, joins;   /* so far */
-    int64_t next_number;
-    int64_t base; /* the number of the current encoder's frame 0 */
-    struct {
-        uint64_t recent; /* bit i: the frame i before next_number - 1 has come */
-        uint32_t checksums[REMEMBERED_FRAMES];
-    } seen;
+    int threads;
+    bool packets_only;
+
+    terrace_reader *reader; /* made by the first call */
+    int64_t next_number;    /* after the latest item; at the end, the count of frames */
+    int64_t ignored_bytes;  /* of packets that came twice or late */
 } packet_reader;
 
-/* Waits for no byte beyond the packet. At READ_END only the packet's damage is filled in. Input
+/* Gives READ_FRAME for a frame or a gap, and waits for no byte beyond an intact packet. Input
  * without a single packet fails. */
-read_result packets_read(packet_reader *reader, stream_packet *packet);
-void packets_free(packet_reader *reader);
+read_result packets_read(packet_reader *packets, stream_packet *item);
 
-/* Reports the damage, which must have a size. */
-void packets_report(const packet_reader *reader, const stream_damage *damage);
+/* The next read starts at this frame. A pipe cannot go back before its latest packet. */
+bool packets_seek(packet_reader *packets, int64_t number);
+
+/* Passes over a frame, lost or not, without a word. Only one whose header can be read changes
+ * *info. A file's frame is looked up in the index, and is not read. */
+read_result packets_pass(packet_reader *packets, int64_t number, terrace_packet_info *info);
+
+void packets_free(packet_reader *packets);
+
+/* Reports the damaged bytes of a gap that has some. */
+void packets_report(const packet_reader *packets, const stream_packet *gap);
+
+/* If every later frame would share this status, reports it and returns true. */
+bool packets_fatal(const packet_reader *packets, terrace_status status, const terrace_error *error);
 
 #endif

@@ -3,13 +3,8 @@
 
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
-#include "tools/runtime/progress.h"
 
 #include <inttypes.h>
-
-/* Seeking keeps a key-frame group's packets until it knows whether they are needed, which works on
- * a pipe too. A group larger than this is decoded instead. */
-enum { MOST_POSTPONED = 1 << 26 };
 
 /* ---- Losses ---- */
 
@@ -49,131 +44,98 @@ static play_result lose(playback *player, int64_t end, terrace_status status, co
     return PLAY_LOST;
 }
 
-static play_result lose_before(playback *player, int64_t end) {
-    const stream_damage *damage = &player->packet.damage;
-    if (damage->size)
-        return lose(player, end, damage->status, damage->cause.message);
-    if (!player->ahead && player->packets.count == 1)
-        return lose(player, end, TERRACE_OK,
-                    "the stream starts later; --frames A: starts at frame A");
-    return lose(player, end, TERRACE_OK, "missing from the stream");
-}
-
-/* ---- Decoding ---- */
-
-static bool catch_up(playback *player) {
-    trc_buffer *postponed = &player->postponed;
-    unpacked result = {0};
-    terrace_packet_info info;
-    for (size_t offset = 0; offset < postponed->size && !result.fatal; offset += info.size) {
-        terrace_probe(postponed->data + offset, postponed->size - offset, &info, NULL);
-        unpack(&player->packets, player->threads, &player->decoder, postponed->data + offset,
-               info.size, NULL, &result);
-    }
-    trc_buffer_clear(postponed);
-    return !result.fatal;
-}
-
-static bool postpone(playback *player) {
-    const stream_packet *packet = &player->packet;
-    terrace_stream_info stream = packet->info.key ? packet->info.stream : player->info.stream;
-    player->info = packet->info;
-    player->info.stream = stream;
-    if (player->postponed.size > MOST_POSTPONED && !catch_up(player))
-        return false;
-    trc_buffer_append(&player->postponed, packet->data, packet->info.size);
-    return !player->postponed.failed || cli_out_of_memory();
-}
-
-/* On a pipe, waiting for later packets would hold up the frames that have come. */
-static bool look_ahead(playback *player) {
-    stream_packet *packet = &player->packet;
-    const io_input *input = player->packets.input;
-    if (player->threads < 2 || (int64_t)player->packets.offset >= input->size)
-        return true;
-    const terrace_packet_info *latest = packet->info.key ? &packet->info : &player->info;
-    player->ahead = unpacker_start(&player->packets, player->threads, &player->decoder, packet,
-                                   &latest->stream.format, player->range);
-    return !player->ahead || unpacker_read(player->ahead, packet) == READ_FRAME;
-}
-
-static bool decode(playback *player, io_image *image, unpacked *result) {
-    const stream_packet *packet = &player->packet;
-    if (!player->ahead && !(catch_up(player) && look_ahead(player)))
-        return false;
-    if (player->ahead)
-        unpacker_give(player->ahead, image, result);
-    else
-        unpack(&player->packets, player->threads, &player->decoder, packet->data, packet->info.size,
-               image, result);
-    return !result->fatal;
-}
-
-static play_result deliver(playback *player, io_image *image) {
-    const stream_packet *packet = &player->packet;
-    if (image || player->ahead) {
-        unpacked result;
-        if (!decode(player, image, &result))
-            return PLAY_FAILED;
-        if (result.status)
-            return lose(player, packet->number + 1, result.status,
-                        result.status == TERRACE_ERROR_MISSING_REFERENCE
-                            ? "missing reference; decoding resumes at the next key frame"
-                            : result.error.message);
-        player->info = result.info;
-    } else if (!postpone(player)) {
-        return PLAY_FAILED;
-    }
-    report_losses(player);
-    player->run = (frame_run){packet->number, 1};
-    return PLAY_FRAME;
+static play_result lose_item(playback *player) {
+    const stream_packet *item = &player->packet;
+    int64_t end = item->number + item->count;
+    if (item->kind == TERRACE_ITEM_FRAME && item->status == TERRACE_ERROR_MISSING_REFERENCE)
+        return lose(player, end, item->status,
+                    "missing reference; decoding resumes at the next key frame");
+    if (item->size)
+        return lose(player, end, item->status, item->cause.message);
+    return lose(player, end, TERRACE_OK,
+                item->offset ? item->cause.message
+                             : "the stream starts later; --frames A: starts at frame A");
 }
 
 /* ---- The order of things ---- */
 
-static read_result read_into_range(playback *player) {
-    const stream_packet *packet = &player->packet;
-    if (player->ahead)
-        return unpacker_read(player->ahead, &player->packet);
-    read_result result;
-    while ((result = packets_read(&player->packets, &player->packet)) == READ_FRAME) {
-        if (packet->info.key)
-            trc_buffer_clear(&player->postponed);
-        if (packet->number >= player->range.first)
-            break;
-        if (!postpone(player))
-            return READ_FAILED;
+/* Workers take over at a key frame of a file. On a pipe, waiting for later packets would hold up
+ * the frames that have come. */
+static bool suits_workers(const playback *player) {
+    const stream_packet *item = &player->packet;
+    const io_input *input = player->packets.input;
+    return player->threads > 1 && item->info.key &&
+           frame_range_has(player->range, item->number + 1) &&
+           item->offset + item->size < input->size - input->position;
+}
+
+static read_result read_item(playback *player, io_image *image) {
+    stream_packet *item = &player->packet;
+    if (!player->ahead) {
+        read_result result = packets_read(&player->packets, item);
+        if (result != READ_FRAME || item->kind != TERRACE_ITEM_FRAME)
+            return result;
+        if (!suits_workers(player) ||
+            !(player->ahead = unpacker_start(&player->packets, item, player->range)))
+            return frame_if(unpack(&player->packets, item, image));
     }
-    return result;
+    return unpacker_read(player->ahead, item, image);
+}
+
+/* Returns whether the range has another frame to look for. */
+static bool begin_frame(playback *player) {
+    player->packets.threads = player->threads;
+    return !player->ended && !interrupted() && frame_range_has(player->range, next_number(player));
+}
+
+static play_result finish(playback *player, read_result result) {
+    player->ended = true;
+    return result == READ_END ? PLAY_END : PLAY_FAILED;
 }
 
 play_result playback_next(playback *player, io_image *image) {
-    const stream_packet *packet = &player->packet;
-    int64_t expected = next_number(player);
-    if (player->ended || interrupted() || !frame_range_has(player->range, expected))
+    if (!begin_frame(player))
         return PLAY_END;
-    if (!player->packet_waiting) {
-        read_result result = read_into_range(player);
-        player->ended = result != READ_FRAME;
-        if (result == READ_FAILED)
-            return PLAY_FAILED;
-        if (result == READ_END) /* damage at the end held at least one frame */
-            return packet->damage.size ? lose_before(player, expected + 1) : PLAY_END;
-        bool before_range = expected && expected == player->range.first;
-        if (packet->damage.size && packet->number == expected && !before_range) {
-            report_losses(player);
-            packets_report(&player->packets, &packet->damage);
-            player->damaged = true;
-        }
+    if (!player->positioned && !packets_seek(&player->packets, next_number(player)))
+        return finish(player, READ_FAILED);
+    player->positioned = true;
+    const stream_packet *item = &player->packet;
+    read_result result;
+    while ((result = read_item(player, image)) == READ_FRAME && !item->count) {
+        report_losses(player);
+        packets_report(&player->packets, item);
+        player->damaged = true;
     }
-    player->packet_waiting = packet->number > expected;
-    return player->packet_waiting ? lose_before(player, packet->number) : deliver(player, image);
+    if (result != READ_FRAME)
+        return finish(player, result);
+    if (item->status)
+        return lose_item(player);
+    report_losses(player);
+    player->info = item->info;
+    player->run = (frame_run){item->number, 1};
+    return PLAY_FRAME;
+}
+
+play_result playback_skip(playback *player) {
+    if (!begin_frame(player))
+        return PLAY_END;
+    unpacker_stop(player->ahead);
+    player->ahead = NULL;
+    player->positioned = false;
+    terrace_stream_info stream = player->info.stream;
+    player->info = (terrace_packet_info){0};
+    int64_t number = next_number(player);
+    read_result result = packets_pass(&player->packets, number, &player->info);
+    if (!player->info.key)
+        player->info.stream = stream;
+    if (result != READ_FRAME)
+        return finish(player, result);
+    player->run = (frame_run){number, 1};
+    return PLAY_FRAME;
 }
 
 void playback_close(playback *player) {
     report_losses(player);
     unpacker_stop(player->ahead);
-    terrace_decoder_destroy(player->decoder);
-    trc_buffer_free(&player->postponed);
     packets_free(&player->packets);
 }

@@ -17,24 +17,25 @@ typedef struct {
     int threads; /* 0 is one */
 
     frame_run run;            /* the frames that the latest result is about */
-    terrace_packet_info info; /* of the latest frame given, with its stream */
+    terrace_packet_info info; /* of the latest frame, with its stream; metadata lasts one call */
     int64_t lost;             /* frames of the range, so far */
     bool damaged;             /* something has been reported */
 
-    terrace_decoder *decoder;
-    unpacker *ahead;      /* once set, it reads and decodes every packet */
-    trc_buffer postponed; /* the packets since the last key frame that no one has asked for */
+    unpacker *ahead; /* once set, it reads and decodes every packet */
     stream_packet packet;
-    bool packet_waiting, ended;
+    bool positioned, ended; /* the first says that the next item is the next frame's */
     frame_run unreported;
     terrace_status unreported_status;
     terrace_error unreported_cause;
 } playback;
 
 /* Every number of the range comes up once, in order, as a frame or in a lost run. Only PLAY_FRAME
- * changes the image, which may get other memory. Without an image, a frame is decoded only if a
- * later one needs it. */
+ * changes the image, which may get other memory. */
 play_result playback_next(playback *player, io_image *image);
+
+/* Passes over the next number, and gives PLAY_FRAME even for a lost one. It is decoded only if a
+ * later frame needs it. `info` gets what its header says, unchecked, if it has one. */
+play_result playback_skip(playback *player);
 
 /* Reports any losses that are still unreported. */
 void playback_close(playback *player);

@@ -5,31 +5,19 @@
 
 #include "tools/io/packets.h"
 
-typedef struct {
-    bool fatal; /* a failure that every later frame would share, which has been reported */
-    terrace_status status;
-    terrace_error error;
-    terrace_packet_info info;
-} unpacked;
-
-/* Makes the decoder if it is NULL. The image may be NULL, and changes only on success. */
-void unpack(const packet_reader *reader, int threads, terrace_decoder **decoder,
-            const uint8_t *data, size_t size, io_image *image, unpacked *result);
+/* Decodes the frame that was just read. The item gets the outcome as its status and cause, and the
+ * image changes only on success. Returns false for a failure that every later frame would share,
+ * which has been reported. */
+bool unpack(const packet_reader *packets, stream_packet *item, io_image *image);
 
 typedef struct unpacker unpacker;
 
-/* Goes on from the packet just read, with the decoder that is ready for it. Takes both that and the
- * reader over, unless it returns NULL, silently, for lack of threads. Reads no frame after the
- * range. */
-unpacker *unpacker_start(packet_reader *reader, int threads, terrace_decoder **decoder,
-                         const stream_packet *packet, const terrace_format *format,
-                         frame_range range);
+/* Reads the same file by itself, from this key frame to the end of the range. Returns NULL,
+ * silently, for lack of threads. */
+unpacker *unpacker_start(const packet_reader *packets, const stream_packet *key, frame_range range);
 void unpacker_stop(unpacker *ahead); /* takes NULL */
 
-/* As packets_read, starting with the packet that it was given. */
-read_result unpacker_read(unpacker *ahead, stream_packet *packet);
-
-/* As unpack, for the packet last read. The image gets other memory. */
-void unpacker_give(unpacker *ahead, io_image *image, unpacked *result);
+/* As packets_read and then, for a frame, unpack. The image gets other memory. */
+read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image);
 
 #endif

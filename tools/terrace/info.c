@@ -6,11 +6,22 @@
 #include "tools/io/text.h"
 #include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
+#include "tools/terrace/info_stream.h"
 
 #include <inttypes.h>
 
 static const char *const PART_NAMES[TERRACE_PART_COUNT] = {"header",  "holes",    "regions",
                                                            "samples", "residual", "exact"};
+
+/* The markers that are listed, of all that a stream's groups name. */
+enum { MAX_MARKERS = 32 };
+
+/* A key frame that describes the stream otherwise than the one before it. */
+typedef struct {
+    int64_t frame;
+    stream_difference difference;
+    terrace_stream_info stream;
+} stream_change;
 
 typedef struct {
     cli_words operands;
@@ -19,10 +30,14 @@ typedef struct {
     packet_reader packets;
 
     terrace_packet_info first_key;
-    int64_t keys, named, posed, timed, first_time, last_time;
-    uint64_t part_sizes[TERRACE_PART_COUNT], damaged_bytes;
+    terrace_stream_info latest;  /* of the latest key frame */
+    int64_t frames, joins, base; /* the last is the number of the current encoder's frame 0 */
+    int64_t keys, dropped, named, posed, timed, first_time, last_time;
+    uint64_t part_sizes[TERRACE_PART_COUNT], damaged_bytes, size;
     double pixels, frame_pixels;
-    bool mixed; /* key frames differ in size or type */
+    double markers[MAX_MARKERS];
+    int marker_count;
+    trc_buffer changes; /* of stream_change */
 } info_job;
 
 static bool parse(info_job *job, int argc, char **argv) {
@@ -43,11 +58,6 @@ static bool parse(info_job *job, int argc, char **argv) {
 
 /* ---- Printing ---- */
 
-static void print_pose(report *out, const terrace_pose *pose) {
-    report_numbers(out, "rotation", pose->rotation, 9);
-    report_numbers(out, "position", pose->position, 3);
-}
-
 static void print_time(report *out, const char *key, int64_t time) {
     short_text seconds = timestamp_text(time);
     report_either(out, key, seconds.text, seconds.text);
@@ -56,8 +66,10 @@ static void print_time(report *out, const char *key, int64_t time) {
 static void print_packet(report *out, const stream_packet *packet) {
     const terrace_frame_tags *tags = &packet->info.tags;
     if (!out->json) {
-        printf("frame %-6" PRId64 " %-5s at %-10" PRIu64 " %8zu bytes", packet->number,
+        printf("frame %-6" PRId64 " %-5s at %-10" PRId64 " %8zu bytes", packet->number,
                packet->info.key ? "key" : "inter", packet->offset, packet->info.size);
+        if (packet->info.dropped)
+            printf("  dropped");
         if (tags->has_timestamp)
             printf("  time %s", timestamp_text(tags->timestamp).text);
         if (tags->has_pose)
@@ -71,73 +83,16 @@ static void print_packet(report *out, const stream_packet *packet) {
     report_open(out, NULL);
     report_count(out, "frame", packet->number);
     report_flag(out, "key", packet->info.key);
-    report_count(out, "offset", (int64_t)packet->offset);
+    report_flag(out, "dropped", packet->info.dropped);
+    report_count(out, "offset", packet->offset);
     report_count(out, "size", (int64_t)packet->info.size);
     if (tags->has_timestamp)
         print_time(out, "timestamp", tags->timestamp);
     if (tags->has_pose)
-        print_pose(out, &tags->pose);
+        info_print_pose(out, &tags->pose);
     if (tags->name[0])
         report_text(out, "name", tags->name);
     report_close(out);
-}
-
-static void print_if_known(report *out, const char *key, double number) {
-    if (number != 0)
-        report_number(out, key, number);
-    else
-        report_either(out, key, "null", "unknown");
-}
-
-static void print_camera(report *out, const terrace_camera *camera) {
-    static const char *const meanings[] = {"unknown", "linear", "inverse", "disparity"};
-    report_text(out, "meaning", meanings[camera->meaning]);
-    if (out->json || camera->meaning != TERRACE_MEANING_INVERSE)
-        print_if_known(out, "unit", camera->unit);
-    if (camera->meaning == TERRACE_MEANING_INVERSE) {
-        report_number(out, "znear", camera->znear);
-        report_number(out, "zfar", camera->zfar);
-    }
-    if (camera->meaning == TERRACE_MEANING_DISPARITY) {
-        report_number(out, "baseline", camera->baseline);
-        report_number(out, "disparity_offset", camera->disparity_offset);
-    }
-    if (camera->world_z)
-        report_flag(out, "world_z", true);
-    if (camera->has_intrinsics) {
-        report_open(out, "intrinsics");
-        report_number(out, "fx", camera->fx);
-        report_number(out, "fy", camera->fy);
-        report_number(out, "cx", camera->cx);
-        report_number(out, "cy", camera->cy);
-        if (camera->skew != 0)
-            report_number(out, "skew", camera->skew);
-        report_close(out);
-    } else {
-        report_either(out, "intrinsics", "null", "unknown");
-    }
-    if (camera->has_pose)
-        print_pose(out, &camera->pose);
-}
-
-static void print_stream(report *out, const terrace_packet_info *key) {
-    static const char *const types[] = {"uint8", "uint16", "float32"};
-    const terrace_stream_info *stream = &key->stream;
-    const terrace_format *format = &stream->format;
-    report_count(out, "width", format->width);
-    report_count(out, "height", format->height);
-    report_text(out, "type", types[format->type]);
-    if (format->type != TERRACE_F32)
-        report_count(
-            out, "max_value",
-            image_max_value(&(io_image){.type = format->type, .max_value = format->max_value}));
-    report_text(out, "holes", format->holes == TERRACE_HOLES_ZERO ? "zero" : "none");
-    print_if_known(out, "fps",
-                   stream->fps_numerator ? (double)stream->fps_numerator / stream->fps_denominator
-                                         : 0);
-    if (key->peak > 0)
-        report_number(out, "peak", key->peak);
-    print_camera(out, &stream->camera);
 }
 
 static void print_count_if_any(report *out, const char *key, int64_t count) {
@@ -145,32 +100,64 @@ static void print_count_if_any(report *out, const char *key, int64_t count) {
         report_count(out, key, count);
 }
 
+static void print_markers(info_job *job) {
+    report *out = &job->out;
+    if (!out->json) {
+        if (job->marker_count)
+            report_numbers(out, "nodata", job->markers, job->marker_count);
+        return;
+    }
+    report_open_list(out, "nodata");
+    for (int i = 0; i < job->marker_count; i++)
+        report_number(out, NULL, job->markers[i]);
+    report_close_list(out);
+}
+
+static void print_changes(info_job *job) {
+    report *out = &job->out;
+    const stream_change *changes = (const stream_change *)job->changes.data;
+    size_t count = job->changes.size / sizeof *changes;
+    if (out->json)
+        report_open_list(out, "changes");
+    for (size_t i = 0; i < count; i++) {
+        report_open(out, out->json ? NULL : "change");
+        report_count(out, "from_frame", changes[i].frame);
+        report_text(out, "differs_in", changes[i].difference.text);
+        info_print_stream(out, &changes[i].stream, 0);
+        report_close(out);
+    }
+    if (out->json)
+        report_close_list(out);
+}
+
 static void print_summary(info_job *job) {
     report *out = &job->out;
     const packet_reader *packets = &job->packets;
     const terrace_stream_info *stream = &job->first_key.stream;
     report_text(out, "file", packets->input->name);
-    report_count(out, "frames", packets->count);
+    report_count(out, "frames", job->frames);
     report_count(out, "key_frames", job->keys);
-    print_count_if_any(out, "missing_frames", packets->next_number - packets->count);
-    print_count_if_any(out, "joins", packets->joins);
+    print_count_if_any(out, "missing_frames", packets->next_number - job->frames);
+    print_count_if_any(out, "joins", job->joins);
+    print_count_if_any(out, "dropped_frames", job->dropped);
     if (job->keys)
-        print_stream(out, &job->first_key);
+        info_print_stream(out, stream, job->first_key.peak);
+    print_markers(job);
     print_count_if_any(out, "named_frames", job->named);
     print_count_if_any(out, "posed_frames", job->posed);
     if (job->timed) {
         print_time(out, "first_timestamp", job->first_time);
         print_time(out, "last_timestamp", job->last_time);
     }
-    double size = (double)packets->offset;
-    report_count(out, "size", (int64_t)packets->offset);
+    double size = (double)job->size;
+    report_count(out, "size", (int64_t)job->size);
     print_count_if_any(out, "damaged_bytes", (int64_t)job->damaged_bytes);
-    print_count_if_any(out, "ignored_bytes", (int64_t)packets->ignored_bytes);
+    print_count_if_any(out, "ignored_bytes", packets->ignored_bytes);
     if (job->keys)
         report_measure(out, "bpp", 8 * size / job->pixels);
     if (stream->fps_numerator)
         report_measure(out, "kbps",
-                       8e-3 * size / (double)packets->count * stream->fps_numerator /
+                       8e-3 * size / (double)job->frames * stream->fps_numerator /
                            stream->fps_denominator);
     report_open(out, "bytes");
     for (int part = 0; part < TERRACE_PART_COUNT; part++) {
@@ -181,19 +168,43 @@ static void print_summary(info_job *job) {
         report_either(out, PART_NAMES[part], json, text);
     }
     report_close(out);
+    print_changes(job);
 }
 
 /* ---- Counting ---- */
 
-static void count_packet(info_job *job, const terrace_packet_info *info) {
-    if (info->key) {
-        const terrace_format *format = &info->stream.format, *first = &job->first_key.stream.format;
-        if (!job->keys++)
-            job->first_key = *info;
-        job->mixed |= format->width != first->width || format->height != first->height ||
-                      format->type != first->type;
-        job->frame_pixels = (double)format->width * format->height;
-    }
+static void count_key(info_job *job, const stream_packet *packet) {
+    const terrace_stream_info *stream = &packet->info.stream;
+    stream_change change = {packet->number, info_compare_streams(&job->latest, stream), *stream};
+    if (!job->keys++)
+        job->first_key = packet->info;
+    else if (*change.difference.text)
+        trc_buffer_append(&job->changes, &change, sizeof change);
+    job->latest = *stream;
+    job->frame_pixels = (double)stream->format.width * stream->format.height;
+}
+
+static void count_marker(info_job *job, double marker) {
+    for (int i = 0; i < job->marker_count; i++)
+        if (job->markers[i] == marker)
+            return;
+    if (job->marker_count < MAX_MARKERS)
+        job->markers[job->marker_count++] = marker;
+}
+
+static void count_packet(info_job *job, const stream_packet *packet) {
+    const terrace_packet_info *info = &packet->info;
+    int64_t base = packet->number - (int64_t)info->frame_number;
+    job->joins += base != job->base;
+    job->base = base;
+    job->frames++;
+    if (info->key)
+        count_key(job, packet);
+    if (job->first_key.peak == 0)
+        job->first_key.peak = info->peak;
+    for (int i = 0; i < info->stream.nodata_count; i++)
+        count_marker(job, info->stream.nodata[i]);
+    job->dropped += info->dropped;
     job->pixels += job->frame_pixels;
     job->named += info->tags.name[0] != 0;
     job->posed += info->tags.has_pose;
@@ -206,16 +217,19 @@ static void count_packet(info_job *job, const terrace_packet_info *info) {
 }
 
 static read_result read_packet(info_job *job, stream_packet *packet) {
-    read_result result = packets_read(&job->packets, packet);
-    if (result != READ_FAILED && packet->damage.size) {
-        packets_report(&job->packets, &packet->damage);
-        job->damaged_bytes += packet->damage.size;
+    read_result result;
+    while ((result = packets_read(&job->packets, packet)) == READ_FRAME &&
+           packet->kind == TERRACE_ITEM_GAP) {
+        if (packet->size)
+            packets_report(&job->packets, packet);
+        job->damaged_bytes += (uint64_t)packet->size;
     }
+    job->size = (uint64_t)packet->offset;
     return result;
 }
 
 static bool describe(info_job *job) {
-    stream_packet packet;
+    stream_packet packet = {0};
     read_result result = read_packet(job, &packet);
     if (result != READ_FRAME)
         return false;
@@ -224,21 +238,25 @@ static bool describe(info_job *job) {
     if (json_list)
         report_open_list(&job->out, "packets");
     for (; result == READ_FRAME && !ferror(stdout); result = read_packet(job, &packet)) {
-        count_packet(job, &packet.info);
+        count_packet(job, &packet);
         if (job->list_packets)
             print_packet(&job->out, &packet);
     }
     if (result == READ_FAILED)
         return false;
+    if (job->changes.failed)
+        return cli_out_of_memory();
     if (json_list)
         report_close_list(&job->out);
     print_summary(job);
     report_close(&job->out);
 
     const char *name = job->packets.input->name;
-    int64_t missing = job->packets.next_number - job->packets.count;
-    if (job->mixed)
-        cli_warn("%s: its frames differ in size or type; the first are described", name);
+    int64_t missing = job->packets.next_number - job->frames;
+    const stream_change *change = (const stream_change *)job->changes.data;
+    if (job->changes.size)
+        cli_warn("%s: its frames differ in %s from frame %" PRId64 " on", name,
+                 change->difference.text, change->frame);
     if (missing)
         return cli_fail("%s: %" PRId64
                         " frame%s missing; 'terrace decode' names them and gives the rest",
@@ -248,11 +266,12 @@ static bool describe(info_job *job) {
 
 bool info_command(int argc, char **argv) {
     io_input input;
-    info_job job = {.packets.input = &input};
+    info_job job = {.packets = {.input = &input, .packets_only = true}};
     if (!parse(&job, argc, argv) || !input_open(&input, job.operands.items[0]))
         return false;
     bool done = describe(&job);
     packets_free(&job.packets);
+    trc_buffer_free(&job.changes);
     input_close(&input);
     return done;
 }
