@@ -1,4 +1,4 @@
-/* Motion: what the prediction foresees, and that any motion section draws a legal one. */
+/* Motion: how well the prediction follows it, and that any motion section draws a legal picture. */
 #include <stdlib.h>
 
 #include "encoder/motion/predict.h"
@@ -9,8 +9,10 @@ enum { WIDTH = 160, HEIGHT = 120, PIXELS = WIDTH * HEIGHT };
 static trc_picture picture_of(const clip *source, int frame) {
     trc_picture picture = {0};
     assert_true(trc_picture_prepare(&picture, &source->info.format));
-    assert_false(trc_picture_import(&picture, &source->info.format, NULL, &(terrace_image){.depth = clip_frame(source, frame).image.depth, .depth_stride = clip_stride(source)}, 1,
-                                    NULL));
+    assert_false(trc_picture_import(&picture, &source->info.format, NULL,
+                                    &(terrace_image){.depth = clip_frame(source, frame).image.depth,
+                                                     .depth_stride = clip_stride(source)},
+                                    1, NULL));
     return picture;
 }
 
@@ -130,8 +132,8 @@ static void assert_legal(const trc_picture *picture) {
     }
 }
 
-static int32_t any_size(unsigned short random[3], int32_t most) {
-    return (int32_t)(jrand48(random) % most >> nrand48(random) % 24);
+static int32_t any_size(unsigned short random[3], int32_t max) {
+    return (int32_t)(jrand48(random) % max >> nrand48(random) % 24);
 }
 
 static void any_motion_draws_a_legal_picture_with_and_without_simd(void **state) {
@@ -155,12 +157,12 @@ static void any_motion_draws_a_legal_picture_with_and_without_simd(void **state)
             from->cracks[i] = (uint8_t)(nrand48(random) % 4);
         }
         trc_camera_motion motion = {.inverse = round % 2,
-                                    .offset = any_size(random, TRC_MOST_OFFSET),
-                                    .focal = (int32_t)(nrand48(random) % 1000) + TRC_LEAST_FOCAL -
-                                             TRC_USUAL_FOCAL};
+                                    .offset = any_size(random, TRC_MAX_OFFSET),
+                                    .focal = (int32_t)(nrand48(random) % 1000) + TRC_MIN_FOCAL -
+                                             TRC_DEFAULT_FOCAL};
         for (int i = 0; i < 3; i++) {
-            motion.rotation[i] = any_size(random, TRC_MOST_ROTATION);
-            motion.translation[i] = any_size(random, TRC_MOST_TRANSLATION);
+            motion.rotation[i] = any_size(random, TRC_MAX_ROTATION);
+            motion.translation[i] = any_size(random, TRC_MAX_TRANSLATION);
         }
         trc_reproject(&motion, from, &pictures[1], TRC_SIMD_NONE);
         trc_reproject(&motion, from, &pictures[2], trc_simd_best());

@@ -1,5 +1,5 @@
 /* Both segmenters, on scenes whose regions are known. */
-#include "encoder/segment/features.h"
+#include "encoder/segment/kmeans.h"
 #include "encoder/segment/random.h"
 #include "encoder/segment/segment.h"
 #include "tools/scene/scene.h"
@@ -93,8 +93,8 @@ static void kernels_agree_at_every_width(void **state) {
         }
         for (trc_simd simd = TRC_SIMD_NONE; simd <= trc_simd_best(); simd++) {
             trc_point_block block = input;
-            trc_feature_kernels_for(simd).to_lab(&block, 0.02F);
-            trc_feature_kernels_for(simd).claim(&block, centres, 0, 15);
+            trc_kmeans_kernels_for(simd)->to_lab(&block, 0.02F);
+            trc_kmeans_kernels_for(simd)->assign(&block, centres, 0, 15);
             if (simd == TRC_SIMD_NONE)
                 expected = block;
             assert_memory_equal(&block, &expected, sizeof block);
@@ -119,7 +119,7 @@ static void lab_has_its_reference_values(void **state) {
         trc_point_block block = {0};
         for (int channel = 0; channel < 3; channel++)
             block.feature[channel][0] = linear[COLORS[i].rgb[channel]];
-        trc_feature_kernels_for(TRC_SIMD_NONE).to_lab(&block, 1);
+        trc_kmeans_kernels_for(TRC_SIMD_NONE)->to_lab(&block, 1);
         for (int channel = 0; channel < 3; channel++)
             assert_float_equal(block.feature[channel][0], COLORS[i].lab[channel], 0.05F);
     }
@@ -222,13 +222,14 @@ static bench *room(double noise) {
     for (int i = 0; i < PIXELS; i++) {
         int x = i % WIDTH, y = i / WIDTH;
         double wall = 0.5 + 0.0002 * x, floor = 0.5 + 0.002 * (y - 80.35);
-        double nearness = fmax(wall, floor);
+        double inverse_depth = fmax(wall, floor);
         b->truth[i] = wall > floor ? WALL : FLOOR;
         if (x >= 40 && x < 104 && y >= 20 && y < 70) {
-            nearness = 0.8 - 0.001 * fabs(x - 69.5) - 0.006 * fmax(0, x - 99.5);
+            inverse_depth = 0.8 - 0.001 * fabs(x - 69.5) - 0.006 * fmax(0, x - 99.5);
             b->truth[i] = x < 70 ? BOX_LEFT : x < 100 ? BOX_RIGHT : BOX_EDGE;
         }
-        b->depth[i] = (float)((1 + noise * sqrt(12) * (trc_random_unit(&random) - 0.5)) / nearness);
+        b->depth[i] =
+            (float)((1 + noise * sqrt(12) * (trc_random_unit(&random) - 0.5)) / inverse_depth);
     }
     return b;
 }

@@ -1,153 +1,94 @@
-/* Draws a depth map as a moved camera sees it. Each pixel goes to its nearest place in the new
- * view, where the nearest surface wins, and takes the value that its surface has at that exact
- * place. What nothing lands on is then filled from the background. */
-#include "common/motion/canvas.h"
-#include "common/motion/project.h"
+/* Reprojects a depth map by forward warping. Each pixel is projected into the moved camera's view,
+ * and splatted on the nearest pixel there (splat_kernels.c). What stays empty is filled (fill.c).
+ */
+#include "common/motion/reproject.h"
 
-enum {
-    HALF = TRC_HALF_PLACE,
-    STEEPEST_BEND = 3, /* a slope this much steeper than the one across the pixel is an edge */
-    STEEPEST_SLOPE = 1 << 17, /* keeps interpolation within 32 bits */
-    STRETCH = 32,             /* pixels that are interpolated at once */
-    GROUP = 8                 /* pixels that may land at once */
-};
+#include "common/dsp/minmax.h"
 
-typedef struct {
-    trc_plane from;
-    const uint8_t *cracks; /* or NULL */
-    trc_canvas to;
-} view;
+enum { MAX_RAY = 16 }; /* a direction further to the side than this is in no view */
 
-static inline int32_t limit(int32_t value, int32_t most) {
-    value = value < most ? value : most;
-    return value > -most ? value : -most;
-}
-
-/* How much a surface differs `shift` away from a pixel, both with TRC_PLACE_BITS: a parabola
- * through the steps before and after it, less any step that is barred or is really an edge. */
-static inline int32_t change_along(int32_t before, int32_t after, int32_t barred_before,
-                                   int32_t barred_after, int32_t shift) {
-    after = barred_after ? 0 : limit(after, STEEPEST_SLOPE);
-    before = barred_before ? after : limit(before, STEEPEST_SLOPE);
-    after = barred_after ? before : after;
-    int32_t a = limit(before, STEEPEST_BEND * abs(after) + 1);
-    int32_t b = limit(after, STEEPEST_BEND * abs(before) + 1);
-    return shift * ((a + b) * 2 * HALF + shift * (b - a)) >> (TRC_PLACE_BITS + 1);
-}
-
-/* Moves the samples from `begin` up to `end` to their pixels' centres, and picks up their cracks.
- * The neighbours lie at the given steps; one of 0 stands for the frame's border. */
-static void interpolate(const view *restrict v, trc_run *restrict r, int begin, int end, int left,
-                        int right) {
-    static const uint8_t no_cracks[TRC_RUN + 1];
-    ptrdiff_t width = v->from.width, first = r->y * width + r->x;
-    ptrdiff_t up = r->y ? width : 0, down = r->y + 1 < v->from.height ? width : 0;
-    const int32_t *samples = v->from.samples + first;
-    const uint8_t *holes = v->from.holes + first;
-    const uint8_t *cracks = v->cracks ? v->cracks + first : no_cracks;
-    const uint8_t *below = v->cracks ? cracks + down : no_cracks;
-    int32_t toward = v->to.toward, highest = v->from.highest, lowest = v->from.lowest;
-    int32_t border = (left == 0) | (up == 0) << 1 | (right == 0) << 2 | (down == 0) << 3;
-    for (ptrdiff_t i = begin; i < end; i++) {
-        int32_t from_left = samples[i] - samples[i - left],
-                to_right = samples[i + right] - samples[i];
-        int32_t from_up = samples[i] - samples[i - up], to_down = samples[i + down] - samples[i];
-        int32_t shut = border | holes[i - left] | holes[i - up] << 1 | holes[i + right] << 2 |
-                       holes[i + down] << 3;
-        int32_t own =
-            cracks[i] | (cracks[i + right] & TRC_CRACK_LEFT) << 2 | (below[i] & TRC_CRACK_UP) << 2;
-        int32_t nearer = (from_left * toward >= 0) | (from_up * toward >= 0) << 1 |
-                         (to_right * toward < 0) << 2 | (to_down * toward < 0) << 3;
-        r->cracks[i] = own & nearer & ~shut;
-        shut |= own;
-        int32_t sample = (r->samples[i] + HALF +
-                          change_along(from_left, to_right, shut & TRC_CRACK_LEFT,
-                                       shut & TRC_CRACK_RIGHT, r->shifts_x[i]) +
-                          change_along(from_up, to_down, shut & TRC_CRACK_UP, shut & TRC_CRACK_DOWN,
-                                       r->shifts_y[i])) >>
-                         TRC_PLACE_BITS;
-        sample = sample < highest ? sample : highest;
-        r->centred[i] = sample > lowest ? sample : lowest;
-    }
-}
-
-/* The last stretch overlaps the one before, which is quicker than a ragged end. */
-static void interpolate_middle(const view *v, trc_run *r, int begin, int end) {
-    if (end - begin < STRETCH) {
-        interpolate(v, r, begin, end, 1, 1);
-        return;
-    }
-    for (int next = begin; next < end; next += STRETCH) {
-        int at = next + STRETCH < end ? next : end - STRETCH;
-        interpolate(v, r, at, at + STRETCH, 1, 1);
-    }
-}
-
-/* A surface hides a hole, and a nearer surface a farther one. */
-static inline void land_pixel(const trc_canvas *to, const trc_run *r, int i, bool hole) {
-    int32_t at = r->targets[i], sample = r->centred[i], cracks = r->cracks[i];
-    if (at < 0)
-        return;
-    if (hole) {
-        to->plane.holes[at] = to->plane.holes[at] != 0;
-        return;
-    }
-    if (!to->plane.holes[at]) {
-        bool nearer = trc_is_nearer(to, sample, to->plane.samples[at]);
-        if (trc_is_same_surface(to, sample, to->plane.samples[at]))
-            cracks |= to->cracks[at];
-        else if (!nearer)
-            return;
-        sample = nearer ? sample : to->plane.samples[at];
-    }
-    to->plane.holes[at] = 0;
-    to->plane.samples[at] = sample;
-    to->cracks[at] = (uint8_t)cracks;
-}
-
-/* Most pixels land side by side where nothing is yet, and have no cracks. */
-static inline bool land_group(const trc_canvas *to, const trc_run *r, int i, const uint8_t *holes) {
-    int32_t at = r->targets[i], odd = 0;
-#pragma GCC unroll 1 /* unrolled, it is not vectorised */
-    for (int j = 0; j < GROUP; j++)
-        odd |= (r->targets[i + j] - j - at) | r->cracks[i + j];
-    uint64_t sources, targets;
-    if (odd || at < 0)
-        return false;
-    memcpy(&sources, holes + i, GROUP);
-    memcpy(&targets, to->plane.holes + at, GROUP);
-    if (sources || targets != TRC_EMPTY * UINT64_C(0x0101010101010101))
-        return false;
-    memset(to->plane.holes + at, 0, GROUP);
-    memcpy(to->plane.samples + at, r->centred + i, GROUP * sizeof *r->centred);
-    return true;
-}
-
-static void land(const view *v, const trc_run *restrict r) {
-    const trc_canvas to = v->to;
-    const uint8_t *holes = v->from.holes + (size_t)r->y * (size_t)v->from.width + r->x;
-    for (int i = 0; i < r->count; i += GROUP)
-        if (i + GROUP > r->count || !land_group(&to, r, i, holes))
-            for (int j = i; j < i + GROUP && j < r->count; j++)
-                land_pixel(&to, r, j, holes[j]);
-}
-
-static void draw(const view *v, trc_projector *projector, trc_simd simd) {
-    trc_run r;
-    int width = v->from.width;
-    for (r.y = 0; r.y < v->from.height; r.y++)
-        for (r.x = 0; r.x < width; r.x += TRC_RUN) {
-            r.count = width - r.x < TRC_RUN ? width - r.x : TRC_RUN;
-            trc_project(projector, &r, simd);
-            /* The row's two ends lack a neighbour. */
-            int begin = r.x == 0, end = r.count - (r.x + r.count == width && width > 1);
-            interpolate(v, &r, 0, begin, 0, width > 1);
-            interpolate_middle(v, &r, begin, end);
-            interpolate(v, &r, end, r.count, 1, 0);
-            land(v, &r);
+/* Cayley's formula, which needs no trigonometry. */
+static void rotation_matrix(const int32_t axis[3], int64_t matrix[3][3]) {
+    enum { EXCESS = 2 * TRC_ROTATION_BITS - 32 };
+    int64_t one = INT64_C(1) << TRC_ROTATION_BITS, norm = 0;
+    for (int i = 0; i < 3; i++)
+        norm += (int64_t)axis[i] * axis[i];
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++) {
+            int64_t entry = 2 * (int64_t)axis[i] * axis[j];
+            if (i == j)
+                entry += one * one - norm;
+            else
+                entry += (j == (i + 1) % 3 ? -2 : 2) * one * axis[3 - i - j];
+            matrix[i][j] = (entry >> EXCESS) * TRC_UNIT / ((one * one + norm) >> EXCESS);
         }
 }
-TRC_WIDEN(draw, (const view *v, trc_projector *projector, trc_simd simd), (v, projector, simd))
+
+static trc_projector make_projector(const trc_camera_motion *motion, const trc_plane *from) {
+    int64_t width = from->width, height = from->height, finer = 1 << TRC_RAY_STEP_BITS,
+            matrix[3][3];
+    trc_projector p = {.motion = *motion, .width = from->width, .height = from->height};
+    p.focal = ((width > height ? width : height) << TRC_SUBPIXEL_BITS) *
+              (motion->focal + TRC_DEFAULT_FOCAL) / TRC_FOCAL_UNIT;
+    rotation_matrix(motion->rotation, matrix);
+    for (int i = 0; i < 3; i++) {
+        p.across[i] = matrix[i][0] * (finer << TRC_SUBPIXEL_BITS) / p.focal;
+        p.down[i] = matrix[i][1] * (finer << TRC_SUBPIXEL_BITS) / p.focal;
+        p.corner[i] =
+            matrix[i][2] * finer - (p.across[i] * (width - 1) + p.down[i] * (height - 1)) / 2;
+    }
+    return p;
+}
+
+/* The point is the pixel's ray at z = 1, so the translation is scaled by the inverse depth. */
+static void project_pixel(const trc_projector *restrict p, trc_point_run *restrict r, int i) {
+    const trc_camera_motion *motion = &p->motion;
+    int64_t width = p->width, height = p->height;
+    int64_t depth = trc_max(r->samples[i] + motion->offset, 1);
+    int64_t inverse_depth = motion->inverse ? depth : UINT32_MAX / (uint32_t)depth, moved[3];
+    for (int k = 0; k < 3; k++)
+        moved[k] = (trc_ray_at(p, k, r->x + i, r->y) >> TRC_RAY_STEP_BITS) +
+                   (motion->translation[k] * inverse_depth >> TRC_TRANSLATION_SHIFT);
+    if (moved[2] < TRC_UNIT / TRC_MAX_ZOOM || moved[2] > TRC_UNIT * TRC_MAX_ZOOM ||
+        llabs(moved[0]) > TRC_UNIT * MAX_RAY || llabs(moved[1]) > TRC_UNIT * MAX_RAY) {
+        r->targets[i] = -1;
+        r->shifts_x[i] = r->shifts_y[i] = r->samples[i] = 0;
+        return;
+    }
+    int64_t inverse_z = (int64_t)((uint64_t)(TRC_UNIT * TRC_UNIT) / (uint64_t)moved[2]);
+    int64_t x =
+        TRC_HALF_PIXEL * width +
+        (((moved[0] * inverse_z >> TRC_UNIT_BITS) * p->focal + TRC_UNIT / 2) >> TRC_UNIT_BITS);
+    int64_t y =
+        TRC_HALF_PIXEL * height +
+        (((moved[1] * inverse_z >> TRC_UNIT_BITS) * p->focal + TRC_UNIT / 2) >> TRC_UNIT_BITS);
+    int64_t column = x >> TRC_SUBPIXEL_BITS, row = y >> TRC_SUBPIXEL_BITS;
+    bool inside = column >= 0 && column < width && row >= 0 && row < height;
+    r->targets[i] = inside ? (int32_t)(row * width + column) : -1;
+    r->shifts_x[i] = TRC_HALF_PIXEL - (int32_t)(x & (2 * TRC_HALF_PIXEL - 1));
+    r->shifts_y[i] = TRC_HALF_PIXEL - (int32_t)(y & (2 * TRC_HALF_PIXEL - 1));
+    int64_t growth = (motion->inverse ? inverse_z : moved[2]) - TRC_UNIT;
+    r->samples[i] = (r->samples[i] << TRC_SUBPIXEL_BITS) +
+                    (int32_t)(depth * growth >> (TRC_UNIT_BITS - TRC_SUBPIXEL_BITS));
+}
+
+void trc_project_points(const trc_projector *p, trc_point_run *run, int first, int end) {
+    for (int i = first; i < end; i++)
+        project_pixel(p, run, i);
+}
+
+/* A hole has no depth, so it moves with the valid sample before it. Returns the last sample. */
+static int32_t load_run(const trc_plane *from, int32_t last_sample, trc_point_run *r) {
+    size_t first = (size_t)r->y * (size_t)from->width + (size_t)r->x;
+    const uint8_t *holes = from->holes + first, *end = holes + r->count;
+    memcpy(r->samples, from->samples + first, (size_t)r->count * sizeof *r->samples);
+    for (const uint8_t *hole = holes; (hole = memchr(hole, 1, (size_t)(end - hole)));) {
+        int32_t sample = hole > holes ? r->samples[hole - holes - 1] : last_sample;
+        for (; hole < end && *hole; hole++)
+            r->samples[hole - holes] = sample;
+    }
+    return r->samples[r->count - 1];
+}
 
 void trc_reproject(const trc_camera_motion *motion, const trc_picture *reference,
                    trc_picture *prediction, trc_simd simd) {
@@ -159,11 +100,20 @@ void trc_reproject(const trc_camera_motion *motion, const trc_picture *reference
     memset(plane->samples, 0, pixels * sizeof(int32_t));
     memset(plane->holes, TRC_EMPTY, pixels);
     memset(prediction->cracks, 0, pixels);
-    view v = {reference->plane,
-              trc_picture_cracks(reference),
-              {*plane, prediction->cracks, reference->has_cracks, motion->inverse ? 1 : -1,
-               motion->offset}};
-    trc_projector projector = trc_projector_for(motion, &reference->plane);
-    TRC_WIDEST(simd, draw)(&v, &projector, simd);
-    trc_canvas_finish(&v.to);
+
+    const trc_reproject_kernels *kernels = trc_reproject_kernels_for(simd);
+    trc_view view = {*plane, prediction->cracks, reference->has_cracks, motion->inverse ? 1 : -1,
+                     motion->offset};
+    trc_projector projector = make_projector(motion, &reference->plane);
+    const uint8_t *valid = memchr(reference->plane.holes, 0, pixels);
+    int32_t last_sample = valid ? reference->plane.samples[valid - reference->plane.holes] : 0;
+    trc_point_run run;
+    for (run.y = 0; run.y < plane->height; run.y++)
+        for (run.x = 0; run.x < plane->width; run.x += TRC_RUN_POINTS) {
+            run.count = trc_min(plane->width - run.x, TRC_RUN_POINTS);
+            last_sample = load_run(&reference->plane, last_sample, &run);
+            kernels->project(&projector, &run);
+            kernels->splat(reference, &run, &view);
+        }
+    trc_fill_view(&view);
 }

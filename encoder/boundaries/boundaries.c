@@ -1,4 +1,4 @@
-/* Chooses the boundaries of a lossy frame. The stages are in boundaries/. */
+/* Runs the stages that choose boundaries: select, straighten, prune and close gaps. */
 #include "encoder/boundaries/boundaries.h"
 
 #include <math.h>
@@ -14,8 +14,8 @@ struct trc_boundaries {
 };
 
 /* The sample coder's memory grows with the cracks, and only noise would have more than these. A
- * rough choice may take some times more, since pruning follows. */
-enum { PIXELS_PER_CRACK = 8, ANY_FRAME_CRACKS = 1 << 15, ROUGH_EXCESS = 3 };
+ * coarse selection may take several times more, since pruning follows. */
+enum { PIXELS_PER_CRACK = 8, ANY_FRAME_CRACKS = 1 << 15, COARSE_EXCESS = 3 };
 
 trc_boundaries *trc_boundaries_create(int width, int height) {
     enum { PLANES = 5 };
@@ -38,7 +38,7 @@ trc_boundaries *trc_boundaries_create(int width, int height) {
                            .steps = {1, stride, -1, -stride},
                            .corners = b->memory + stride,
                            .strengths = b->memory + plane + stride,
-                           .worths = b->memory + 3 * plane + stride};
+                           .net_gains = b->memory + 3 * plane + stride};
     return b;
 }
 
@@ -54,13 +54,13 @@ void trc_boundaries_destroy(trc_boundaries *boundaries) {
 void trc_boundaries_analyse(trc_boundaries *boundaries, const trc_plane *source) {
     boundaries->graph.source = *source;
     boundaries->graph.weights = NULL;
-    trc_measure_steps(&boundaries->graph);
+    trc_strength_kernels_for(boundaries->graph.simd)->measure(&boundaries->graph);
 }
 
 void trc_boundaries_weigh(trc_boundaries *boundaries, const float *weights) {
     boundaries->graph.weights = weights;
     if (weights)
-        trc_weigh_steps(&boundaries->graph);
+        trc_strength_kernels_for(boundaries->graph.simd)->weigh(&boundaries->graph);
 }
 
 static size_t write_cracks(const trc_graph *graph, uint8_t *restrict cracks) {
@@ -79,11 +79,11 @@ static size_t write_cracks(const trc_graph *graph, uint8_t *restrict cracks) {
     return count;
 }
 
-/* Returns how many cracks it wrote, or SIZE_MAX if there would be far more than `most`. */
-static size_t run_stages(trc_boundaries *boundaries, size_t most, uint8_t *cracks) {
+/* Returns how many cracks it wrote, or SIZE_MAX if there would be far more than `max`. */
+static size_t run_stages(trc_boundaries *boundaries, size_t max, uint8_t *cracks) {
     trc_graph *graph = &boundaries->graph;
     int beam = graph->trial.beam;
-    if (trc_select_cracks(boundaries->forest, graph, beam > 0) > ROUGH_EXCESS * most)
+    if (trc_select_cracks(boundaries->forest, graph, beam > 0) > COARSE_EXCESS * max)
         return SIZE_MAX;
     if (beam > 0) {
         trc_straighten_all(boundaries->straightener, graph, beam);
@@ -97,13 +97,13 @@ static size_t run_stages(trc_boundaries *boundaries, size_t most, uint8_t *crack
 
 size_t trc_boundaries_choose(trc_boundaries *boundaries, const trc_boundary_trial *trial,
                              uint8_t *cracks) {
-    const double least = 0.01; /* keeps every cost finite */
+    const double min = 0.01; /* keeps every cost finite */
     trc_graph *graph = &boundaries->graph;
     graph->trial = *trial;
-    graph->trial.step = fmax(trial->step, least);
-    graph->trial.threshold = fmax(trial->threshold, least);
-    size_t most = ANY_FRAME_CRACKS + trc_plane_pixels(&graph->source) / PIXELS_PER_CRACK, count;
-    while ((count = run_stages(boundaries, most, cracks)) > most)
+    graph->trial.step = fmax(trial->step, min);
+    graph->trial.threshold = fmax(trial->threshold, min);
+    size_t max = ANY_FRAME_CRACKS + trc_plane_pixels(&graph->source) / PIXELS_PER_CRACK, count;
+    while ((count = run_stages(boundaries, max, cracks)) > max)
         graph->trial.threshold *= 2;
     return count;
 }

@@ -19,10 +19,10 @@ void trc_boundaries_weigh(trc_boundaries *boundaries, const float *weights);
 /* Pointers may be NULL. */
 typedef struct {
     double step;              /* q of an orthonormal transform; a bit is worth 0.13 q^2 */
-    double threshold;         /* about the least step in depth that pays for a crack, over q */
+    double threshold;         /* about the smallest step in depth that pays for a crack, over q */
     const uint8_t *offered;   /* a segmenter's region map, whose cracks are favoured */
-    const uint8_t *predicted; /* the map that trc_code_region_map will be given as foreseen */
-    int beam; /* paths tried side by side, up to 16; with 0, steps alone choose the cracks */
+    const uint8_t *predicted; /* the inter prediction's map, as trc_code_region_map will get it */
+    int beam;                 /* the search's beam width, up to 16; 0 skips straightening */
 } trc_boundary_trial;
 
 /* Writes a legal region map, which depends on the frame and the trial alone. Returns how many

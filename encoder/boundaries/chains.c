@@ -8,8 +8,8 @@
 
 /* A side's depth lies this far from its first pixel to its second, clear of a mixed edge. */
 static const float OUTER_SHARE = 0.6F;
-/* What comes off a step: the rise of the slope beside it, the roughness there, and its change along
- * the boundary. Steps in noise and on soft edges save little. */
+/* Shares of three things are subtracted from a step: the slope beside it, the roughness there, and
+ * its change along the boundary. Steps in noise and on soft edges save little. */
 static const float SLOPE_SHARE = 0.2F;
 static const float ROUGHNESS_SHARE = 0.2F;
 static const float CHANGE_SHARE = 0.08F;
@@ -32,7 +32,7 @@ float trc_offered_gain(const trc_graph *graph, trc_point from, int heading) {
 enum { SIDE_PIXELS = 3 };
 
 /* The depths on the right of a crack. The last repeats where the surface ends sooner. */
-static void look_aside(const trc_graph *graph, trc_point corner, int heading, float *depths) {
+static void depths_beside(const trc_graph *graph, trc_point corner, int heading, float *depths) {
     int away = (heading + 1) & 3;
     trc_point pixel = pixel_beside(corner, heading);
     depths[0] = (float)graph->source.samples[graph_pixel(graph, pixel)];
@@ -54,13 +54,13 @@ static float weight_across(const trc_graph *graph, trc_point corner, int heading
            2;
 }
 
-static void appraise(const trc_graph *graph, trc_chain *chain) {
-    float steps[LONGEST_CHAIN], roughness[LONGEST_CHAIN];
+static void estimate_savings(const trc_graph *graph, trc_chain *chain) {
+    float steps[MAX_CHAIN], roughness[MAX_CHAIN];
     for (int i = 0; i < chain->length; i++) {
         trc_link *link = &chain->links[i];
         float r[SIDE_PIXELS], l[SIDE_PIXELS];
-        look_aside(graph, chain->points[i], link->heading, r);
-        look_aside(graph, chain->points[i + 1], trc_opposite(link->heading), l);
+        depths_beside(graph, chain->points[i], link->heading, r);
+        depths_beside(graph, chain->points[i + 1], trc_opposite(link->heading), l);
         link->right = r[0] + OUTER_SHARE * (r[1] - r[0]);
         link->left = l[0] + OUTER_SHARE * (l[1] - l[0]);
         steps[i] = r[0] - l[0] - SLOPE_SHARE * (r[1] - r[0] + l[0] - l[1]);
@@ -82,7 +82,7 @@ static void appraise(const trc_graph *graph, trc_chain *chain) {
 }
 
 /* Whether a chain passes through a corner: it is not an end or a fork, and has not been placed. */
-static bool is_loose(uint8_t flags) {
+static bool is_interior(uint8_t flags) {
     unsigned cracks = flags & CORNER_CRACKS, rest = cracks & (cracks - 1);
     return !(flags & CORNER_PLACED) && rest && !(rest & (rest - 1));
 }
@@ -94,28 +94,28 @@ static void straighten_from(trc_straightener *straightener, trc_graph *graph, in
     for (bool more = true; more;) {
         graph->corners[graph_corner(graph, at)] |= CORNER_PLACED;
         chain.points[0] = at;
-        for (chain.length = 0; more && chain.length < LONGEST_CHAIN;) {
+        for (chain.length = 0; more && chain.length < MAX_CHAIN;) {
             chain.links[chain.length].heading = heading;
             chain.points[++chain.length] = at = step_from(at, heading);
             uint8_t flags = graph->corners[graph_corner(graph, at)];
-            more = is_loose(flags);
+            more = is_interior(flags);
             heading = more ? __builtin_ctz(flags & ~(1U << trc_opposite(heading))) : heading;
         }
-        appraise(graph, &chain);
+        estimate_savings(graph, &chain);
         trc_straighten(straightener, graph, &chain, beam);
     }
 }
 
 void trc_straighten_all(trc_straightener *straightener, trc_graph *graph, int beam) {
-    memset(graph->worths - graph->stride, 0, 2 * (size_t)graph->plane);
+    memset(graph->net_gains - graph->stride, 0, 2 * (size_t)graph->plane);
     /* First from the ends and forks; then, for the loops that are left, from anywhere. */
     for (int loops = 0; loops < 2; loops++)
         for (ptrdiff_t corner = 0; (corner = graph_next(graph, corner)) < graph->count; corner++) {
-            if (is_loose(graph->corners[corner]) != loops)
+            if (is_interior(graph->corners[corner]) != loops)
                 continue;
             for (int heading = 0; heading < TRC_HEADINGS; heading++)
                 if (graph->corners[corner] >> heading & 1 &&
-                    !graph->worths[graph_crack(graph, corner, heading)])
+                    !graph->net_gains[graph_crack(graph, corner, heading)])
                     straighten_from(straightener, graph, beam, graph_point(graph, corner), heading);
         }
 }

@@ -1,5 +1,5 @@
-/* Picks the cracks that pay: grows trees along the best ones, then keeps the parts of each whose
- * gain covers their start, ends and forks. */
+/* Selects the cracks that pay. It grows maximum spanning trees along the best cracks, and then
+ * keeps, by dynamic programming, the subtrees whose gain covers their start, ends and forks. */
 #include <math.h>
 #include <stdlib.h>
 
@@ -10,40 +10,41 @@
  * region. */
 typedef struct {
     float start, fork, open_end, anchored_end, loop;
-} tariff;
+} overheads;
 
-static const tariff ROUGH_TARIFF = {1, 0.5F, 5, 0, 0};
-static const tariff FULL_TARIFF = {11, 2, 13, -5, 3};
+static const overheads COARSE_OVERHEADS = {1, 0.5F, 5, 0, 0};
+static const overheads FULL_OVERHEADS = {11, 2, 13, -5, 3};
 
-/* A rough choice lowers the threshold to this share. Less finds more long, faint, straight edges,
- * and leaves more to straighten. */
-static const float ROUGH_SHARE = 0.65F;
+/* A coarse selection lowers the threshold to this share. Less finds more long, faint, straight
+ * edges, and leaves more to straighten. */
+static const float COARSE_THRESHOLD = 0.65F;
 /* Steps under this share of the threshold are not followed. */
-static const float WEAKEST = 0.4F;
-static const float MOST_GAIN = 6.5F;
+static const float MIN_STEP_RATIO = 0.4F;
+static const float MAX_GAIN = 6.5F;
 /* A tree stops growing where a run of poor cracks has lost this much. */
-static const float MOST_CREDIT = 12;
+static const float MAX_CREDIT = 12;
 
-/* A larger tree is grown in pieces, each taking the next for a crack that closes it. */
-enum { MOST_NODES = 1 << 17, NONE = -1 };
+/* A larger tree is grown in parts, and the cracks between those count as closing loops. */
+enum { MAX_NODES = 1 << 17, NONE = -1 };
 
 /* A crack, and the corner at its far end. */
 typedef struct {
     int32_t corner, parent;
-    int32_t next; /* in its queue */
-    float gain, credit;
-    float joined, apart; /* the best gain of all beyond, with and without this corner */
+    int32_t next;        /* in its queue */
+    float gain, credit;  /* the credit is the capped sum of the gains from the root */
+    float joined, apart; /* the subtree's best gain, with and without this corner */
     uint8_t heading;
     uint8_t branches; /* children worth joining */
     bool closed;      /* meets another crack */
-    bool wanted, kept;
+    bool wanted;      /* its parent gains by this crack */
+    bool kept;        /* its corner is in the selection */
 } node;
 
 struct trc_forest {
     trc_graph *graph;
     const uint8_t *levels;
     bool pruning;
-    tariff costs;
+    overheads costs;
     float gains[LEVELS];
     int lowest; /* the level that is still followed */
     int32_t queues[LEVELS];
@@ -54,7 +55,7 @@ struct trc_forest {
 };
 
 trc_forest *trc_forest_create(size_t corners) {
-    size_t capacity = corners < MOST_NODES / 4 ? 4 * corners : MOST_NODES;
+    size_t capacity = corners < MAX_NODES / 4 ? 4 * corners : MAX_NODES;
     trc_forest *forest = malloc(sizeof *forest + capacity * sizeof(node));
     if (forest)
         forest->capacity = (int32_t)capacity;
@@ -62,7 +63,7 @@ trc_forest *trc_forest_create(size_t corners) {
 }
 
 /* Queues the cracks that lead on from a node's corner. */
-static void sprout(trc_forest *forest, int32_t parent) {
+static void queue_children(trc_forest *forest, int32_t parent) {
     trc_graph *graph = forest->graph;
     node *from = &forest->nodes[parent];
     bool offers = graph->trial.offered && !forest->pruning;
@@ -80,26 +81,26 @@ static void sprout(trc_forest *forest, int32_t parent) {
             from->closed |= gain > 0 || (forest->pruning && credit >= 0);
             continue;
         }
-        level = level < forest->lowest ? forest->lowest - 1 : level;
+        level = trc_max(level, forest->lowest - 1);
         forest->nodes[forest->count] = (node){.corner = (int32_t)corner,
                                               .parent = parent,
                                               .next = forest->queues[level],
                                               .gain = gain,
-                                              .credit = credit < MOST_CREDIT ? credit : MOST_CREDIT,
+                                              .credit = credit < MAX_CREDIT ? credit : MAX_CREDIT,
                                               .heading = (uint8_t)heading};
         forest->queues[level] = forest->count++;
-        forest->highest = level > forest->highest ? level : forest->highest;
+        forest->highest = trc_max(level, forest->highest);
     }
 }
 
 /* Grows a maximum spanning tree. A crack that would close a loop becomes a leaf. Every node comes
  * after its parent. */
-static void grow(trc_forest *forest, ptrdiff_t root) {
+static void grow_tree(trc_forest *forest, ptrdiff_t root) {
     const uint8_t *corners = forest->graph->corners;
-    forest->nodes[0] = (node){.corner = (int32_t)root, .parent = NONE, .credit = MOST_CREDIT / 2};
+    forest->nodes[0] = (node){.corner = (int32_t)root, .parent = NONE, .credit = MAX_CREDIT / 2};
     forest->count = 1;
     forest->highest = NONE;
-    sprout(forest, 0);
+    queue_children(forest, 0);
     for (int32_t grown = 1; grown < forest->count; grown++) {
         while (forest->queues[forest->highest] == NONE)
             forest->highest--;
@@ -109,7 +110,7 @@ static void grow(trc_forest *forest, ptrdiff_t root) {
         if (corners[n->corner] & CORNER_SEEN || forest->count + TRC_HEADINGS > forest->capacity)
             n->closed = true;
         else
-            sprout(forest, at);
+            queue_children(forest, at);
     }
 }
 
@@ -120,8 +121,8 @@ static float end_cost(const trc_forest *forest, const node *n) {
 }
 
 /* From the leaves up, finds what each subtree is worth with and without the crack to its parent. */
-static void weigh(trc_forest *forest) {
-    const tariff *costs = &forest->costs;
+static void evaluate_subtrees(trc_forest *forest) {
+    const overheads *costs = &forest->costs;
     for (int32_t at = forest->count - 1; at >= 0; at--) {
         node *n = &forest->nodes[at];
         /* At the top of a tree, one branch makes an end and two make no fork. */
@@ -142,16 +143,16 @@ static void weigh(trc_forest *forest) {
     }
 }
 
-static void harvest(trc_forest *forest) {
+static void commit_tree(trc_forest *forest) {
     trc_graph *graph = forest->graph;
     for (int32_t at = 1; at < forest->count; at++) {
         node *n = &forest->nodes[at];
         if (n->wanted && forest->nodes[n->parent].kept) {
             n->kept = true;
             forest->cracks++;
-            graph_join(graph, n->corner, trc_opposite(n->heading));
+            graph_add(graph, n->corner, trc_opposite(n->heading));
         } else if (forest->pruning) {
-            graph->worths[graph_crack(graph, n->corner, trc_opposite(n->heading))] = 0;
+            graph->net_gains[graph_crack(graph, n->corner, trc_opposite(n->heading))] = 0;
         }
     }
 }
@@ -167,57 +168,58 @@ static inline int highest_level(const trc_forest *forest, ptrdiff_t first, ptrdi
     return highest;
 }
 
-/* Plants a tree at every crack that gains and is in none yet. */
-static void plant(trc_forest *forest) {
+/* Roots a tree at every crack that gains and is in none yet. */
+static void select_trees(trc_forest *forest) {
     enum { RUN = 64 }; /* corners that are passed over at once */
     uint8_t *corners = forest->graph->corners;
     ptrdiff_t count = forest->graph->count;
     for (ptrdiff_t i = 0; i < count; i++)
         corners[i] &= CORNER_ANCHOR;
     forest->cracks = 0;
-    int gainful = LEVELS;
+    int first_gaining = LEVELS;
     for (int level = LEVELS - 1; level >= 0; level--) {
-        gainful = forest->gains[level] > 0 ? level : gainful;
+        first_gaining = forest->gains[level] > 0 ? level : first_gaining;
         forest->queues[level] = NONE;
     }
     for (ptrdiff_t first = 0; first < count; first += RUN) {
         ptrdiff_t run = count - first < RUN ? count - first : RUN;
-        if (run == RUN && highest_level(forest, first, RUN) < gainful)
+        if (run == RUN && highest_level(forest, first, RUN) < first_gaining)
             continue;
         for (ptrdiff_t corner = first; corner < first + run; corner++)
-            if (!(corners[corner] & CORNER_SEEN) & (highest_level(forest, corner, 1) >= gainful)) {
-                grow(forest, corner);
-                weigh(forest);
-                harvest(forest);
+            if (!(corners[corner] & CORNER_SEEN) &
+                (highest_level(forest, corner, 1) >= first_gaining)) {
+                grow_tree(forest, corner);
+                evaluate_subtrees(forest);
+                commit_tree(forest);
             }
     }
 }
 
-size_t trc_select_cracks(trc_forest *forest, trc_graph *graph, bool roughly) {
-    double threshold = graph->trial.step * graph->trial.threshold * (roughly ? ROUGH_SHARE : 1);
+size_t trc_select_cracks(trc_forest *forest, trc_graph *graph, bool coarse) {
+    double threshold = graph->trial.step * graph->trial.threshold * (coarse ? COARSE_THRESHOLD : 1);
     forest->graph = graph;
     forest->levels = graph->strengths;
     forest->pruning = false;
-    forest->costs = roughly ? ROUGH_TARIFF : FULL_TARIFF;
+    forest->costs = coarse ? COARSE_OVERHEADS : FULL_OVERHEADS;
     forest->lowest = LEVELS;
     for (int level = LEVELS - 1; level >= 0; level--) {
         double step = ldexp(1 + (double)(level % STRENGTHS_PER_OCTAVE) / STRENGTHS_PER_OCTAVE,
                             level / STRENGTHS_PER_OCTAVE - UNIT_STRENGTH / STRENGTHS_PER_OCTAVE);
         double ratio = level ? step / threshold : 0;
-        forest->gains[level] = (float)fmin(ratio * ratio - 1, MOST_GAIN);
-        forest->lowest = ratio >= WEAKEST ? level : forest->lowest;
+        forest->gains[level] = (float)fmin(ratio * ratio - 1, MAX_GAIN);
+        forest->lowest = ratio >= MIN_STEP_RATIO ? level : forest->lowest;
     }
-    plant(forest);
+    select_trees(forest);
     return forest->cracks;
 }
 
 void trc_prune_cracks(trc_forest *forest, trc_graph *graph) {
     forest->graph = graph;
-    forest->levels = graph->worths;
+    forest->levels = graph->net_gains;
     forest->pruning = true;
-    forest->costs = FULL_TARIFF;
+    forest->costs = FULL_OVERHEADS;
     forest->lowest = 1;
     for (int level = 0; level < LEVELS; level++)
-        forest->gains[level] = (float)(level - NO_WORTH) / WORTH_PER_BIT;
-    plant(forest);
+        forest->gains[level] = (float)(level - ZERO_GAIN) / LEVELS_PER_BIT;
+    select_trees(forest);
 }

@@ -1,22 +1,18 @@
-/* Closes the small gaps at the ends of boundaries, through which two surfaces would share a mean.
- */
+/* Closes small gaps at the ends of boundaries, through which two surfaces would share a mean. */
 #include <math.h>
 
 #include "encoder/boundaries/graph.h"
 
-/* What closing a gap gains for each quantiser step in the boundary's last rise, up to two; what a
- * crack in the gap costs; what that gains if it rises by a whole step itself; and what any closing
- * gains. */
-static const float CLOSING_GAIN = 10;
-static const float CRACK_COST = 2.2F;
-static const float RISE_GAIN = 5;
-static const float BASE_GAIN = 1;
+static const float BASE_GAIN = 1;     /* of closing any gap */
+static const float CLOSING_GAIN = 10; /* for each quantiser step across the last crack, up to two */
+static const float CRACK_COST = 2.2F; /* of each crack in the gap */
+static const float RISE_GAIN = 5; /* of such a crack, if depth rises by a whole step across it */
 
-enum { WIDEST_GAP = 8 };
+enum { MAX_GAP = 8 };
 
 typedef struct {
     int length;
-    int headings[WIDEST_GAP];
+    int headings[MAX_GAP];
     float gain; /* in bits */
 } bridge;
 
@@ -33,7 +29,7 @@ static inline float rise_across(const gap *g, const int32_t *pixel, int heading)
     return (float)(pixel[g->right[heading]] - pixel[g->left[heading]]);
 }
 
-/* Tries every way on that never doubles back. `allowed` is the set of headings that do not. */
+/* Searches depth first among paths that never double back; `allowed` is the headings left. */
 static void explore(gap *g, const uint8_t *corner, const int32_t *pixel, int length, float gain,
                     unsigned allowed) {
     for (unsigned rest = allowed; rest; rest &= rest - 1) {
@@ -45,7 +41,7 @@ static void explore(gap *g, const uint8_t *corner, const int32_t *pixel, int len
         const uint8_t *next = corner + g->graph->steps[heading];
         g->tried.headings[length] = heading;
         if (!(*next & (CORNER_CRACKS | CORNER_ANCHOR))) {
-            if (length + 1 < WIDEST_GAP)
+            if (length + 1 < MAX_GAP)
                 explore(g, next, pixel + g->on[heading], length + 1, longer,
                         allowed & ~(1U << trc_opposite(heading)));
         } else if (longer > g->best.gain) {
@@ -79,6 +75,6 @@ void trc_close_gaps(trc_graph *graph) {
                 BASE_GAIN + CLOSING_GAIN * fminf(fabsf(rise), 2), CORNER_CRACKS ^ cracks);
         ptrdiff_t at = corner;
         for (int i = 0; i < g.best.length; at += graph->steps[g.best.headings[i++]])
-            graph_join(graph, at, g.best.headings[i]);
+            graph_add(graph, at, g.best.headings[i]);
     }
 }

@@ -3,9 +3,9 @@
 #ifndef TRC_BOUNDARY_GRAPH_H
 #define TRC_BOUNDARY_GRAPH_H
 
-#include <string.h>
-
 #include "common/contours/history.h"
+#include "common/dsp/minmax.h"
+#include "common/dsp/scan.h"
 #include "common/network/network.h"
 #include "encoder/boundaries/boundaries.h"
 
@@ -18,11 +18,11 @@ enum {
     CORNER_PLACED = 64  /* has been straightened */
 };
 
-/* A crack has two levels, each 0 for none. Its strength is its step in depth, in eighths of an
- * octave; its worth is what it gains, net of its own bits. */
+/* A crack has two measures, each stored as a level that is 0 for none. Its strength is its step in
+ * depth, in eighths of an octave. Its net gain is the bits that it saves, minus its own. */
 enum { LEVELS = 256 };
 enum { UNIT_STRENGTH = 16, STRENGTHS_PER_OCTAVE = 8 };
-enum { NO_WORTH = 128, WORTH_PER_BIT = 12 };
+enum { ZERO_GAIN = 128, LEVELS_PER_BIT = 12 };
 
 /* Levels are kept in two planes: each corner's crack to the east, then to the south. Every plane
  * has a spare row before and after. */
@@ -33,7 +33,7 @@ typedef struct {
     trc_simd simd;
     ptrdiff_t stride, count, plane; /* corners in a row, in the frame, and with the spare rows */
     ptrdiff_t steps[TRC_HEADINGS];
-    uint8_t *corners, *strengths, *worths;
+    uint8_t *corners, *strengths, *net_gains;
 } trc_graph;
 
 typedef struct {
@@ -73,26 +73,19 @@ static inline ptrdiff_t graph_crack(const trc_graph *graph, ptrdiff_t corner, in
            (heading & 1) * graph->plane;
 }
 
-static inline void graph_join(trc_graph *graph, ptrdiff_t corner, int heading) {
+static inline void graph_add(trc_graph *graph, ptrdiff_t corner, int heading) {
     graph->corners[corner] |= (uint8_t)(1 << heading);
     graph->corners[corner + graph->steps[heading]] |= (uint8_t)(1 << trc_opposite(heading));
 }
 
-static inline void graph_part(trc_graph *graph, ptrdiff_t corner, int heading) {
+static inline void graph_remove(trc_graph *graph, ptrdiff_t corner, int heading) {
     graph->corners[corner] &= (uint8_t) ~(1 << heading);
     graph->corners[corner + graph->steps[heading]] &= (uint8_t) ~(1 << trc_opposite(heading));
 }
 
 /* The first corner from this one on that has a crack, or else the count. */
 static inline ptrdiff_t graph_next(const trc_graph *graph, ptrdiff_t corner) {
-    for (uint64_t eight; corner + 8 <= graph->count; corner += 8) {
-        memcpy(&eight, graph->corners + corner, sizeof eight);
-        if (eight & UINT64_C(0x0101010101010101) * CORNER_CRACKS)
-            break;
-    }
-    while (corner < graph->count && !(graph->corners[corner] & CORNER_CRACKS))
-        corner++;
-    return corner;
+    return trc_scan(graph->corners, corner, graph->count, CORNER_CRACKS);
 }
 
 /* A region map's byte for the crack that leaves a corner; 0 unless the map has that crack and it is
@@ -106,28 +99,29 @@ static inline int graph_look_up(const trc_graph *graph, const uint8_t *map, trc_
     return byte & (heading & 1 ? TRC_CRACK_LEFT : TRC_CRACK_UP) ? byte : 0;
 }
 
-/* steps.c: fills the strengths and marks the anchors; scales the strengths by the weights. */
-void trc_measure_steps(trc_graph *graph);
-void trc_weigh_steps(trc_graph *graph);
+typedef struct {
+    void (*measure)(trc_graph *graph); /* fills the strengths, and marks the anchors */
+    void (*weigh)(trc_graph *graph);   /* scales the strengths by the error weights */
+} trc_strength_kernels;
+TRC_DECLARE_KERNELS(trc_strength_kernels)
 
-/* forest.c: joins the cracks that pay by their strengths, or by their worths. `roughly` takes more,
- * for a later pruning. Each clears the cracks before, and the first says how many it joined. Free a
- * forest with free. */
+/* forest.c: selection replaces the graph's cracks with those that pay by their strengths, and
+ * returns their number; `coarse` takes more, for pruning to follow. Pruning does the same by their
+ * net gains. Free a forest with free. */
 typedef struct trc_forest trc_forest;
 trc_forest *trc_forest_create(size_t corners);
-size_t trc_select_cracks(trc_forest *forest, trc_graph *graph, bool roughly);
+size_t trc_select_cracks(trc_forest *forest, trc_graph *graph, bool coarse);
 void trc_prune_cracks(trc_forest *forest, trc_graph *graph);
 
-/* chains.c: moves the cracks for rate and distortion, trying `beam` paths side by side, and fills
- * the worths. Free a straightener with free. */
+/* chains.c: moves the cracks for rate and distortion, by a beam search of this width, and fills the
+ * net gains. Free a straightener with free. */
 typedef struct trc_straightener trc_straightener;
 void trc_straighten_all(trc_straightener *straightener, trc_graph *graph, int beam);
 
-/* gaps.c */
+/* gaps.c: extends open ends to nearby boundaries and holes. */
 void trc_close_gaps(trc_graph *graph);
 
-/* The base-2 logarithms of the odds that a contour goes on, again and the other way, from its trail
- * alone. */
+/* The base-2 log-odds of each of a contour's TRC_WAYS, from its history alone. */
 extern const trc_network trc_boundary_rate;
 
 #endif

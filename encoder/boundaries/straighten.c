@@ -1,27 +1,27 @@
 /* Moves a chain for rate and distortion. It keeps its ends, and a beam search finds the cheapest
- * path near it. A path is tied to the chain by a rung, which runs across from the chain's corner
- * and then up or down to the path's; the pixels that the rung sweeps over are those that change
- * sides. */
+ * path near it. The distortion is that of the pixels between the two, which change sides. It is
+ * summed as they advance, over the area swept by an L-shaped line, the rung, that runs across from
+ * the chain's corner and then up or down to the path's. */
 #include <math.h>
 #include <stdlib.h>
 
 #include "encoder/boundaries/chain.h"
 
 /* The squared error that a bit is worth, in squared steps. */
-static const float BIT_PRICE = 0.14F;
+static const float LAMBDA = 0.14F;
 /* Paths that cost this much more than the best are dropped. */
 static const float MARGIN = 5;
-/* Octaves by which a foreseen crack is likelier, after another or after one that was not. */
-static const float FOLLOWING_ODDS = 2;
-static const float JOINING_ODDS = 1;
+/* What a predicted crack adds to the base-2 log-odds, after another or after an unpredicted one. */
+static const float FOLLOWING_BONUS = 2;
+static const float JOINING_BONUS = 1;
 /* A crack that saves this much is kept whatever it costs, so it is priced only against others. */
 static const float SURE_SAVING = 3;
 
 enum {
-    FARTHEST = 8,     /* squared pixels between a path and the chain */
-    LONGEST_JUMP = 7, /* cracks of the chain that one of a path may stand for */
-    RING = LONGEST_JUMP + 1,
-    RECENT_MOVES = 6, /* paths that agree in these are as one */
+    MAX_SQUARED_DISTANCE = 8, /* squared pixels between a path and the chain */
+    MAX_JUMP = 7,             /* cracks of the chain that one of a path may stand for */
+    RING = MAX_JUMP + 1,
+    RECENT_MOVES = 6, /* paths that agree in this many last moves are merged */
     TILE = 32
 };
 
@@ -42,9 +42,9 @@ typedef struct {
  * the chain, so that some path always reaches the end. */
 typedef struct {
     int count;
-    float least;
-    path paths[WIDEST_BEAM];
-    trc_history histories[WIDEST_BEAM];
+    float min;
+    path paths[MAX_BEAM];
+    trc_history histories[MAX_BEAM];
 } beam;
 
 /* How much more a pixel costs on the left than on the right. */
@@ -64,7 +64,7 @@ struct trc_straightener {
     /* A cost is kept from its first use, so that sweeping a pixel and sweeping it back cancel. */
     pixel_cost tile[TILE][TILE];
     beam beams[RING];
-    move moves[LONGEST_CHAIN + 1][WIDEST_BEAM];
+    move moves[MAX_CHAIN + 1][MAX_BEAM];
 };
 
 trc_straightener *trc_straightener_create(void) {
@@ -122,8 +122,8 @@ static float sweep_chain(trc_straightener *s, trc_point chain, trc_point at, int
 /* How far on the chain's corner nearest to a point is, or 0 if none is near. Both take one crack
  * at least, and a grid's corners alternate in parity, so the answer is odd. */
 static int find_jump(const trc_straightener *s, trc_point to) {
-    int jump = 0, nearest = FARTHEST + 1;
-    for (int j = 1; nearest && j <= LONGEST_JUMP && s->index + j <= s->chain->length; j += 2) {
+    int jump = 0, nearest = MAX_SQUARED_DISTANCE + 1;
+    for (int j = 1; nearest && j <= MAX_JUMP && s->index + j <= s->chain->length; j += 2) {
         int x = to.x - s->chain->points[s->index + j].x,
             y = to.y - s->chain->points[s->index + j].y;
         jump = x * x + y * y < nearest ? j : jump;
@@ -141,9 +141,8 @@ static bool is_free(const trc_straightener *s, trc_point from, int heading) {
     if (here & there & CORNER_ANCHOR && !(here >> heading & 1))
         return false;
     bool free = !(there & (CORNER_CRACKS | CORNER_ANCHOR));
-    int last =
-        s->index + LONGEST_JUMP < s->chain->length ? s->index + LONGEST_JUMP : s->chain->length;
-    for (int j = s->index > 4 ? s->index - 3 : 1; !free && j <= last; j++)
+    int last = trc_min(s->index + MAX_JUMP, s->chain->length);
+    for (int j = trc_max(s->index - 3, 1); !free && j <= last; j++)
         free = same_point(to, s->chain->points[j]);
     return free;
 }
@@ -158,7 +157,7 @@ static bool extend(trc_straightener *s, path *p, int heading, bool follows) {
     for (int j = s->index; j < s->index + jump; j++)
         error += sweep_chain(s, s->chain->points[j], to, s->chain->links[j].heading);
     if (!follows &&
-        (p->cost + error > beam_at(s, s->index)->least + MARGIN || !is_free(s, p->at, heading)))
+        (p->cost + error > beam_at(s, s->index)->min + MARGIN || !is_free(s, p->at, heading)))
         return false;
     p->at = to;
     p->recent = (p->recent << 2 | (uint32_t)heading) % (1U << 2 * RECENT_MOVES);
@@ -166,49 +165,52 @@ static bool extend(trc_straightener *s, path *p, int heading, bool follows) {
     return true;
 }
 
-/* Keeps the cheapest paths that differ lately. */
-static void offer(trc_straightener *s, int index, path p) {
+/* Keeps the cheapest paths whose recent moves differ. */
+static void insert_path(trc_straightener *s, int index, path p) {
     beam *b = beam_at(s, index);
-    b->least = p.cost < b->least ? p.cost : b->least;
+    b->min = p.cost < b->min ? p.cost : b->min;
     if (same_point(p.at, s->chain->points[index]) && !(p.cost >= b->paths[0].cost)) {
         path displaced = b->paths[0];
         b->paths[0] = p;
         p = displaced;
     }
-    if (p.cost > b->least + MARGIN)
+    if (p.cost > b->min + MARGIN)
         return;
-    int rival = 0;
-    bool twin = false;
-    for (int i = 0; !twin && i < b->count; i++) {
-        twin = b->paths[i].recent == p.recent && same_point(b->paths[i].at, p.at);
-        rival = twin || !rival || b->paths[i].cost > b->paths[rival].cost ? i : rival;
+    int replaced = 0;
+    bool duplicate = false;
+    for (int i = 0; !duplicate && i < b->count; i++) {
+        duplicate = b->paths[i].recent == p.recent && same_point(b->paths[i].at, p.at);
+        replaced =
+            duplicate || !replaced || b->paths[i].cost > b->paths[replaced].cost ? i : replaced;
     }
-    if (!twin && b->count < s->width)
+    if (!duplicate && b->count < s->width)
         b->paths[b->count++] = p;
-    else if (rival && p.cost < b->paths[rival].cost)
-        b->paths[rival] = p;
+    else if (replaced && p.cost < b->paths[replaced].cost)
+        b->paths[replaced] = p;
 }
 
-/* What each way on costs, by heading. */
-static void price(const trc_graph *graph, const trc_history *history, trc_point at, float *bits) {
+/* The bits of each next move, by heading. */
+static void estimate_bits(const trc_graph *graph, const trc_history *history, trc_point at,
+                          float *bits) {
     _Alignas(64) int16_t inputs[TRC_HISTORY_INPUTS], outputs[TRC_NETWORK_LANES];
     trc_history_kernels_for(graph->simd)->features(history, inputs);
     trc_network_run(&trc_boundary_rate, graph->simd, inputs, outputs);
     const uint8_t *predicted = graph->trial.predicted;
     bool follows = graph_look_up(graph, predicted, at, trc_opposite(history->heading));
-    float octaves[TRC_WAYS], total = 0;
+    float log_odds[TRC_WAYS], total = 0;
     for (int i = 0; i < TRC_WAYS; i++) {
-        octaves[i] = (float)outputs[i] / TRC_NETWORK_ONE;
+        log_odds[i] = (float)outputs[i] / TRC_NETWORK_ONE;
         if (graph_look_up(graph, predicted, at, trc_history_way(history, i)))
-            octaves[i] += follows ? FOLLOWING_ODDS : JOINING_ODDS;
-        total += exp2f(octaves[i]);
+            log_odds[i] += follows ? FOLLOWING_BONUS : JOINING_BONUS;
+        total += exp2f(log_odds[i]);
     }
     total = log2f(total);
     for (int i = 0; i < TRC_WAYS; i++)
-        bits[trc_history_way(history, i)] = total - octaves[i];
+        bits[trc_history_way(history, i)] = total - log_odds[i];
 }
 
-/* `alone`: it has no rivals, and its cost will not decide whether it is kept. */
+/* Extends one path of the beam by each move. If it is `alone`, it has no competitor and its crack
+ * is sure to be kept, so a forced move needs no estimate of its bits. */
 static void expand(trc_straightener *s, int slot, bool alone) {
     beam *b = beam_at(s, s->index);
     const trc_link *link = &s->chain->links[s->index];
@@ -230,17 +232,17 @@ static void expand(trc_straightener *s, int slot, bool alone) {
     float bits[TRC_HEADINGS] = {1, 1, 1, 1};
     bits[trc_opposite(history->heading)] = 4 * MARGIN;
     if (count > alone)
-        price(s->graph, history, from->at, bits);
+        estimate_bits(s->graph, history, from->at, bits);
     for (path *p = next; p < next + count; p++) {
         p->last.cost += bits[p->last.heading];
         p->cost += p->last.cost;
-        offer(s, s->index + p->last.jump, *p);
+        insert_path(s, s->index + p->last.jump, *p);
     }
 }
 
 static void empty(beam *b) {
     b->count = 1;
-    b->least = b->paths[0].cost = INFINITY;
+    b->min = b->paths[0].cost = INFINITY;
 }
 
 static void search(trc_straightener *s) {
@@ -248,16 +250,16 @@ static void search(trc_straightener *s) {
     s->search++;
     for (int i = 0; i < RING; i++)
         empty(&s->beams[i]);
-    offer(s, 0, (path){.at = chain->points[0]});
+    insert_path(s, 0, (path){.at = chain->points[0]});
     trc_history_start(&s->beams[0].histories[0], chain->links[0].heading);
     for (s->index = 0; s->index < chain->length; s->index++) {
         beam *b = beam_at(s, s->index);
         bool alone = b->count == 1 && chain->links[s->index].saving > SURE_SAVING;
         for (int i = 1; alone && i < RING; i++)
-            alone = beam_at(s, s->index + i)->least == INFINITY;
+            alone = beam_at(s, s->index + i)->min == INFINITY;
         for (int slot = 0; slot < b->count; slot++) {
             s->moves[s->index][slot] = b->paths[slot].last;
-            if (slot == 0 || b->paths[slot].cost <= b->least + MARGIN)
+            if (slot == 0 || b->paths[slot].cost <= b->min + MARGIN)
                 expand(s, slot, alone);
         }
         empty(b);
@@ -269,18 +271,18 @@ static void replace_chain(trc_straightener *s) {
     trc_graph *graph = s->graph;
     const trc_chain *chain = s->chain;
     for (int i = 0; i < chain->length; i++)
-        graph_part(graph, graph_corner(graph, chain->points[i]), chain->links[i].heading);
+        graph_remove(graph, graph_corner(graph, chain->points[i]), chain->links[i].heading);
     ptrdiff_t corner = graph_corner(graph, chain->points[chain->length]);
     for (int index = chain->length, slot = 0; index > 0;) {
         move m = s->moves[index][slot];
-        float worth = -m.cost;
+        float net_gain = -m.cost;
         for (int j = 0; j < m.jump; j++)
-            worth += chain->links[--index].saving;
-        float level = NO_WORTH + 0.5F + worth * WORTH_PER_BIT;
+            net_gain += chain->links[--index].saving;
+        float level = ZERO_GAIN + 0.5F + net_gain * LEVELS_PER_BIT;
         corner -= graph->steps[m.heading];
-        graph_join(graph, corner, m.heading);
+        graph_add(graph, corner, m.heading);
         graph->corners[corner] |= CORNER_PLACED;
-        graph->worths[graph_crack(graph, corner, m.heading)] =
+        graph->net_gains[graph_crack(graph, corner, m.heading)] =
             (uint8_t)(level >= LEVELS ? LEVELS - 1
                       : level > 1     ? level
                                       : 1);
@@ -292,7 +294,7 @@ void trc_straighten(trc_straightener *straightener, trc_graph *graph, const trc_
                     int beam_width) {
     straightener->graph = graph;
     straightener->chain = chain;
-    straightener->bits_per_error = (float)(1 / (BIT_PRICE * graph->trial.step * graph->trial.step));
+    straightener->bits_per_error = (float)(1 / (LAMBDA * graph->trial.step * graph->trial.step));
     straightener->width = beam_width;
     search(straightener);
     replace_chain(straightener);

@@ -9,23 +9,24 @@
 #define LOSSY_STEP 0.15
 #define EXACT_STEP 0.03
 
-/* Of a still camera's cost. With few points, a still camera's noise can pass for motion. */
-#define WORTHWHILE 0.97
-#define HURRIED_WORTHWHILE 0.87
+/* A motion must cost under this share of a still camera. With few points, noise can pass for
+ * motion. */
+#define MAX_COST_RATIO 0.97
+#define FAST_MAX_COST_RATIO 0.87
 
 /* What the stream's camera says about the samples. */
 typedef struct {
     bool knows_focal, knows_meaning, knows_offset;
     trc_rigid_motion rest;
     double per_metre; /* the translation's units in a metre, or 0 if unknown */
-} knowledge;
+} calibration;
 
 static double longer_side(const trc_plane *plane) {
     return plane->width > plane->height ? plane->width : plane->height;
 }
 
 static int translation_bits(bool inverse) {
-    return inverse ? TRC_NEARNESS_BITS : TRC_DISTANCE_BITS;
+    return inverse ? TRC_INVERSE_DEPTH_BITS : TRC_DEPTH_BITS;
 }
 
 static trc_rigid_motion to_real(const trc_camera_motion *motion, const trc_plane *plane) {
@@ -36,26 +37,26 @@ static trc_rigid_motion to_real(const trc_camera_motion *motion, const trc_plane
             ldexp(motion->translation[i], -translation_bits(motion->inverse));
     }
     real.values[TRC_LOG_FOCAL] =
-        log(longer_side(plane) * (motion->focal + TRC_USUAL_FOCAL) / TRC_FOCAL_UNIT);
+        log(longer_side(plane) * (motion->focal + TRC_DEFAULT_FOCAL) / TRC_FOCAL_UNIT);
     real.values[TRC_OFFSET] = motion->offset;
     return real;
 }
 
-/* A NaN gives `least`. */
-static int32_t round_within(double value, double least, double most) {
-    return (int32_t)fmin(fmax(round(value), least), most);
+/* A NaN gives `min`. */
+static int32_t round_clamped(double value, double min, double max) {
+    return (int32_t)fmin(fmax(round(value), min), max);
 }
 
 /* The precision for steps of about this size; the last one if that is near enough. */
 static int32_t precision_for(double step, int32_t last) {
     double bits = log2(step);
-    return fabs(bits - last) < 0.8 ? last : round_within(bits, 0, TRC_MOST_PRECISION);
+    return fabs(bits - last) < 0.8 ? last : round_clamped(bits, 0, TRC_MAX_PRECISION);
 }
 
-static int32_t round_change(double value, int32_t last, int precision, double most) {
+static int32_t round_change(double value, int32_t last, int precision, double max) {
     double step = ldexp(1, precision);
-    return (int32_t)(last + step * round_within((value - last) / step, ceil((-most - last) / step),
-                                                floor((most - last) / step)));
+    return (int32_t)(last + step * round_clamped((value - last) / step, ceil((-max - last) / step),
+                                                 floor((max - last) / step)));
 }
 
 static trc_camera_motion to_coded(const trc_rigid_motion *real, const trc_predict_job *job,
@@ -63,10 +64,10 @@ static trc_camera_motion to_coded(const trc_rigid_motion *real, const trc_predic
     double focal = exp(real->values[TRC_LOG_FOCAL]);
     trc_camera_motion motion = {
         .inverse = real->inverse,
-        .offset = round_within(real->values[TRC_OFFSET], -TRC_MOST_OFFSET, TRC_MOST_OFFSET),
-        .focal = round_within(focal * TRC_FOCAL_UNIT / longer_side(job->source), TRC_LEAST_FOCAL,
-                              TRC_MOST_FOCAL) -
-                 TRC_USUAL_FOCAL};
+        .offset = round_clamped(real->values[TRC_OFFSET], -TRC_MAX_OFFSET, TRC_MAX_OFFSET),
+        .focal = round_clamped(focal * TRC_FOCAL_UNIT / longer_side(job->source), TRC_MIN_FOCAL,
+                               TRC_MAX_FOCAL) -
+                 TRC_DEFAULT_FOCAL};
     double angle = (job->tolerance > 0 ? LOSSY_STEP : EXACT_STEP) / focal;
     double depth = fmax(mean + motion.offset, 1);
     int bits = translation_bits(motion.inverse);
@@ -77,10 +78,10 @@ static trc_camera_motion to_coded(const trc_rigid_motion *real, const trc_predic
     for (int i = 0; i < 3; i++) {
         motion.rotation[i] =
             round_change(ldexp(real->values[TRC_ROTATION + i], TRC_ROTATION_BITS),
-                         last->rotation[i], motion.rotation_precision, TRC_MOST_ROTATION);
+                         last->rotation[i], motion.rotation_precision, TRC_MAX_ROTATION);
         motion.translation[i] =
             round_change(ldexp(real->values[TRC_TRANSLATION + i], bits), last->translation[i],
-                         motion.translation_precision, TRC_MOST_TRANSLATION);
+                         motion.translation_precision, TRC_MAX_TRANSLATION);
     }
     return motion;
 }
@@ -92,8 +93,8 @@ static void read_meaning(const terrace_stream_info *info, double *gain, double *
     if (camera->meaning == TERRACE_MEANING_LINEAR) {
         *gain = camera->unit;
     } else if (camera->meaning == TERRACE_MEANING_INVERSE) {
-        double most = info->format.type == TERRACE_F32 ? 1 : trc_max_value(&info->format);
-        *gain = (1 / camera->znear - 1 / camera->zfar) / most;
+        double max = info->format.type == TERRACE_F32 ? 1 : trc_max_value(&info->format);
+        *gain = (1 / camera->znear - 1 / camera->zfar) / max;
         *offset = 1 / camera->zfar / *gain;
     } else if (camera->meaning == TERRACE_MEANING_DISPARITY && camera->unit != 0) {
         *gain =
@@ -102,11 +103,11 @@ static void read_meaning(const terrace_stream_info *info, double *gain, double *
     }
 }
 
-static knowledge what_is_known(const terrace_stream_info *info, const trc_predict_job *job,
-                               const trc_camera_motion *last) {
+static calibration calibration_of(const terrace_stream_info *info, const trc_predict_job *job,
+                                  const trc_camera_motion *last) {
     const terrace_camera *camera = &info->camera;
-    knowledge known = {.knows_focal = camera->has_intrinsics,
-                       .knows_meaning = camera->meaning != TERRACE_MEANING_UNKNOWN};
+    calibration known = {.knows_focal = camera->has_intrinsics,
+                         .knows_meaning = camera->meaning != TERRACE_MEANING_UNKNOWN};
     known.rest = to_real(&(trc_camera_motion){.inverse = last->inverse,
                                               .offset = last->offset,
                                               .focal = last->focal},
@@ -130,7 +131,7 @@ static knowledge what_is_known(const terrace_stream_info *info, const trc_predic
 }
 
 /* The motion that takes points from the reference's camera to the source's. */
-static trc_rigid_motion between_poses(const knowledge *known, const terrace_pose *from,
+static trc_rigid_motion between_poses(const calibration *known, const terrace_pose *from,
                                       const terrace_pose *to) {
     trc_rigid_motion motion = known->rest;
     double turn[3][3] = {{0}};
@@ -149,38 +150,37 @@ static trc_rigid_motion between_poses(const knowledge *known, const terrace_pose
     return motion;
 }
 
-static void keep_cheaper(const trc_aligner *aligner, trc_rigid_motion *best, trc_rigid_motion other,
+static void keep_cheaper(const trc_mipmaps *maps, trc_rigid_motion *best, trc_rigid_motion other,
                          bool fine) {
-    if (trc_alignment_cost(aligner, &other, fine) < trc_alignment_cost(aligner, best, fine))
+    if (trc_alignment_cost(maps, &other, fine) < trc_alignment_cost(maps, best, fine))
         *best = other;
 }
 
-bool trc_find_camera_motion(trc_aligner *aligner, const terrace_stream_info *info,
+bool trc_find_camera_motion(trc_mipmaps *maps, const terrace_stream_info *info,
                             const trc_predict_job *job, const trc_camera_motion *last,
                             trc_camera_motion *motion) {
-    bool hurried = job->fast;
-    double mean = trc_aligner_load(aligner, &job->reference->plane, job->source,
-                                   trc_motion_noise(job->tolerance), hurried);
+    bool fast = job->fast;
+    double mean = trc_mipmaps_load(maps, &job->reference->plane, job->source,
+                                   trc_motion_noise(job->tolerance), fast);
     if (mean == 0)
         return false;
-    knowledge known = what_is_known(info, job, last);
-    trc_rigid_motion best = known.rest, onward = to_real(last, job->source);
+    calibration known = calibration_of(info, job, last);
+    trc_rigid_motion best = known.rest, continued = to_real(last, job->source);
     bool moved_before = last->rotation_precision != 0;
     if (moved_before)
-        keep_cheaper(aligner, &best, onward, false);
+        keep_cheaper(maps, &best, continued, false);
     if (job->reference_pose && job->source_pose)
-        keep_cheaper(aligner, &best, between_poses(&known, job->reference_pose, job->source_pose),
+        keep_cheaper(maps, &best, between_poses(&known, job->reference_pose, job->source_pose),
                      false);
-    trc_align(aligner, &best, known.knows_focal, known.knows_offset);
+    trc_align(maps, &best, known.knows_focal, known.knows_offset);
     if (!known.knows_meaning && !moved_before) {
         trc_rigid_motion inverse = known.rest;
         inverse.inverse = true;
-        trc_align(aligner, &inverse, known.knows_focal, false);
-        keep_cheaper(aligner, &best, inverse, true);
+        trc_align(maps, &inverse, known.knows_focal, false);
+        keep_cheaper(maps, &best, inverse, true);
     }
     *motion = to_coded(&best, job, last, mean);
     best = to_real(motion, job->source);
-    return trc_alignment_cost(aligner, &best, true) <
-           (hurried ? HURRIED_WORTHWHILE : WORTHWHILE) *
-               trc_alignment_cost(aligner, &known.rest, true);
+    return trc_alignment_cost(maps, &best, true) < (fast ? FAST_MAX_COST_RATIO : MAX_COST_RATIO) *
+                                                       trc_alignment_cost(maps, &known.rest, true);
 }

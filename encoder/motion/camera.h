@@ -1,6 +1,6 @@
 /* Chooses the camera motion of a packet. */
-#ifndef TRC_CAMERA_H
-#define TRC_CAMERA_H
+#ifndef TRC_MOTION_CAMERA_H
+#define TRC_MOTION_CAMERA_H
 
 #include "encoder/motion/align.h"
 #include "encoder/motion/predict.h"
@@ -12,7 +12,7 @@ static inline double trc_motion_noise(double tolerance) {
 
 /* Finds the motion, as a change from `last` that trc_code_camera_motion can code. Returns false if
  * a still camera predicts about as well. */
-bool trc_find_camera_motion(trc_aligner *aligner, const terrace_stream_info *info,
+bool trc_find_camera_motion(trc_mipmaps *maps, const terrace_stream_info *info,
                             const trc_predict_job *job, const trc_camera_motion *last,
                             trc_camera_motion *motion);
 

@@ -4,14 +4,14 @@
 #include <stdlib.h>
 
 #include "common/bitstream/bits.h"
+#include "encoder/motion/block_search.h"
 #include "encoder/motion/camera.h"
-#include "encoder/motion/search.h"
 
-enum { SURVEY_POINTS = 3000, SURVEY_REACH = 8 };
+enum { ESTIMATE_POINTS = 3000, LOSSY_SPACING = 8 };
 
 struct trc_predictor {
     terrace_stream_info info;
-    trc_aligner *aligner;
+    trc_mipmaps *maps;
 };
 
 trc_predictor *trc_predictor_create(const terrace_stream_info *info) {
@@ -19,8 +19,8 @@ trc_predictor *trc_predictor_create(const terrace_stream_info *info) {
     if (!predictor)
         return NULL;
     predictor->info = *info;
-    predictor->aligner = trc_aligner_create(info->format.width, info->format.height);
-    if (predictor->aligner)
+    predictor->maps = trc_mipmaps_create(info->format.width, info->format.height);
+    if (predictor->maps)
         return predictor;
     free(predictor);
     return NULL;
@@ -29,7 +29,7 @@ trc_predictor *trc_predictor_create(const terrace_stream_info *info) {
 void trc_predictor_destroy(trc_predictor *predictor) {
     if (!predictor)
         return;
-    trc_aligner_destroy(predictor->aligner);
+    trc_mipmaps_destroy(predictor->maps);
 
     free(predictor);
 }
@@ -66,9 +66,9 @@ const trc_picture *trc_predict(trc_predictor *predictor, const trc_predict_job *
     trc_coder coder = trc_coder_writer(section);
     const trc_picture *prediction = job->reference;
     trc_camera_motion motion;
-    if (trc_code_bits(
-            &coder,
-            trc_find_camera_motion(predictor->aligner, &predictor->info, job, last, &motion), 1)) {
+    if (trc_code_bits(&coder,
+                      trc_find_camera_motion(predictor->maps, &predictor->info, job, last, &motion),
+                      1)) {
         trc_code_camera_motion(&coder, &motion, last);
         trc_reproject(last, job->reference, canvas, trc_simd_best());
         prediction = canvas;
@@ -78,26 +78,26 @@ const trc_picture *trc_predict(trc_predictor *predictor, const trc_predict_job *
     return section->failed ? NULL : prediction;
 }
 
-/* Compares how much the source bends with how much its difference from the prediction does, at
- * about the scale where the bytes go: a lossy frame drops the finest detail. */
+/* Compares the second differences of the source with those of the residual, at about the scale
+ * where the bytes go: a lossy frame drops the finest detail. */
 double trc_prediction_cost(const trc_plane *prediction, const trc_plane *source, double tolerance) {
     double per_noise = 1 / trc_motion_noise(tolerance);
     int64_t intra = 1, inter = 0;
     const int32_t *s = source->samples, *p = prediction->samples;
-    const uint8_t *holes = source->holes, *foreseen_holes = prediction->holes;
-    size_t reach = tolerance > 0 ? SURVEY_REACH : 1, pixels = trc_plane_pixels(source);
-    size_t stride = pixels / SURVEY_POINTS | 1;
-    for (size_t at = reach; at + reach < pixels; at += stride) {
-        size_t before = at - reach, after = at + reach;
+    const uint8_t *holes = source->holes, *predicted_holes = prediction->holes;
+    size_t spacing = tolerance > 0 ? LOSSY_SPACING : 1, pixels = trc_plane_pixels(source);
+    size_t stride = pixels / ESTIMATE_POINTS | 1;
+    for (size_t at = spacing; at + spacing < pixels; at += stride) {
+        size_t before = at - spacing, after = at + spacing;
         intra += holes[at] != holes[before];
-        inter += holes[at] != foreseen_holes[at];
-        if (holes[before] | holes[at] | holes[after] | foreseen_holes[before] | foreseen_holes[at] |
-            foreseen_holes[after])
+        inter += holes[at] != predicted_holes[at];
+        if (holes[before] | holes[at] | holes[after] | predicted_holes[before] |
+            predicted_holes[at] | predicted_holes[after])
             continue;
-        int32_t bend = s[before] - 2 * s[at] + s[after],
-                foreseen = p[before] - 2 * p[at] + p[after];
-        intra += trc_bit_length((uint64_t)(abs(bend) * per_noise));
-        inter += trc_bit_length((uint64_t)(abs(bend - foreseen) * per_noise));
+        int32_t curvature = s[before] - 2 * s[at] + s[after],
+                predicted = p[before] - 2 * p[at] + p[after];
+        intra += trc_bit_length((uint64_t)(abs(curvature) * per_noise));
+        inter += trc_bit_length((uint64_t)(abs(curvature - predicted) * per_noise));
     }
     return (double)inter / (double)intra;
 }

@@ -1,12 +1,12 @@
 /* Finds the motion between two frames, and makes the prediction that the decoder will. */
-#ifndef TRC_PREDICT_H
-#define TRC_PREDICT_H
+#ifndef TRC_MOTION_PREDICT_H
+#define TRC_MOTION_PREDICT_H
 
 #include "common/motion/motion.h"
 
 typedef struct {
     const trc_picture *reference; /* the last frame as decoded; its plane and cracks are read */
-    const trc_plane *source;      /* of the same range, which suits the surface tools */
+    const trc_plane *source;      /* of the reference's range, within TRC_SURFACE_BITS */
     double tolerance;             /* about the RMS error that the frame will have; 0 if lossless */
     bool fast;                    /* a shorter search for the camera's motion */
     bool moves_blocks;            /* search for the motion of blocks too */

@@ -10,7 +10,7 @@
 
 /* Points further than this many times the scene's far end are pulled in to it, so that a few
  * outliers, or a sky at infinity, do not flatten everything else. */
-static const float FARTHEST = 8;
+static const float MAX_DEPTH = 8;
 static const double FAR_END_SHARE = 0.98; /* of the points are nearer than the far end */
 static const double TAN_HALF_ASSUMED_VIEW = 0.5773502691896257; /* 60 degrees across */
 
@@ -163,8 +163,8 @@ static void shrink_rows(void *argument, int first, int end) {
     uint32_t valid = 0;
     for (size_t i = first * width; i < end * width; i++) {
         float scaled = z[i] * shrink;
-        scaled = scaled > FARTHEST ? FARTHEST : scaled;
-        z[i] = scaled < -FARTHEST ? -FARTHEST : scaled;
+        scaled = scaled > MAX_DEPTH ? MAX_DEPTH : scaled;
+        z[i] = scaled < -MAX_DEPTH ? -MAX_DEPTH : scaled;
         valid += !isnan(scaled);
     }
     job->valid += valid;

@@ -2,6 +2,7 @@
 #ifndef TRC_SEGMENT_CLOUD_H
 #define TRC_SEGMENT_CLOUD_H
 
+#include "common/dsp/minmax.h"
 #include "common/terrace.h"
 
 #include <math.h>

@@ -1,17 +1,18 @@
-/* What a face is: its plane, its noise, and its number. */
+/* Fits faces, measures them, and renumbers them after merges. */
 #include "encoder/segment/faces.h"
 
 #include <string.h>
 
-/* A ray that misses by a little errs the more in depth, the more the surface is turned away. This
- * is the noise added for each unit of the slant's tangent, and the largest tangent that counts. */
+/* An error across the ray gives a larger error in depth on a slanted surface. These are the noise
+ * added for each unit of the slant's tangent, and the largest tangent that counts. */
 static const double SLANT_NOISE = 0.35;
-static const double STEEPEST_SLANT = 8;
-/* Bounds on a face's spread over the expected. Wider ones let a bad fit excuse itself. */
-static const double LEAST_SPREAD = 0.8;
-static const double MOST_SPREAD = 1.5;
-static const double REACH = 2.8; /* spreads */
-static const int WIDEST_GAP = 2; /* pixels without a face, across which two are still neighbours */
+static const double MAX_SLANT = 8;
+/* Bounds on a face's sigma over the expected one. With wider ones, a bad fit raises its own
+ * tolerance. */
+static const double MIN_SIGMA = 0.8;
+static const double MAX_SIGMA = 1.5;
+static const double TOLERANCE = 2.8; /* sigmas */
+static const int MAX_GAP = 2; /* pixels without a face, across which two are still neighbours */
 
 /* The tangent of the angle between a face's normal and the line of sight. */
 static double slant(const trc_cloud *cloud, const trc_face *face) {
@@ -23,33 +24,34 @@ static double slant(const trc_cloud *cloud, const trc_face *face) {
 void trc_face_update(const trc_faces *map, trc_face *face) {
     const trc_moments *moments = &face->moments;
     face->plane = trc_fit_plane(moments);
-    double extra = SLANT_NOISE * fmin(slant(map->relief.cloud, face), STEEPEST_SLANT);
-    double expected = sqrt(1 + extra * extra), measured = sqrt(trc_misfit(moments, &face->plane));
-    face->spread = (float)fmin(fmax(measured, LEAST_SPREAD * expected), MOST_SPREAD * expected);
-    face->log_spread = logf(face->spread);
+    double extra = SLANT_NOISE * fmin(slant(map->range.cloud, face), MAX_SLANT);
+    double expected = sqrt(1 + extra * extra),
+           measured = sqrt(trc_fit_error(moments, &face->plane));
+    face->sigma = (float)fmin(fmax(measured, MIN_SIGMA * expected), MAX_SIGMA * expected);
+    face->log_sigma = logf(face->sigma);
     face->borrowed = false;
-    face->expected_spread = (float)expected;
-    face->reach = (float)(REACH * face->spread);
+    face->expected_sigma = (float)expected;
+    face->tolerance = (float)(TOLERANCE * face->sigma);
     if (map->settings.max_distance > 0) {
-        double unit = trc_relief_unit(&map->relief, moments->w / moments->weight);
+        double unit = trc_range_image_unit(&map->range, moments->w / moments->weight);
         double noise = sqrt(moments->count / moments->weight);
-        face->reach = (float)(map->settings.max_distance * unit / noise);
+        face->tolerance = (float)(map->settings.max_distance * unit / noise);
     }
 }
 
 void trc_faces_refit(trc_faces *map) {
-    const trc_relief *relief = &map->relief;
+    const trc_range_image *range = &map->range;
     for (int label = 1; label <= map->count; label++)
         map->faces[label].moments = (trc_moments){0};
-    for (int y = 0; y < relief->height; y++) {
-        const uint16_t *labels = map->labels + (size_t)y * relief->width;
-        for (int x = 0; x < relief->width;) {
+    for (int y = 0; y < range->height; y++) {
+        const uint16_t *labels = map->labels + (size_t)y * range->width;
+        for (int x = 0; x < range->width;) {
             uint16_t label = labels[x];
             trc_face *face = &map->faces[label];
             trc_moments moments = face->moments;
-            for (; x < relief->width && labels[x] == label; x++)
-                if (label && trc_face_distance(face, relief, x, y) <= face->reach)
-                    trc_face_add(&moments, relief, x, y);
+            for (; x < range->width && labels[x] == label; x++)
+                if (label && trc_face_distance(face, range, x, y) <= face->tolerance)
+                    trc_face_add(&moments, range, x, y);
             face->moments = moments;
         }
     }
@@ -73,7 +75,7 @@ void trc_faces_shortlist(const trc_faces *map, uint16_t *list, uint16_t label) {
 
 /* From the last pixel of a face, looks on for the next face; `room` pixels remain in the frame. */
 static void look_across(trc_faces *map, const uint16_t *last, ptrdiff_t step, int room) {
-    for (int i = 1; *last && i <= room && i <= WIDEST_GAP + 1; i++) {
+    for (int i = 1; *last && i <= room && i <= MAX_GAP + 1; i++) {
         uint16_t other = last[i * step];
         if (other && other != *last) {
             trc_faces_shortlist(map, map->faces[*last].neighbours, other);
@@ -84,17 +86,17 @@ static void look_across(trc_faces *map, const uint16_t *last, ptrdiff_t step, in
     }
 }
 
-static void survey_row(trc_faces *map, int y) {
-    int width = map->relief.width, rows_left = map->relief.height - 1 - y;
+static void measure_row(trc_faces *map, int y) {
+    int width = map->range.width, rows_left = map->range.height - 1 - y;
     const uint16_t *row = map->labels + (size_t)y * width;
     for (int x = 0, end; x < width; x = end) {
         end = trc_run_end(row, x, width);
         trc_face *face = &map->faces[row[x]];
         face->area += end - x;
         face->perimeter += 2;
-        face->left = x < face->left ? x : face->left;
-        face->right = end > face->right ? end : face->right;
-        face->top = y < face->top ? y : face->top;
+        face->left = trc_min(face->left, x);
+        face->right = trc_max(face->right, end);
+        face->top = trc_min(face->top, y);
         face->bottom = y + 1;
         look_across(map, row + end - 1, 1, width - end);
     }
@@ -107,47 +109,48 @@ static void survey_row(trc_faces *map, int y) {
     }
 }
 
-void trc_faces_survey(trc_faces *map) {
+void trc_faces_measure(trc_faces *map) {
     for (int label = 0; label <= map->count; label++) {
         trc_face *face = &map->faces[label];
-        face->successor = (uint16_t)label;
+        face->parent = (uint16_t)label;
         face->area = face->perimeter = face->right = face->bottom = 0;
         face->left = face->top = INT32_MAX;
-        face->evidence = 0;
+        face->likelihood_gain = 0;
         memset(face->neighbours, 0, sizeof face->neighbours);
     }
-    for (int y = 0; y < map->relief.height; y++)
-        survey_row(map, y);
+    for (int y = 0; y < map->range.height; y++)
+        measure_row(map, y);
 }
 
-uint16_t trc_face_heir(trc_face *faces, uint16_t label) {
-    while (faces[label].successor != label)
-        label = faces[label].successor = faces[faces[label].successor].successor;
+uint16_t trc_face_root(trc_face *faces, uint16_t label) {
+    while (faces[label].parent != label)
+        label = faces[label].parent = faces[faces[label].parent].parent;
     return label;
 }
 
-void trc_faces_succeed(trc_faces *map) {
+void trc_faces_apply_merges(trc_faces *map) {
     trc_face *faces = map->faces;
-    trc_piece_tally *tallies = map->tallies;
+    trc_label_state *label_states = map->label_states;
     int kept = 0;
-    tallies[0].new_label = 0;
+    label_states[0].new_label = 0;
     for (int label = 1; label <= map->count; label++)
-        if (faces[label].successor == label)
-            tallies[label].new_label = (uint16_t)++kept;
+        if (faces[label].parent == label)
+            label_states[label].new_label = (uint16_t)++kept;
     if (kept == map->count)
         return;
     for (int label = 1; label <= map->count; label++)
-        tallies[label].new_label = tallies[trc_face_heir(faces, (uint16_t)label)].new_label;
+        label_states[label].new_label =
+            label_states[trc_face_root(faces, (uint16_t)label)].new_label;
     for (int label = 1; label <= map->count; label++)
-        if (faces[label].successor == label)
-            faces[tallies[label].new_label] = faces[label];
+        if (faces[label].parent == label)
+            faces[label_states[label].new_label] = faces[label];
     map->count = kept;
-    size_t pixels = trc_cloud_pixels(map->relief.cloud);
+    size_t pixels = trc_cloud_pixels(map->range.cloud);
     for (size_t i = 0; i < pixels; i++)
-        map->labels[i] = tallies[map->labels[i]].new_label;
+        map->labels[i] = label_states[map->labels[i]].new_label;
 }
 
-/* A plane n . p = 1 has the nearness n . ray at each pixel, so its fit gives n. */
+/* A plane n . p = 1 has the inverse depth n . ray at each pixel, so its fit gives n. */
 static void normal_of(const terrace_camera *camera, const trc_fit *fit, double normal[3]) {
     normal[0] = fit->a * camera->fx;
     normal[1] = fit->b * camera->fy + fit->a * camera->skew;

@@ -60,7 +60,7 @@ static inline trc_fit trc_fit_plane(const trc_moments *m) {
 }
 
 /* The mean of the points' weighted squared distances in w from a plane. */
-static inline double trc_misfit(const trc_moments *m, const trc_fit *fit) {
+static inline double trc_fit_error(const trc_moments *m, const trc_fit *fit) {
     double a = fit->a, b = fit->b, c = fit->c;
     double sum = m->ww + a * (a * m->xx + 2 * (b * m->xy + c * m->x - m->xw)) +
                  b * (b * m->yy + 2 * (c * m->y - m->yw)) + c * (c * m->weight - 2 * m->w);

@@ -3,8 +3,7 @@
 #include "encoder/segment/kmeans.h"
 
 #include "common/slices.h"
-#include "encoder/segment/features.h"
-#include "encoder/segment/pieces.h"
+#include "encoder/segment/components.h"
 #include "encoder/segment/random.h"
 
 #include <stdlib.h>
@@ -12,13 +11,13 @@
 
 enum {
     BLOCK = TRC_BLOCK_POINTS,
-    LEAST_SAMPLES = 8192,    /* more place the centres better, and cost time in every round */
+    MIN_SAMPLES = 8192,      /* more place the centres better, and cost time in every round */
     SAMPLES_PER_CLUSTER = 4, /* when there are thousands of clusters */
-    MOST_ROUNDS = 40,
-    MOST_COMPARISONS = 1 << 30 /* of a sample with a centre: cuts the rounds when k is huge */
+    MAX_ROUNDS = 40,
+    MAX_COMPARISONS = 1 << 30 /* of a sample with a centre: cuts the rounds when k is huge */
 };
-static const double SETTLED = 1e-3; /* a round that lowers the error by less is the last */
-static const double LEAST_LIGHTNESS_DEVIATION = 1; /* keeps a flat picture's noise from ruling */
+static const double CONVERGED = 1e-3; /* a round that lowers the error by less is the last */
+static const double MIN_LIGHTNESS_DEVIATION = 1; /* keeps a flat picture's noise from ruling */
 static const float SMOOTH_STEP = 0.05F; /* deviations of z: a larger step parts two surfaces */
 
 typedef struct {
@@ -27,29 +26,37 @@ typedef struct {
 } cluster_sums;
 
 struct trc_kmeans {
-    trc_feature_kernels kernels;
+    const trc_kmeans_kernels *kernels;
     float linear[256];
     trc_point_block *samples;
     int sample_count;
     trc_centre *centres;
     cluster_sums *sums;
     int centre_count;
-    trc_piece_tally *tallies;
+    trc_label_state *label_states;
     float color_weight, geometry_weight;
 };
+
+void trc_srgb_table(float linear[256]) {
+    for (int code = 0; code < 256; code++) {
+        double value = code / 255.0;
+        linear[code] =
+            (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+    }
+}
 
 trc_kmeans *trc_kmeans_create(int clusters, trc_simd simd) {
     trc_kmeans *kmeans = calloc(1, sizeof *kmeans);
     if (!kmeans)
         return NULL;
-    kmeans->kernels = trc_feature_kernels_for(simd);
+    kmeans->kernels = trc_kmeans_kernels_for(simd);
     trc_srgb_table(kmeans->linear);
-    int most_samples = LEAST_SAMPLES + SAMPLES_PER_CLUSTER * clusters;
-    kmeans->samples = calloc(most_samples / BLOCK + 1, sizeof *kmeans->samples);
+    int max_samples = MIN_SAMPLES + SAMPLES_PER_CLUSTER * clusters;
+    kmeans->samples = calloc(max_samples / BLOCK + 1, sizeof *kmeans->samples);
     kmeans->centres = calloc(clusters, sizeof *kmeans->centres);
     kmeans->sums = calloc(clusters, sizeof *kmeans->sums);
-    kmeans->tallies = calloc(clusters + 1, sizeof *kmeans->tallies);
-    if (kmeans->samples && kmeans->centres && kmeans->sums && kmeans->tallies)
+    kmeans->label_states = calloc(clusters + 1, sizeof *kmeans->label_states);
+    if (kmeans->samples && kmeans->centres && kmeans->sums && kmeans->label_states)
         return kmeans;
     trc_kmeans_destroy(kmeans);
     return NULL;
@@ -61,7 +68,7 @@ void trc_kmeans_destroy(trc_kmeans *kmeans) {
     free(kmeans->samples);
     free(kmeans->centres);
     free(kmeans->sums);
-    free(kmeans->tallies);
+    free(kmeans->label_states);
     free(kmeans);
 }
 
@@ -97,7 +104,7 @@ static float sample_feature(const trc_kmeans *kmeans, int sample, int feature) {
 /* One pixel at random from each of equal runs of the valid pixels, in CIELab and xyz. */
 static void draw_samples(trc_kmeans *kmeans, const trc_cloud *cloud, const terrace_image *image,
                          int clusters, uint64_t *random) {
-    size_t wanted = LEAST_SAMPLES + (size_t)SAMPLES_PER_CLUSTER * clusters;
+    size_t wanted = MIN_SAMPLES + (size_t)SAMPLES_PER_CLUSTER * clusters;
     size_t count = cloud->valid < wanted ? cloud->valid : wanted, pixel = 0, passed = 0;
     kmeans->sample_count = (int)count;
     kmeans->geometry_weight = 1;
@@ -113,7 +120,7 @@ static void draw_samples(trc_kmeans *kmeans, const trc_cloud *cloud, const terra
                     &kmeans->samples[i / BLOCK]);
     }
     for (int block = 0; image->color && block < sample_blocks(kmeans); block++)
-        kmeans->kernels.to_lab(&kmeans->samples[block], 1);
+        kmeans->kernels->to_lab(&kmeans->samples[block], 1);
 }
 
 static double deviation(const trc_kmeans *kmeans, int feature) {
@@ -131,7 +138,7 @@ static double deviation(const trc_kmeans *kmeans, int feature) {
  * matters, so both are divided by 1 + lambda to stay in range. A flat scene has no geometry to go
  * by. Returns the deviation of z. */
 static double normalise_samples(trc_kmeans *kmeans, double lambda) {
-    double lightness = fmax(deviation(kmeans, TRC_FEATURE_L), LEAST_LIGHTNESS_DEVIATION);
+    double lightness = fmax(deviation(kmeans, TRC_FEATURE_L), MIN_LIGHTNESS_DEVIATION);
     double depth = deviation(kmeans, TRC_FEATURE_Z);
     double geometry_share = depth > 1e-9 ? lambda / (1 + lambda) : 0;
     kmeans->color_weight = (float)((1 - geometry_share) / lightness);
@@ -149,7 +156,7 @@ static void find_nearest(const trc_kmeans *kmeans, trc_point_block *block) {
         block->distance[i] = INFINITY;
         block->nearest[i] = 0;
     }
-    kmeans->kernels.claim(block, kmeans->centres, 0, kmeans->centre_count);
+    kmeans->kernels->assign(block, kmeans->centres, 0, kmeans->centre_count);
 }
 
 static double total_error(const trc_kmeans *kmeans) {
@@ -181,7 +188,7 @@ static void seed_centres(trc_kmeans *kmeans, int clusters, uint64_t *random) {
         for (int feature = 0; feature < TRC_FEATURES; feature++)
             kmeans->centres[index].feature[feature] = sample_feature(kmeans, sample, feature);
         for (int block = 0; block < sample_blocks(kmeans); block++)
-            kmeans->kernels.claim(&kmeans->samples[block], kmeans->centres, index, index + 1);
+            kmeans->kernels->assign(&kmeans->samples[block], kmeans->centres, index, index + 1);
         sample = draw_far_sample(kmeans, random);
     }
 }
@@ -202,16 +209,16 @@ static void move_centres(trc_kmeans *kmeans) {
 }
 
 /* Lloyd's iteration. */
-static void settle_centres(trc_kmeans *kmeans) {
+static void iterate_centres(trc_kmeans *kmeans) {
     int64_t comparisons = (int64_t)kmeans->sample_count * kmeans->centre_count;
     double error = total_error(kmeans);
-    for (int round = 0; round < MOST_ROUNDS && round * comparisons < MOST_COMPARISONS; round++) {
+    for (int round = 0; round < MAX_ROUNDS && round * comparisons < MAX_COMPARISONS; round++) {
         move_centres(kmeans);
         for (int block = 0; block < sample_blocks(kmeans); block++)
             find_nearest(kmeans, &kmeans->samples[block]);
         double before = error;
         error = total_error(kmeans);
-        if (error >= before * (1 - SETTLED))
+        if (error >= before * (1 - CONVERGED))
             break;
     }
 }
@@ -237,7 +244,7 @@ static void label_rows(void *argument, int first, int end) {
                 memset(&block, 0, sizeof block);
             load_points(kmeans, cloud, image, x, y, count, 0, &block);
             if (image->color)
-                kmeans->kernels.to_lab(&block, kmeans->color_weight);
+                kmeans->kernels->to_lab(&block, kmeans->color_weight);
             find_nearest(kmeans, &block);
             size_t start = (size_t)y * cloud->width + x;
             for (int i = 0; i < count; i++)
@@ -259,14 +266,14 @@ int trc_kmeans_segment(trc_kmeans *kmeans, const terrace_segment_settings *setti
     draw_samples(kmeans, cloud, &used, settings->clusters, &random);
     double depth_deviation = normalise_samples(kmeans, lambda);
     seed_centres(kmeans, settings->clusters, &random);
-    settle_centres(kmeans);
+    iterate_centres(kmeans);
     trc_run_rows(cloud->width, cloud->height, cloud->threads, label_rows,
                  &(labelling){kmeans, cloud, &used, labels});
 
     float smooth_step = lambda > 0 ? SMOOTH_STEP * (float)depth_deviation : INFINITY;
     if (settings->min_region > 1)
-        trc_absorb_pieces(cloud, labels, kmeans->tallies, kmeans->centre_count,
-                          settings->min_region, smooth_step);
-    return trc_close_label_gaps(labels, trc_cloud_pixels(cloud), kmeans->tallies,
+        trc_absorb_components(cloud, labels, kmeans->label_states, kmeans->centre_count,
+                              settings->min_region, smooth_step);
+    return trc_close_label_gaps(labels, trc_cloud_pixels(cloud), kmeans->label_states,
                                 kmeans->centre_count);
 }

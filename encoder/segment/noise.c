@@ -1,43 +1,44 @@
 /* How noisy a depth image is. The noise is taken to depend on the depth alone, and is the largest
  * of three things: the scatter of small blocks about their planes, the step between the values in
  * use, and a share of the distance between neighbouring pixels. */
-#include "encoder/segment/noise.h"
+#include "encoder/segment/range_image.h"
 
 #include "encoder/segment/fit.h"
 
 #include <string.h>
 
 enum {
-    /* A level is 1/4096 of an octave of nearness, and a band 1/16. */
+    /* A level is 1/4096 of an octave of inverse depth, and a bin 1/16. */
     LOWEST_OCTAVE = -5,
     LEVEL_SHIFT = 11,
-    BAND_LEVELS = 256,
-    BANDS = TRC_NOISE_LEVELS / BAND_LEVELS,
+    BIN_LEVELS = 256,
+    BINS = TRC_NOISE_LEVELS / BIN_LEVELS,
     BLOCK_SIDE = 8, /* larger blocks see more of the correlated noise, but also of the clutter */
-    FEWEST_BLOCKS = 8,
-    MOST_BLOCKS = 2048,
+    MIN_BLOCKS = 8,
+    MAX_BLOCKS = 2048,
     GAPS_COMPARED = 9 /* with fewer values in use than this, their gaps are edges, not steps */
 };
-static const double STEP_NOISE = 0.35; /* rounding to a step leaves 0.29 of it, in terraces */
-static const double PITCH_NOISE =
-    0.15; /* less cuts clean curved surfaces into ever smaller facets */
-static const double MOST_SCATTER =
-    0.03; /* of the depth; more means that most blocks hold an edge */
+/* Of the step between values. Rounding leaves a deviation of 0.29, but it is correlated. */
+static const double STEP_NOISE = 0.35;
+/* Of the distance between pixels. Less cuts clean curved surfaces into ever smaller facets. */
+static const double PITCH_NOISE = 0.15;
+/* Of the depth. More scatter means that most blocks hold an edge. */
+static const double MAX_SCATTER = 0.03;
 
 static const int32_t LOWEST_BITS = (127 + LOWEST_OCTAVE) << 23;
 
-static int level_of(float nearness) {
+static int level_of(float inverse_depth) {
     int32_t bits;
-    memcpy(&bits, &nearness, sizeof bits);
-    int32_t level = ((bits & INT32_MAX) - LOWEST_BITS) / (1 << LEVEL_SHIFT);
-    return level < 0 ? 0 : level < TRC_NOISE_LEVELS ? level : TRC_NOISE_LEVELS - 1;
+    memcpy(&bits, &inverse_depth, sizeof bits);
+    return trc_clamp32(((bits & INT32_MAX) - LOWEST_BITS) / (1 << LEVEL_SHIFT), 0,
+                       TRC_NOISE_LEVELS - 1);
 }
 
-static float nearness_of(int level) {
+static float inverse_depth_of(int level) {
     int32_t bits = LOWEST_BITS + (level << LEVEL_SHIFT);
-    float nearness;
-    memcpy(&nearness, &bits, sizeof nearness);
-    return nearness;
+    float inverse_depth;
+    memcpy(&inverse_depth, &bits, sizeof inverse_depth);
+    return inverse_depth;
 }
 
 /* Hoare's selection; reorders the values. */
@@ -63,64 +64,66 @@ static float median(float *values, int count) {
     return values[middle];
 }
 
-/* Scatter = scale * nearness^power. Triangulation gives power 0, and a fixed error in z gives 2. */
+/* Scatter = scale * inverse depth^power. Triangulation gives power 0, and a fixed error in z
+ * gives 2. */
 typedef struct {
     double scale, power;
 } scatter_law;
 
 typedef struct {
-    float log_nearness[MOST_BLOCKS], log_scatter[MOST_BLOCKS];
+    float log_inverse_depth[MAX_BLOCKS], log_scatter[MAX_BLOCKS];
     int count;
 } block_list;
 
-static void measure_block(const trc_relief *relief, int left, int top, block_list *blocks) {
+static void measure_block(const trc_range_image *range, int left, int top, block_list *blocks) {
     trc_moments moments = {0};
     for (int y = 0; y < BLOCK_SIDE; y++)
         for (int x = 0; x < BLOCK_SIDE; x++) {
-            float nearness = relief->nearness[(size_t)(top + y) * relief->width + left + x];
-            if (!isnan(nearness))
-                trc_moments_add(&moments, x, y, nearness, 1);
+            float inverse_depth = range->inverse_depth[(size_t)(top + y) * range->width + left + x];
+            if (!isnan(inverse_depth))
+                trc_moments_add(&moments, x, y, inverse_depth, 1);
         }
     if (moments.count < BLOCK_SIDE * BLOCK_SIDE / 2)
         return;
     trc_fit fit = trc_fit_plane(&moments);
-    double nearness = moments.w / moments.weight;
-    double scatter = fmax(sqrt(trc_misfit(&moments, &fit)), nearness * 1e-6);
-    blocks->log_nearness[blocks->count] = (float)log(nearness);
+    double inverse_depth = moments.w / moments.weight;
+    double scatter = fmax(sqrt(trc_fit_error(&moments, &fit)), inverse_depth * 1e-6);
+    blocks->log_inverse_depth[blocks->count] = (float)log(inverse_depth);
     blocks->log_scatter[blocks->count++] = (float)log(scatter);
 }
 
-/* The median of log(scatter / nearness^power) over the blocks between two log nearnesses. */
+/* The median of log(scatter / inverse depth^power) over the blocks between two log inverse depths.
+ */
 static float typical_scatter(const block_list *blocks, float power, float from, float to) {
-    float values[MOST_BLOCKS];
+    float values[MAX_BLOCKS];
     int count = 0;
     for (int i = 0; i < blocks->count; i++)
-        if (blocks->log_nearness[i] >= from && blocks->log_nearness[i] <= to)
-            values[count++] = blocks->log_scatter[i] - power * blocks->log_nearness[i];
+        if (blocks->log_inverse_depth[i] >= from && blocks->log_inverse_depth[i] <= to)
+            values[count++] = blocks->log_scatter[i] - power * blocks->log_inverse_depth[i];
     return count ? median(values, count) : -INFINITY;
 }
 
-static scatter_law measure_scatter(const trc_relief *relief) {
-    int columns = relief->width / BLOCK_SIDE, total = columns * (relief->height / BLOCK_SIDE);
-    int tried = total < MOST_BLOCKS ? total : MOST_BLOCKS;
+static scatter_law measure_scatter(const trc_range_image *range) {
+    int columns = range->width / BLOCK_SIDE, total = columns * (range->height / BLOCK_SIDE);
+    int tried = total < MAX_BLOCKS ? total : MAX_BLOCKS;
     block_list blocks = {.count = 0};
     for (int i = 0; i < tried; i++) {
         int block = (int)((int64_t)i * total / tried);
-        measure_block(relief, block % columns * BLOCK_SIDE, block / columns * BLOCK_SIDE, &blocks);
+        measure_block(range, block % columns * BLOCK_SIDE, block / columns * BLOCK_SIDE, &blocks);
     }
-    if (blocks.count < FEWEST_BLOCKS)
+    if (blocks.count < MIN_BLOCKS)
         return (scatter_law){0, 0};
 
     /* The power that leaves the nearer and the farther half of the blocks most alike. */
-    float sorted[MOST_BLOCKS], best_power = 0, least_gap = INFINITY;
-    memcpy(sorted, blocks.log_nearness, sizeof sorted);
+    float sorted[MAX_BLOCKS], best_power = 0, min_gap = INFINITY;
+    memcpy(sorted, blocks.log_inverse_depth, sizeof sorted);
     float middle = median(sorted, blocks.count);
     for (int halves = 0; halves <= 4; halves++) {
         float power = (float)halves / 2;
         float gap = fabsf(typical_scatter(&blocks, power, -INFINITY, middle) -
                           typical_scatter(&blocks, power, middle, INFINITY));
-        if (gap < least_gap) {
-            least_gap = gap;
+        if (gap < min_gap) {
+            min_gap = gap;
             best_power = power;
         }
     }
@@ -128,49 +131,50 @@ static scatter_law measure_scatter(const trc_relief *relief) {
                          best_power};
 }
 
-/* For each band, the usual step between the values in use, as a share of the nearness. */
-static void measure_steps(const trc_relief *relief, float steps[BANDS]) {
-    size_t pixels = trc_cloud_pixels(relief->cloud);
-    memset(relief->levels, 0, TRC_NOISE_LEVELS);
+/* For each bin, the usual step between the values in use, as a share of the inverse depth. */
+static void measure_steps(const trc_range_image *range, float steps[BINS]) {
+    size_t pixels = trc_cloud_pixels(range->cloud);
+    memset(range->levels, 0, TRC_NOISE_LEVELS);
     for (size_t i = 0; i < pixels; i++)
-        relief->levels[level_of(relief->nearness[i])] = 1;
+        range->levels[level_of(range->inverse_depth[i])] = 1;
 
     float gaps[GAPS_COMPARED], step = 0;
-    int gap_count = 0, previous = -1, band = 0;
+    int gap_count = 0, previous = -1, bin = 0;
     for (int level = 0; level < TRC_NOISE_LEVELS - 1; level++) { /* holes fall in the last */
-        if (!relief->levels[level])
+        if (!range->levels[level])
             continue;
         if (previous >= 0)
-            gaps[gap_count++ % GAPS_COMPARED] = 1 - nearness_of(previous) / nearness_of(level);
+            gaps[gap_count++ % GAPS_COMPARED] =
+                1 - inverse_depth_of(previous) / inverse_depth_of(level);
         previous = level;
-        if (gap_count < GAPS_COMPARED || band > level / BAND_LEVELS)
+        if (gap_count < GAPS_COMPARED || bin > level / BIN_LEVELS)
             continue;
         float recent[GAPS_COMPARED];
         memcpy(recent, gaps, sizeof recent);
         step = median(recent, GAPS_COMPARED);
-        while (band <= level / BAND_LEVELS)
-            steps[band++] = step;
+        while (bin <= level / BIN_LEVELS)
+            steps[bin++] = step;
     }
-    while (band < BANDS)
-        steps[band++] = step;
+    while (bin < BINS)
+        steps[bin++] = step;
 }
 
-void trc_estimate_noise(trc_relief *relief) {
-    const terrace_stream_info *info = &relief->cloud->info;
-    scatter_law law = measure_scatter(relief);
-    float steps[BANDS], noise[BANDS];
-    measure_steps(relief, steps);
+void trc_estimate_noise(trc_range_image *range) {
+    const terrace_stream_info *info = &range->cloud->info;
+    scatter_law law = measure_scatter(range);
+    float steps[BINS], noise[BINS];
+    measure_steps(range, steps);
     double pitch = 1 / sqrt(fabs(info->camera.fx * info->camera.fy));
-    for (int band = 0; band < BANDS; band++) {
-        double nearness = nearness_of(band * BAND_LEVELS + BAND_LEVELS / 2);
-        double step = steps[band] * nearness;
+    for (int bin = 0; bin < BINS; bin++) {
+        double inverse_depth = inverse_depth_of(bin * BIN_LEVELS + BIN_LEVELS / 2);
+        double step = steps[bin] * inverse_depth;
         if (info->format.type != TERRACE_F32)
-            step = fmax(step, trc_relief_unit(relief, nearness));
-        double least = fmax(STEP_NOISE * step, PITCH_NOISE * pitch * nearness);
-        noise[band] =
-            (float)fmax(least, fmin(law.scale * pow(nearness, law.power), MOST_SCATTER * nearness));
+            step = fmax(step, trc_range_image_unit(range, inverse_depth));
+        double min = fmax(STEP_NOISE * step, PITCH_NOISE * pitch * inverse_depth);
+        noise[bin] = (float)fmax(
+            min, fmin(law.scale * pow(inverse_depth, law.power), MAX_SCATTER * inverse_depth));
     }
-    size_t pixels = trc_cloud_pixels(relief->cloud);
+    size_t pixels = trc_cloud_pixels(range->cloud);
     for (size_t i = 0; i < pixels; i++)
-        relief->noise[i] = noise[level_of(relief->nearness[i]) / BAND_LEVELS];
+        range->noise[i] = noise[level_of(range->inverse_depth[i]) / BIN_LEVELS];
 }

@@ -1,4 +1,5 @@
-/* Planar faces, by region growing and Bayesian relabelling: the second paper's segmenter. */
+/* Planar faces, by region growing and Bayesian relabelling: the segmenter of Mazouzi and Batouche.
+ */
 #ifndef TRC_SEGMENT_PLANES_H
 #define TRC_SEGMENT_PLANES_H
 
@@ -8,7 +9,7 @@
 trc_faces *trc_planes_create(trc_cloud *cloud);
 void trc_planes_destroy(trc_faces *map); /* takes NULL */
 
-/* Labels the faces of the cloud's current frame, whose z it overwrites, and returns their number.
+/* Labels the faces of the cloud's current frame, and returns their number. It inverts z in place.
  */
 int trc_planes_segment(trc_faces *map, const terrace_segment_settings *settings, uint16_t *labels);
 

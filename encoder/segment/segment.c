@@ -1,4 +1,4 @@
-/* The way in to both segmenters: settings, the reusable object, and the public call. */
+/* The entry points of both segmenters: settings, the reusable object, and the public call. */
 #include "encoder/segment/segment.h"
 
 #include "common/error.h"
@@ -9,12 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_REGIONS = UINT16_MAX, WIDEST_WINDOW = 31 };
+enum { MAX_REGIONS = UINT16_MAX, MAX_WINDOW = 31 };
 
 struct trc_segmenter {
     trc_cloud cloud;
     trc_kmeans *kmeans;
-    int most_clusters; /* that kmeans has room for */
+    int max_clusters; /* that kmeans has room for */
     trc_faces *planes;
     bool has_faces; /* the last labels are those of planes */
 };
@@ -27,24 +27,24 @@ terrace_status trc_segment_check(const terrace_segment_settings *settings, terra
     const double unbounded = 1e9;
     const struct {
         const char *name;
-        double value, least, most;
+        double value, min, max;
     } ranges[] = {
         {"segmentation method", settings->method, TERRACE_METHOD_AUTO, TERRACE_METHOD_PLANES},
-        {"number of clusters", settings->clusters, 1, MOST_REGIONS},
+        {"number of clusters", settings->clusters, 1, MAX_REGIONS},
         {"lambda", settings->lambda, 0, unbounded},
         {"smallest region", settings->min_region, 0, INT32_MAX},
         {"largest angle", settings->max_angle, 0, 90},
         {"largest distance", settings->max_distance, 0, unbounded},
-        {"window", settings->window, 0, WIDEST_WINDOW},
+        {"window", settings->window, 0, MAX_WINDOW},
         {"seed quality", settings->seed_quality, 0, 1},
         {"zeta", settings->zeta, -unbounded, unbounded},
         {"kappa", settings->kappa, -unbounded, unbounded},
     };
     for (size_t i = 0; i < sizeof ranges / sizeof *ranges; i++)
-        if (!(ranges[i].value >= ranges[i].least && ranges[i].value <= ranges[i].most))
+        if (!(ranges[i].value >= ranges[i].min && ranges[i].value <= ranges[i].max))
             return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                             "the %s is %.10g; it must be from %.10g to %.10g", ranges[i].name,
-                            ranges[i].value, ranges[i].least, ranges[i].most);
+                            ranges[i].value, ranges[i].min, ranges[i].max);
     if (settings->window && (settings->window < 3 || settings->window % 2 == 0))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                         "the window is %d; it must be odd, and at least 3", settings->window);
@@ -74,10 +74,10 @@ static terrace_status no_memory(const terrace_format *format, terrace_error *err
 }
 
 static bool prepare_kmeans(trc_segmenter *segmenter, int clusters) {
-    if (!segmenter->kmeans || clusters > segmenter->most_clusters) {
+    if (!segmenter->kmeans || clusters > segmenter->max_clusters) {
         trc_kmeans_destroy(segmenter->kmeans);
         segmenter->kmeans = trc_kmeans_create(clusters, trc_simd_best());
-        segmenter->most_clusters = clusters;
+        segmenter->max_clusters = clusters;
     }
     return segmenter->kmeans;
 }

@@ -31,12 +31,12 @@ terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_setti
  * labels differ. */
 void trc_labels_to_cracks(const uint16_t *labels, const trc_plane *frame, uint8_t *cracks);
 
-/* Beside a pixel's TRC_CRACK_* in an offer: they are creases, which have no step to speak for them.
- */
+/* Set with a pixel's TRC_CRACK_* in an offer when they are creases, which have no step in depth. */
 enum { TRC_OFFER_CREASE = 4 };
 
-/* Writes the boundaries worth offering to the default profile, from the labels that trc_segment
- * last gave: all those of k-means, but of planes only the creases between large faces. */
+/* Writes the boundaries worth offering to the default profile, from the labels that
+ * trc_segment_frame last gave: all those of k-means, but of planes only the creases between large
+ * faces. */
 void trc_segment_offer(const trc_segmenter *segmenter, const uint16_t *labels,
                        const trc_plane *frame, uint8_t *cracks);
 

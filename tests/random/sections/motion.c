@@ -8,20 +8,20 @@ static trc_camera_motion choose_camera_motion(choices *c, const trc_camera_motio
     bool wild = one_in(c, 4);
     if (one_in(c, 2)) {
         motion.inverse = one_in(c, 2);
-        motion.offset = (int32_t)any_signed(c, wild ? TRC_MOST_OFFSET : plane->highest / 4);
+        motion.offset = (int32_t)any_signed(c, wild ? TRC_MAX_OFFSET : plane->highest / 4);
     }
     if (one_in(c, 2))
-        motion.focal = (int32_t)any_signed(c, TRC_MOST_FOCAL);
+        motion.focal = (int32_t)any_signed(c, TRC_MAX_FOCAL);
     int64_t depth = 1 + plane->highest / 2;
     int64_t far =
-        motion.inverse ? (INT64_C(1) << TRC_NEARNESS_BITS) / depth : depth << TRC_DISTANCE_BITS;
-    far = wild || far / 4 > TRC_MOST_TRANSLATION ? TRC_MOST_TRANSLATION : far / 4;
+        motion.inverse ? (INT64_C(1) << TRC_INVERSE_DEPTH_BITS) / depth : depth << TRC_DEPTH_BITS;
+    far = wild || far / 4 > TRC_MAX_TRANSLATION ? TRC_MAX_TRANSLATION : far / 4;
     for (int i = 0; i < 3; i++) {
-        motion.rotation[i] = (int32_t)(any_signed(c, 255) * (TRC_MOST_ROTATION >> (wild ? 8 : 11)));
+        motion.rotation[i] = (int32_t)(any_signed(c, 255) * (TRC_MAX_ROTATION >> (wild ? 8 : 11)));
         motion.translation[i] = (int32_t)(any_signed(c, 15) * far / 15);
     }
-    motion.rotation_precision = from_to(c, 0, wild ? TRC_MOST_PRECISION : 12);
-    motion.translation_precision = from_to(c, 0, wild ? TRC_MOST_PRECISION : 6);
+    motion.rotation_precision = from_to(c, 0, wild ? TRC_MAX_PRECISION : 12);
+    motion.translation_precision = from_to(c, 0, wild ? TRC_MAX_PRECISION : 6);
     return motion;
 }
 
@@ -35,10 +35,10 @@ static void write_blocks(choices *c, trc_coder *coder, const trc_picture *refere
         if (one_in(c, 2))
             continue;
         if (!one_in(c, 3)) {
-            block.x = (int32_t)any_signed(c, one_in(c, 4) ? TRC_MOST_BLOCK_SHIFT : 7);
-            block.y = (int32_t)any_signed(c, one_in(c, 4) ? TRC_MOST_BLOCK_SHIFT : 7);
+            block.x = (int32_t)any_signed(c, one_in(c, 4) ? TRC_MAX_BLOCK_SHIFT : 7);
+            block.y = (int32_t)any_signed(c, one_in(c, 4) ? TRC_MAX_BLOCK_SHIFT : 7);
         }
-        block.offset = (int32_t)any_signed(c, one_in(c, 8) ? TRC_MOST_OFFSET : plane->highest / 8);
+        block.offset = (int32_t)any_signed(c, one_in(c, 8) ? TRC_MAX_OFFSET : plane->highest / 8);
         trc_code_block_motion(coder, &list, &block, plane);
         trc_move_block(&list.last, reference, prediction);
     }

@@ -1,41 +1,42 @@
-/* Completes a drawn prediction: what no pixel landed on is filled from the background. */
-#include "common/motion/canvas.h"
+/* Fills the pinholes and the disocclusions that forward warping leaves empty. */
+#include "common/motion/view.h"
 
 enum { SLOPE_BASE = 8 }; /* pixels over which a surface's slope is taken to continue it */
 
-/* Fills a gap of one pixel between a and b, and carries on the cracks that run across it. */
-static void bridge(const trc_canvas *canvas, ptrdiff_t at, ptrdiff_t step, int crossing) {
-    const trc_plane *plane = &canvas->plane;
+/* Fills one pixel between two others from the farther, or from both if they are one surface. It
+ * continues the `crossing` cracks. */
+static void fill_single(const trc_view *view, ptrdiff_t at, ptrdiff_t step, int crossing) {
+    const trc_plane *plane = &view->plane;
     ptrdiff_t a = at - step, b = at + step;
     if (plane->holes[a] ||
-        (!plane->holes[b] && trc_is_nearer(canvas, plane->samples[a], plane->samples[b])))
+        (!plane->holes[b] && trc_is_nearer(view, plane->samples[a], plane->samples[b])))
         a = b, b = at - step;
     plane->holes[at] = plane->holes[a];
     plane->samples[at] = plane->samples[a];
-    canvas->cracks[at] = canvas->cracks[a] & crossing;
-    if (!plane->holes[b] && trc_is_same_surface(canvas, plane->samples[a], plane->samples[b]))
+    view->cracks[at] = view->cracks[a] & crossing;
+    if (!plane->holes[b] && trc_is_same_surface(view, plane->samples[a], plane->samples[b]))
         plane->samples[at] = (plane->samples[a] + plane->samples[b] + 1) / 2;
 }
 
-/* Where the view grows, whole rows and columns of single pixels are skipped. */
-static void close_gaps(const trc_canvas *canvas) {
-    const trc_plane *plane = &canvas->plane;
+/* Where the view is magnified, warping skips whole rows and columns, one pixel wide. */
+static void fill_singles(const trc_view *view) {
+    const trc_plane *plane = &view->plane;
     const uint8_t *holes = plane->holes, *end = holes + trc_plane_pixels(plane);
     ptrdiff_t width = plane->width;
     for (const uint8_t *p = holes; (p = memchr(p, TRC_EMPTY, (size_t)(end - p))); p++) {
         ptrdiff_t at = p - holes, x = at % width;
         if (x > 0 && x + 1 < width && p[-1] != TRC_EMPTY && p[1] != TRC_EMPTY)
-            bridge(canvas, at, 1, TRC_CRACK_UP | TRC_CRACK_DOWN);
+            fill_single(view, at, 1, TRC_CRACK_UP | TRC_CRACK_DOWN);
         else if (at >= width && end - p > width && p[-width] != TRC_EMPTY && p[width] != TRC_EMPTY)
-            bridge(canvas, at, width, TRC_CRACK_LEFT | TRC_CRACK_RIGHT);
+            fill_single(view, at, width, TRC_CRACK_LEFT | TRC_CRACK_RIGHT);
     }
 }
 
 /* Continues the surface at `edge` over the next `count` pixels. There are `behind` pixels on its
  * other side. */
-static void continue_surface(const trc_canvas *canvas, ptrdiff_t edge, ptrdiff_t step,
-                             ptrdiff_t count, ptrdiff_t behind) {
-    const trc_plane *plane = &canvas->plane;
+static void extrapolate(const trc_view *view, ptrdiff_t edge, ptrdiff_t step, ptrdiff_t count,
+                        ptrdiff_t behind) {
+    const trc_plane *plane = &view->plane;
     const int32_t *samples = plane->samples + edge;
     const uint8_t *holes = plane->holes + edge;
     ptrdiff_t half = -step * (SLOPE_BASE / 2);
@@ -54,26 +55,26 @@ static void continue_surface(const trc_canvas *canvas, ptrdiff_t edge, ptrdiff_t
 
 /* Fills the pixels from `first` up to `end` of a row or column from their farther neighbour, or
  * with holes if they have none. */
-static void fill_gap(const trc_canvas *canvas, ptrdiff_t start, ptrdiff_t step, ptrdiff_t length,
+static void fill_gap(const trc_view *view, ptrdiff_t start, ptrdiff_t step, ptrdiff_t length,
                      ptrdiff_t first, ptrdiff_t end) {
-    const trc_plane *plane = &canvas->plane;
+    const trc_plane *plane = &view->plane;
     ptrdiff_t before = start + (first - 1) * step, after = start + end * step;
     if (end - first == length) {
         for (ptrdiff_t at = start; at < after; at += step)
             plane->holes[at] = 1;
     } else if (end == length ||
                (first > 0 && (plane->holes[before] ||
-                              (!plane->holes[after] && trc_is_nearer(canvas, plane->samples[after],
+                              (!plane->holes[after] && trc_is_nearer(view, plane->samples[after],
                                                                      plane->samples[before]))))) {
-        continue_surface(canvas, before, step, end - first, first - 1);
+        extrapolate(view, before, step, end - first, first - 1);
     } else {
-        continue_surface(canvas, after, -step, end - first, length - end - 1);
+        extrapolate(view, after, -step, end - first, length - end - 1);
     }
 }
 
-/* Short gaps are filled along rows. Long ones lie along the top or the bottom, and take columns. */
-static void fill_gaps(const trc_canvas *canvas) {
-    const trc_plane *plane = &canvas->plane;
+/* Short gaps are filled along rows. Long ones lie at the top or bottom, so they use columns. */
+static void fill_gaps(const trc_view *view) {
+    const trc_plane *plane = &view->plane;
     ptrdiff_t width = plane->width, height = plane->height;
     const uint8_t *holes = plane->holes, *stop = holes + trc_plane_pixels(plane);
     for (const uint8_t *p = holes; (p = memchr(p, TRC_EMPTY, (size_t)(stop - p)));) {
@@ -81,23 +82,23 @@ static void fill_gaps(const trc_canvas *canvas) {
         for (; end < width && *p == TRC_EMPTY; p++)
             end++;
         if (end - first <= width / SLOPE_BASE)
-            fill_gap(canvas, start, 1, width, first, end);
+            fill_gap(view, start, 1, width, first, end);
     }
     for (const uint8_t *p = holes; (p = memchr(p, TRC_EMPTY, (size_t)(stop - p))); p++) {
         ptrdiff_t first = (p - holes) / width, end = first;
         while (end < height && p[(end - first) * width] == TRC_EMPTY)
             end++;
-        fill_gap(canvas, (p - holes) % width, width, height, first, end);
+        fill_gap(view, (p - holes) % width, width, height, first, end);
     }
 }
 
-/* Each crack goes to the pixel that stores it. Rows are taken from the bottom, so that
- * a pixel's other two cracks are read before they are dropped. */
-static void gather_cracks(const trc_canvas *canvas) {
-    ptrdiff_t width = canvas->plane.width;
-    for (ptrdiff_t y = canvas->plane.height; y-- > 0;) {
-        uint8_t *row = canvas->cracks + y * width;
-        const uint8_t *holes = canvas->plane.holes + y * width;
+/* Moves right and down cracks to the pixels that a region map stores them in, and drops those
+ * beside holes. It starts from the bottom right, so that each is read before it is cleared. */
+static void gather_cracks(const trc_view *view) {
+    ptrdiff_t width = view->plane.width;
+    for (ptrdiff_t y = view->plane.height; y-- > 0;) {
+        uint8_t *row = view->cracks + y * width;
+        const uint8_t *holes = view->plane.holes + y * width;
         for (ptrdiff_t x = width - 1; x > 0; x--)
             row[x] |= row[x - 1] >> 2 & TRC_CRACK_LEFT;
         for (ptrdiff_t x = 1; x < width; x++)
@@ -109,12 +110,12 @@ static void gather_cracks(const trc_canvas *canvas) {
                           (((holes[x] | holes[x - width]) ^ 1) * TRC_CRACK_UP | TRC_CRACK_LEFT));
     }
     for (ptrdiff_t x = 0; x < width; x++)
-        canvas->cracks[x] &= TRC_CRACK_LEFT;
+        view->cracks[x] &= TRC_CRACK_LEFT;
 }
 
-void trc_canvas_finish(const trc_canvas *canvas) {
-    close_gaps(canvas);
-    fill_gaps(canvas);
-    if (canvas->has_cracks)
-        gather_cracks(canvas);
+void trc_fill_view(const trc_view *view) {
+    fill_singles(view);
+    fill_gaps(view);
+    if (view->has_cracks)
+        gather_cracks(view);
 }

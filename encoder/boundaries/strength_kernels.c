@@ -1,12 +1,13 @@
-/* Measures how much of a step in depth each crack is. */
+/* Measures each crack's strength: an edge detector for steps in depth. */
 #include "encoder/boundaries/graph.h"
 
 #define INLINE static inline __attribute__((always_inline))
 
 /* How much of the slope on each side comes off a step. */
 static const float SLOPE_SHARE = 0.55F;
-/* What is left of a step beside a greater one. It leads a boundary round a flying pixel. */
-static const float LESSER_SHARE = 0.75F;
+/* The share kept of a step beside a greater one. This soft non-maximum suppression leads a boundary
+ * round a flying pixel. */
+static const float NON_MAXIMUM_SHARE = 0.75F;
 
 /* A float's exponent and first three bits are its logarithm in eighths of an octave. */
 INLINE int32_t eighths_of(float value) {
@@ -16,8 +17,7 @@ INLINE int32_t eighths_of(float value) {
 }
 
 INLINE uint8_t as_level(int32_t level) {
-    level = level < 0 ? 0 : level;
-    return (uint8_t)(level < LEVELS ? level : LEVELS - 1);
+    return (uint8_t)trc_clamp32(level, 0, LEVELS - 1);
 }
 
 /* The strength of a step between two others: what the slope on either side does not explain. Masks
@@ -25,9 +25,10 @@ INLINE uint8_t as_level(int32_t level) {
 INLINE uint8_t strength_of(int32_t before, int32_t step, int32_t after) {
     int32_t sign = step >> 31;
     before = (before ^ sign) - sign, step = (step ^ sign) - sign, after = (after ^ sign) - sign;
-    float slope = (float)((before > 0 ? before : 0) + (after > 0 ? after : 0));
-    float lesser = (float)((step <= before) | (step < after));
-    float excess = ((float)step - SLOPE_SHARE * slope) * (1 - (1 - LESSER_SHARE) * lesser);
+    float slope = (float)(trc_max(before, 0) + trc_max(after, 0));
+    float non_maximum = (float)((step <= before) | (step < after));
+    float excess =
+        ((float)step - SLOPE_SHARE * slope) * (1 - (1 - NON_MAXIMUM_SHARE) * non_maximum);
     return as_level(eighths_of(excess) + UNIT_STRENGTH);
 }
 
@@ -52,22 +53,34 @@ INLINE void measure_run(const trc_plane *source, ptrdiff_t first, ptrdiff_t coun
     }
 }
 
-/* The same in stretches, most of which have no hole. The last overlaps the one before, which is
- * quicker than a ragged end. */
+/* The same in batches, most of which have no hole. The last overlaps the one before, which is
+ * faster than a partial batch. */
 INLINE void measure_row(const trc_plane *source, ptrdiff_t first, ptrdiff_t count, ptrdiff_t back,
                         ptrdiff_t across, ptrdiff_t on, uint8_t *restrict strengths) {
-    enum { STRETCH = 64 };
-    if (count < STRETCH) {
+    enum { BATCH = 64 };
+    if (count < BATCH) {
         measure_run(source, first, count, back, across, on, strengths);
         return;
     }
-    for (ptrdiff_t next = 0; next < count; next += STRETCH) {
-        ptrdiff_t at = next + STRETCH < count ? next : count - STRETCH;
-        measure_run(source, first + at, STRETCH, back, across, on, strengths + at);
+    for (ptrdiff_t next = 0; next < count; next += BATCH) {
+        ptrdiff_t at = next + BATCH < count ? next : count - BATCH;
+        measure_run(source, first + at, BATCH, back, across, on, strengths + at);
     }
 }
 
-INLINE void measure(trc_graph *graph) {
+static void mark_anchors(trc_graph *graph) {
+    ptrdiff_t width = graph->source.width, height = graph->source.height;
+    memset(graph->corners - graph->stride, CORNER_ANCHOR, (size_t)graph->plane);
+    for (ptrdiff_t y = 1; y < height; y++) {
+        const uint8_t *below = graph->source.holes + y * width, *above = below - width;
+        uint8_t *restrict corners = graph->corners + y * graph->stride;
+        for (ptrdiff_t x = 1; x < width; x++)
+            corners[x] = (above[x - 1] | above[x] | below[x - 1] | below[x]) * CORNER_ANCHOR;
+    }
+}
+
+static void measure(trc_graph *graph) {
+    mark_anchors(graph);
     const trc_plane *source = &graph->source;
     ptrdiff_t width = source->width, height = source->height;
     for (ptrdiff_t y = 0; y < height; y++) {
@@ -85,39 +98,6 @@ INLINE void measure(trc_graph *graph) {
     }
 }
 
-#ifdef TRC_X86
-TRC_TARGET_AVX2 static void measure_avx2(trc_graph *graph) {
-    measure(graph);
-}
-
-TRC_TARGET_AVX512 static void measure_avx512(trc_graph *graph) {
-    measure(graph);
-}
-#endif
-
-static void mark_anchors(trc_graph *graph) {
-    ptrdiff_t width = graph->source.width, height = graph->source.height;
-    memset(graph->corners - graph->stride, CORNER_ANCHOR, (size_t)graph->plane);
-    for (ptrdiff_t y = 1; y < height; y++) {
-        const uint8_t *below = graph->source.holes + y * width, *above = below - width;
-        uint8_t *restrict corners = graph->corners + y * graph->stride;
-        for (ptrdiff_t x = 1; x < width; x++)
-            corners[x] = (above[x - 1] | above[x] | below[x - 1] | below[x]) * CORNER_ANCHOR;
-    }
-}
-
-void trc_measure_steps(trc_graph *graph) {
-    static void (*const MEASURE[TRC_SIMD_AVX512 + 1])(trc_graph *) = {
-        measure,
-#ifdef TRC_X86
-        measure_avx2,
-        measure_avx512,
-#endif
-    };
-    MEASURE[graph->simd](graph);
-    mark_anchors(graph);
-}
-
 static void weigh_run(const float *weights, ptrdiff_t across, ptrdiff_t count,
                       uint8_t *restrict strengths) {
     /* A step counts by the root of the mean weight beside it. */
@@ -127,7 +107,7 @@ static void weigh_run(const float *weights, ptrdiff_t across, ptrdiff_t count,
     }
 }
 
-void trc_weigh_steps(trc_graph *graph) {
+static void weigh(trc_graph *graph) {
     ptrdiff_t width = graph->source.width;
     for (ptrdiff_t y = 0; y < graph->source.height; y++) {
         uint8_t *east = graph->strengths + y * graph->stride;
@@ -136,3 +116,5 @@ void trc_weigh_steps(trc_graph *graph) {
         weigh_run(graph->weights + y * width + 1, 1, width - 1, east + graph->plane + 1);
     }
 }
+
+const trc_strength_kernels TRC_KERNEL(trc_strength_kernels) = {measure, weigh};

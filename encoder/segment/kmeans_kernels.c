@@ -1,22 +1,12 @@
-/* The inner loops of k-means. Each is written once, without branches or sums across points, and
- * compiled for every vector width; so all widths give the same bits. */
-#include "encoder/segment/features.h"
+/* The inner loops of k-means. They have no sums across points, so every SIMD level gives the same
+ * bits. */
+#include "encoder/segment/kmeans.h"
 
 #include <math.h>
 #include <string.h>
 
-#define KERNEL static inline __attribute__((always_inline))
-
-void trc_srgb_table(float linear[256]) {
-    for (int code = 0; code < 256; code++) {
-        double value = code / 255.0;
-        linear[code] =
-            (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
-    }
-}
-
 /* A third of the exponent is within 4% of the root; one step of Halley's method leaves 0.003%. */
-KERNEL float cube_root(float value) {
+static inline float cube_root(float value) {
     int32_t bits;
     memcpy(&bits, &value, sizeof bits);
     bits = (int32_t)((float)bits * (1.0F / 3)) + 0x2a5119f2;
@@ -27,13 +17,13 @@ KERNEL float cube_root(float value) {
 }
 
 /* CIELab's curve: a cube root, continued below the knee by its tangent. */
-KERNEL float lab_curve(float value) {
+static inline float lab_curve(float value) {
     const float knee = 216.0F / 24389, slope = 841.0F / 108;
     float below = 0.5F * (value - knee - fabsf(value - knee));
     return cube_root(value - below) + slope * below;
 }
 
-KERNEL void to_lab(trc_point_block *block, float weight) {
+static void to_lab(trc_point_block *block, float weight) {
     for (int i = 0; i < TRC_BLOCK_POINTS; i++) {
         float r = block->feature[0][i], g = block->feature[1][i], b = block->feature[2][i];
         float x = lab_curve(0.433953F * r + 0.376219F * g + 0.189828F * b);
@@ -45,12 +35,13 @@ KERNEL void to_lab(trc_point_block *block, float weight) {
     }
 }
 
-KERNEL float gap(const trc_point_block *block, int point, const trc_centre *centre, int feature) {
+static inline float gap(const trc_point_block *block, int point, const trc_centre *centre,
+                        int feature) {
     float difference = block->feature[feature][point] - centre->feature[feature];
     return difference * difference;
 }
 
-KERNEL void claim(trc_point_block *block, const trc_centre *centres, int first, int end) {
+static void assign(trc_point_block *block, const trc_centre *centres, int first, int end) {
     for (int32_t index = first; index < end; index++) {
         const trc_centre c = centres[index];
         for (int i = 0; i < TRC_BLOCK_POINTS; i++) {
@@ -64,29 +55,4 @@ KERNEL void claim(trc_point_block *block, const trc_centre *centres, int first, 
     }
 }
 
-#define COMPILE_KERNELS(level)                                                                     \
-    TRC_TARGET_##level static void to_lab_##level(trc_point_block *block, float weight) {          \
-        to_lab(block, weight);                                                                     \
-    }                                                                                              \
-    TRC_TARGET_##level static void claim_##level(trc_point_block *block,                           \
-                                                 const trc_centre *centres, int first, int end) {  \
-        claim(block, centres, first, end);                                                         \
-    }
-
-#ifdef TRC_X86
-COMPILE_KERNELS(AVX2)
-COMPILE_KERNELS(AVX512)
-#endif
-
-trc_feature_kernels trc_feature_kernels_for(trc_simd simd) {
-    switch (simd) {
-#ifdef TRC_X86
-    case TRC_SIMD_AVX512:
-        return (trc_feature_kernels){to_lab_AVX512, claim_AVX512};
-    case TRC_SIMD_AVX2:
-        return (trc_feature_kernels){to_lab_AVX2, claim_AVX2};
-#endif
-    default:
-        return (trc_feature_kernels){to_lab, claim};
-    }
-}
+const trc_kmeans_kernels TRC_KERNEL(trc_kmeans_kernels) = {to_lab, assign};

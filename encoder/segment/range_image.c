@@ -1,31 +1,29 @@
-/* From depth to nearness, and the paper's pre-filter: a median against impulses, then a Gaussian.
- */
-#include "encoder/segment/relief.h"
-
-#include "encoder/segment/noise.h"
+/* Inverts depth, and applies Mazouzi and Batouche's pre-filter: a median, then a Gaussian. */
+#include "encoder/segment/range_image.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-static const float NEAREST = 1.0F / 1024; /* of the far end; nearer points are pushed back to it */
-static const float SAME_SURFACE = 3;      /* deviations: a pair further off is across an edge */
+static const float MIN_DEPTH =
+    1.0F / 1024;                     /* of the far end; nearer points are pushed back to it */
+static const float SAME_SURFACE = 3; /* deviations: a pair further off is across an edge */
 
 /* Together a deviation of 1.3 pixels. More steadies the tangent planes, and rounds the creases. */
 static const float BLUR_SHARE = 0.6F; /* of the two neighbours */
 enum { BLUR_PASSES = 3 };
 
-bool trc_relief_init(trc_relief *relief, trc_cloud *cloud) {
-    *relief = (trc_relief){cloud, .width = cloud->width, .height = cloud->height};
-    relief->filtered = calloc(trc_cloud_pixels(cloud), sizeof *relief->filtered);
-    relief->noise = calloc(trc_cloud_pixels(cloud), sizeof *relief->noise);
-    relief->levels = malloc(TRC_NOISE_LEVELS);
-    return relief->filtered && relief->noise && relief->levels;
+bool trc_range_image_init(trc_range_image *range, trc_cloud *cloud) {
+    *range = (trc_range_image){cloud, .width = cloud->width, .height = cloud->height};
+    range->filtered = calloc(trc_cloud_pixels(cloud), sizeof *range->filtered);
+    range->noise = calloc(trc_cloud_pixels(cloud), sizeof *range->noise);
+    range->levels = malloc(TRC_NOISE_LEVELS);
+    return range->filtered && range->noise && range->levels;
 }
 
-void trc_relief_free(trc_relief *relief) {
-    free(relief->filtered);
-    free(relief->noise);
-    free(relief->levels);
+void trc_range_image_free(trc_range_image *range) {
+    free(range->filtered);
+    free(range->noise);
+    free(range->levels);
 }
 
 /* The middle of three evenly spaced points of a plane is the mean of the others if the values are
@@ -52,37 +50,37 @@ static bool looks_like_disparity(const trc_cloud *cloud) {
     return votes > 0;
 }
 
-static void find_nearness(trc_relief *relief) {
-    const trc_cloud *cloud = relief->cloud;
+static void invert_depth(trc_range_image *range) {
+    const trc_cloud *cloud = range->cloud;
     const terrace_camera *camera = &cloud->info.camera;
-    float *values = relief->nearness;
+    float *values = range->inverse_depth;
     size_t pixels = trc_cloud_pixels(cloud);
     bool unknown = camera->meaning == TERRACE_MEANING_UNKNOWN && camera->unit == 0;
     if (unknown && looks_like_disparity(cloud)) {
-        const float least = 1.0F / 16; /* an offset keeps planes planar and nearness positive */
-        float lowest = least;
+        const float min = 1.0F / 16; /* an offset keeps planes planar and inverse depth positive */
+        float lowest = min;
         for (size_t i = 0; i < pixels; i++)
             lowest = values[i] < lowest ? values[i] : lowest;
         for (size_t i = 0; i < pixels; i++)
-            values[i] += least - lowest;
-        relief->stored_is_nearness = true;
+            values[i] += min - lowest;
+        range->stored_is_inverse = true;
         return;
     }
     for (size_t i = 0; i < pixels; i++)
-        values[i] = 1 / (fabsf(values[i]) < NEAREST ? NEAREST : fabsf(values[i]));
-    relief->stored_is_nearness = cloud->inverse;
+        values[i] = 1 / (fabsf(values[i]) < MIN_DEPTH ? MIN_DEPTH : fabsf(values[i]));
+    range->stored_is_inverse = cloud->inverse;
 }
 
-static float lesser(float a, float b) {
+static float min_float(float a, float b) {
     return a < b ? a : b;
 }
 
-static float greater(float a, float b) {
+static float max_float(float a, float b) {
     return a > b ? a : b;
 }
 
 static float median_of_three(float a, float b, float c) {
-    return greater(lesser(a, b), lesser(greater(a, b), c));
+    return max_float(min_float(a, b), min_float(max_float(a, b), c));
 }
 
 /* The median of the centre and its two neighbours along a line, which leaves any plane as it is. */
@@ -99,9 +97,9 @@ static float line_blur(const float *centre, ptrdiff_t step, float noise) {
 }
 
 /* Both filters are separable. This runs one along rows or columns; the frame's rim is copied. */
-static void filter_lines(const trc_relief *relief, bool median, ptrdiff_t step,
+static void filter_lines(const trc_range_image *range, bool median, ptrdiff_t step,
                          const float *restrict from, float *restrict to) {
-    size_t pixels = trc_cloud_pixels(relief->cloud), width = relief->width;
+    size_t pixels = trc_cloud_pixels(range->cloud), width = range->width;
     memcpy(to, from, pixels * sizeof *to);
     for (size_t row = width; row + width < pixels; row += width) {
         if (median) {
@@ -109,20 +107,20 @@ static void filter_lines(const trc_relief *relief, bool median, ptrdiff_t step,
                 to[i] = line_median(from + i, step);
         } else {
             for (size_t i = row + 1; i < row + width - 1; i++)
-                to[i] = line_blur(from + i, step, relief->noise[i]);
+                to[i] = line_blur(from + i, step, range->noise[i]);
         }
     }
 }
 
-void trc_relief_load(trc_relief *relief) {
-    relief->nearness = relief->cloud->z;
-    find_nearness(relief);
-    trc_estimate_noise(relief);
-    float *spare = (float *)relief->cloud->queue;
-    filter_lines(relief, true, 1, relief->nearness, spare);
-    filter_lines(relief, true, relief->width, spare, relief->filtered);
+void trc_range_image_load(trc_range_image *range) {
+    range->inverse_depth = range->cloud->z;
+    invert_depth(range);
+    trc_estimate_noise(range);
+    float *spare = (float *)range->cloud->queue;
+    filter_lines(range, true, 1, range->inverse_depth, spare);
+    filter_lines(range, true, range->width, spare, range->filtered);
     for (int pass = 0; pass < BLUR_PASSES; pass++) {
-        filter_lines(relief, false, 1, relief->filtered, spare);
-        filter_lines(relief, false, relief->width, spare, relief->filtered);
+        filter_lines(range, false, 1, range->filtered, spare);
+        filter_lines(range, false, range->width, spare, range->filtered);
     }
 }

@@ -1,6 +1,6 @@
 /* Finds blocks that moved on their own. */
-#ifndef TRC_SEARCH_H
-#define TRC_SEARCH_H
+#ifndef TRC_MOTION_BLOCK_SEARCH_H
+#define TRC_MOTION_BLOCK_SEARCH_H
 
 #include "common/motion/motion.h"
 

@@ -1,11 +1,11 @@
-/* Tidying a label map: small detached pieces, and labels that no pixel has. */
-#include "encoder/segment/pieces.h"
+/* Tidying a label map: small detached components, and labels that no pixel has. */
+#include "encoder/segment/components.h"
 
-enum { SETTLED, LOOSE, GATHERED };
+enum { FINAL, SMALL, QUEUED };
 enum { SMOOTH_VOTES = 16 }; /* what a smooth crack counts for, against 1 for a step */
 
-/* The pieces are a union-find forest over the first pixels of the rows' runs. A root holds minus
- * its piece's size. */
+/* The components are a union-find forest over the first pixels of the rows' runs. A root holds
+ * minus its component's size. */
 static int32_t find_root(int32_t *parents, int32_t run) {
     while (parents[run] >= 0) {
         int32_t parent = parents[run];
@@ -26,7 +26,7 @@ static void unite(int32_t *parents, int32_t a, int32_t b) {
     parents[smaller] = larger;
 }
 
-static void find_pieces(const trc_cloud *cloud, const uint16_t *labels, int32_t *parents) {
+static void find_components(const trc_cloud *cloud, const uint16_t *labels, int32_t *parents) {
     int32_t width = cloud->width, pixels = (int32_t)trc_cloud_pixels(cloud);
     for (int32_t row = 0; row < pixels; row += width) {
         int32_t above = row - width, above_end = above;
@@ -47,13 +47,13 @@ static void find_pieces(const trc_cloud *cloud, const uint16_t *labels, int32_t 
     }
 }
 
-static void mark_loose_pieces(trc_cloud *cloud, const uint16_t *labels, trc_piece_tally *tallies,
-                              int min_size) {
+static void mark_small_components(trc_cloud *cloud, const uint16_t *labels,
+                                  trc_label_state *label_states, int min_size) {
     int32_t *parents = cloud->queue, width = cloud->width;
     int32_t pixels = (int32_t)trc_cloud_pixels(cloud);
     for (int32_t row = 0; row < pixels; row += width)
         for (int32_t run = row; run < row + width; run = trc_run_end(labels, run, row + width)) {
-            int32_t *largest = &tallies[labels[run]].main_piece;
+            int32_t *largest = &label_states[labels[run]].largest;
             if (parents[run] < (*largest < 0 ? 0 : parents[*largest]))
                 *largest = run;
         }
@@ -61,113 +61,114 @@ static void mark_loose_pieces(trc_cloud *cloud, const uint16_t *labels, trc_piec
         for (int32_t run = row, end; run < row + width; run = end) {
             end = trc_run_end(labels, run, row + width);
             int32_t root = find_root(parents, run);
-            bool loose =
-                labels[run] && -parents[root] < min_size && root != tallies[labels[run]].main_piece;
-            memset(cloud->marks + run, loose ? LOOSE : SETTLED, end - run);
+            bool small = labels[run] && -parents[root] < min_size &&
+                         root != label_states[labels[run]].largest;
+            memset(cloud->marks + run, small ? SMALL : FINAL, end - run);
         }
 }
 
 typedef struct {
     trc_cloud *cloud;
     uint16_t *labels;
-    trc_piece_tally *tallies;
+    trc_label_state *label_states;
     float smooth_step;
-    int32_t queued; /* pixels in the cloud's queue: those of the pieces settled so far */
+    int32_t queued; /* pixels in the cloud's queue: those of the components final so far */
 } absorber;
 
 static bool is_smooth(const absorber *work, int32_t a, int32_t b) {
     return fabsf(work->cloud->z[a] - work->cloud->z[b]) <= work->smooth_step;
 }
 
-/* Queues the loose piece at `pixel`, and gives it the label of the settled neighbour that it
+/* Queues the small component at `pixel`, and gives it the label of the final neighbour that it
  * borders most; with no such neighbour it keeps its own. */
-static void settle_piece(absorber *work, int32_t pixel) {
+static void absorb_component(absorber *work, int32_t pixel) {
     int32_t *queue = work->cloud->queue, first = work->queued, around[4];
     uint8_t *marks = work->cloud->marks;
     uint16_t *labels = work->labels, own = labels[pixel], chosen = own;
     queue[work->queued++] = pixel;
-    marks[pixel] = GATHERED;
+    marks[pixel] = QUEUED;
     for (int32_t i = first; i < work->queued; i++)
         for (int n = trc_cloud_neighbours(work->cloud, queue[i], around); n--;) {
             uint16_t label = labels[around[n]];
-            if (marks[around[n]] == LOOSE && label == own) {
-                marks[around[n]] = GATHERED;
+            if (marks[around[n]] == SMALL && label == own) {
+                marks[around[n]] = QUEUED;
                 queue[work->queued++] = around[n];
-            } else if (marks[around[n]] == SETTLED && label) {
-                work->tallies[label].votes +=
+            } else if (marks[around[n]] == FINAL && label) {
+                work->label_states[label].votes +=
                     is_smooth(work, queue[i], around[n]) ? SMOOTH_VOTES : 1;
-                if (work->tallies[label].votes > work->tallies[chosen].votes)
+                if (work->label_states[label].votes > work->label_states[chosen].votes)
                     chosen = label;
             }
         }
     for (int32_t i = first; i < work->queued; i++) {
         for (int n = trc_cloud_neighbours(work->cloud, queue[i], around); n--;)
-            work->tallies[labels[around[n]]].votes = 0;
+            work->label_states[labels[around[n]]].votes = 0;
         labels[queue[i]] = chosen;
-        marks[queue[i]] = SETTLED;
+        marks[queue[i]] = FINAL;
     }
 }
 
 typedef enum { CONTACT_SMOOTH, CONTACT_ANY, CONTACT_NONE } contact;
 
-static bool touches_settled(const absorber *work, int32_t pixel, contact needed) {
+static bool touches_final(const absorber *work, int32_t pixel, contact needed) {
     int32_t around[4];
     for (int n = trc_cloud_neighbours(work->cloud, pixel, around); n--;)
-        if (work->cloud->marks[around[n]] == SETTLED && work->labels[around[n]] &&
+        if (work->cloud->marks[around[n]] == FINAL && work->labels[around[n]] &&
             (needed != CONTACT_SMOOTH || is_smooth(work, pixel, around[n])))
             return true;
     return needed == CONTACT_NONE;
 }
 
-/* Settles the loose pieces that the queued pixels from `next` on lead to. */
-static void spread(absorber *work, int32_t next, contact needed) {
+/* Absorbs the small components that the queued pixels from `next` on lead to. */
+static void propagate(absorber *work, int32_t next, contact needed) {
     int32_t around[4];
     for (; next < work->queued; next++) {
         int32_t pixel = work->cloud->queue[next];
         for (int n = trc_cloud_neighbours(work->cloud, pixel, around); n--;)
-            if (work->cloud->marks[around[n]] == LOOSE &&
+            if (work->cloud->marks[around[n]] == SMALL &&
                 (needed != CONTACT_SMOOTH || is_smooth(work, pixel, around[n])))
-                settle_piece(work, around[n]);
+                absorb_component(work, around[n]);
     }
 }
 
-void trc_absorb_pieces(trc_cloud *cloud, uint16_t *labels, trc_piece_tally *tallies,
-                       int label_count, int min_size, float smooth_step) {
+void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *label_states,
+                           int label_count, int min_size, float smooth_step) {
     for (int label = 0; label <= label_count; label++)
-        tallies[label] = (trc_piece_tally){.main_piece = -1};
-    find_pieces(cloud, labels, cloud->queue);
-    mark_loose_pieces(cloud, labels, tallies, min_size);
+        label_states[label] = (trc_label_state){.largest = -1};
+    find_components(cloud, labels, cloud->queue);
+    mark_small_components(cloud, labels, label_states, min_size);
 
-    /* Pieces join across steps only once no smooth way is left; islands among holes come last. */
-    absorber work = {cloud, labels, tallies, smooth_step, 0};
+    /* Components join across steps only once no smooth way is left; islands among holes come last.
+     */
+    absorber work = {cloud, labels, label_states, smooth_step, 0};
     const uint8_t *marks = cloud->marks, *end = marks + trc_cloud_pixels(cloud);
     for (contact needed = CONTACT_SMOOTH; needed <= CONTACT_NONE; needed++) {
         int32_t first = work.queued;
-        for (const uint8_t *at = marks; (at = memchr(at, LOOSE, end - at)); at++) {
-            if (!touches_settled(&work, (int32_t)(at - marks), needed))
+        for (const uint8_t *at = marks; (at = memchr(at, SMALL, end - at)); at++) {
+            if (!touches_final(&work, (int32_t)(at - marks), needed))
                 continue;
-            settle_piece(&work, (int32_t)(at - marks));
+            absorb_component(&work, (int32_t)(at - marks));
             if (needed == CONTACT_NONE) {
-                spread(&work, first, needed);
+                propagate(&work, first, needed);
                 first = work.queued;
             }
         }
-        spread(&work, first, needed);
+        propagate(&work, first, needed);
     }
 }
 
-int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_piece_tally *tallies,
+int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_label_state *label_states,
                          int label_count) {
     for (int label = 0; label <= label_count; label++)
-        tallies[label].new_label = 0;
+        label_states[label].new_label = 0;
     for (size_t i = 0; i < pixels; i++)
-        tallies[labels[i]].new_label = 1;
+        label_states[labels[i]].new_label = 1;
     int used = 0;
-    tallies[0].new_label = 0;
+    label_states[0].new_label = 0;
     for (int label = 1; label <= label_count; label++)
-        if (tallies[label].new_label)
-            tallies[label].new_label = (uint16_t)++used;
+        if (label_states[label].new_label)
+            label_states[label].new_label = (uint16_t)++used;
     for (size_t i = 0; used < label_count && i < pixels; i++)
-        labels[i] = tallies[labels[i]].new_label;
+        labels[i] = label_states[labels[i]].new_label;
     return used;
 }

@@ -1,17 +1,18 @@
-/* Finds blocks that moved on their own, by a shrinking pattern search on every other pixel. */
-#include "encoder/motion/search.h"
+/* Finds blocks that moved on their own, by a diamond search with a halving step. */
+#include "encoder/motion/block_search.h"
 
 #include <stdlib.h>
 
 #include "common/bitstream/bits.h"
+#include "common/dsp/minmax.h"
 
 /* Costs are about the bits of each sampled difference. */
 enum {
     STRIDE = 2,
-    MOST_BITS = 2, /* low, so that a misplaced edge, which the sample coder mends, counts little */
-    LEAST_GAIN = 64, /* to pay for a block's motion and for the seams around it */
+    MAX_BITS = 2,  /* low, so that a misplaced edge, which is cheap to correct, counts little */
+    MIN_GAIN = 64, /* to pay for a block's motion and for the seams around it */
     GAIN_PERCENT = 65,
-    NEW_SHIFT = 8,
+    NEW_SHIFT_COST = 8,
     FIRST_STEP = 8,
     PROBES = 3 /* a side, for the depth offset */
 };
@@ -31,12 +32,11 @@ static inline size_t shifted(const trc_plane *plane, int x, int y) {
 }
 
 static inline int bits_of(const block *b, int32_t difference) {
-    int bits = trc_bit_length((uint64_t)(abs(difference) * b->per_noise >> 16));
-    return bits < MOST_BITS ? bits : MOST_BITS;
+    return trc_min(trc_bit_length((uint64_t)(abs(difference) * b->per_noise >> 16)), MAX_BITS);
 }
 
-/* Counts how the difference changes from each sampled pixel to the next, since the sample coder
- * mends an even one cheaply. Gives up at `limit`. */
+/* Counts how the residual changes from each sampled pixel to the next, since a constant one is
+ * cheap to code. Gives up at `limit`. */
 static int cost_of(const block *b, const trc_plane *from, trc_block_motion motion, int limit) {
     const trc_plane *source = b->search->source;
     int32_t above[TRC_BLOCK_SIDE / STRIDE] = {0};
@@ -47,7 +47,7 @@ static int cost_of(const block *b, const trc_plane *from, trc_block_motion motio
             size_t at = (size_t)y * (size_t)source->width + (size_t)x;
             size_t other = shifted(from, x + motion.x, y + motion.y);
             if (source->holes[at] || from->holes[other]) {
-                cost += source->holes[at] ? 0 : MOST_BITS;
+                cost += source->holes[at] ? 0 : MAX_BITS;
                 continue;
             }
             int32_t difference = source->samples[at] - from->samples[other] - motion.offset;
@@ -79,9 +79,9 @@ static int32_t offset_for(const block *b, const trc_plane *reference, int shift_
     return differs ? sorted[count / 2] : b->last->offset;
 }
 
-/* The part of the standing cost that is worth saving: none of it for an even difference, nor for
- * holes, which come and go at random. */
-static int standing_cost(const block *b) {
+/* The cost without block motion. It leaves out a constant residual, and holes, which come and go at
+ * random. */
+static int unmoved_cost(const block *b) {
     const trc_plane *source = b->search->source, *prediction = b->search->prediction;
     int uncovered = 0;
     for (int y = b->top; y < b->bottom; y += STRIDE)
@@ -90,14 +90,14 @@ static int standing_cost(const block *b) {
             uncovered += !source->holes[at] && prediction->holes[at];
         }
     trc_block_motion still = {.offset = offset_for(b, prediction, 0, 0)};
-    return cost_of(b, prediction, still, INT16_MAX) - MOST_BITS * uncovered;
+    return cost_of(b, prediction, still, INT16_MAX) - MAX_BITS * uncovered;
 }
 
 static bool try_shift(block *b, int x, int y) {
-    if (abs(x) > TRC_MOST_BLOCK_SHIFT || abs(y) > TRC_MOST_BLOCK_SHIFT)
+    if (abs(x) > TRC_MAX_BLOCK_SHIFT || abs(y) > TRC_MAX_BLOCK_SHIFT)
         return false;
     trc_block_motion motion = {b->best.index, x, y, offset_for(b, b->search->reference, x, y)};
-    int cost = (x == b->last->x && y == b->last->y ? 0 : NEW_SHIFT) +
+    int cost = (x == b->last->x && y == b->last->y ? 0 : NEW_SHIFT_COST) +
                2 * trc_bit_length((uint64_t)abs(motion.offset - b->last->offset));
     cost += cost_of(b, b->search->reference, motion, b->best_cost - cost);
     if (cost >= b->best_cost)
@@ -118,12 +118,11 @@ bool trc_search_block(const trc_block_search *search, int index, const trc_block
                .per_noise = (int64_t)(65536 / search->noise),
                .best.index = index,
                .best_cost = INT16_MAX};
-    b.right = (int)trc_clamp(b.left + TRC_BLOCK_SIDE, 0, source->width);
-    b.bottom = (int)trc_clamp(b.top + TRC_BLOCK_SIDE, 0, source->height);
-    int standing = standing_cost(&b);
-    int wanted = standing * (100 - GAIN_PERCENT) / 100;
-    wanted = wanted < standing - LEAST_GAIN ? wanted : standing - LEAST_GAIN;
-    if (wanted <= 0)
+    b.right = trc_min(b.left + TRC_BLOCK_SIDE, source->width);
+    b.bottom = trc_min(b.top + TRC_BLOCK_SIDE, source->height);
+    int unmoved = unmoved_cost(&b);
+    int max_cost = trc_min(unmoved * (100 - GAIN_PERCENT) / 100, unmoved - MIN_GAIN);
+    if (max_cost <= 0)
         return false;
     try_shift(&b, last->x, last->y);
     try_shift(&b, 0, 0);
@@ -136,5 +135,5 @@ bool trc_search_block(const trc_block_search *search, int index, const trc_block
         step = moved ? step : step / 2;
     }
     *found = b.best;
-    return b.best_cost < wanted;
+    return b.best_cost < max_cost;
 }
