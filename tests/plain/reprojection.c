@@ -35,7 +35,7 @@ static pixel *pixel_at(const view *v, integer x, integer y) {
     return is_inside(v->from, x, y) ? &v->pixels[y * v->width + x] : NULL;
 }
 
-static void aim(view *v) {
+static void set_up_camera(view *v) {
     const integer *r = v->camera->rotation;
     integer one = shl(1, 22), norm = r[0] * r[0] + r[1] * r[1] + r[2] * r[2];
     v->focal = shl(max(v->width, v->height), 6) * (v->camera->focal + 111) / 128;
@@ -60,11 +60,11 @@ static integer limit(integer v, integer n) {
     return clamp(v, -n, n);
 }
 
-static integer along(integer before, integer after, bool barred_before, bool barred_after,
+static integer along(integer before, integer after, bool blocked_before, bool blocked_after,
                      integer t) {
-    after = barred_after ? 0 : limit(after, shl(1, 17));
-    before = barred_before ? after : limit(before, shl(1, 17));
-    if (barred_after)
+    after = blocked_after ? 0 : limit(after, shl(1, 17));
+    before = blocked_before ? after : limit(before, shl(1, 17));
+    if (blocked_after)
         after = before;
     integer a = limit(before, 3 * absolute(after) + 1);
     integer b = limit(after, 3 * absolute(before) + 1);
@@ -79,29 +79,30 @@ static bool has_crack(const view *v, integer x, integer y, int side) {
     return side == LEFT || side == RIGHT ? v->cracks->left[i] : v->cracks->up[i];
 }
 
-// What valid pixel (x, y) brings to the place (to_x, to_y), where its depth has grown by `growth`.
-static pixel carried(const view *v, integer x, integer y, integer to_x, integer to_y,
-                     integer growth) {
+// What valid pixel (x, y) draws at the position (to_x, to_y), where its depth has grown by
+// `growth`.
+static pixel projected(const view *v, integer x, integer y, integer to_x, integer to_y,
+                       integer growth) {
     pixel p = {.kind = VALID};
     integer s = sample_at(v->from, x, y), beside[4];
-    bool barred[4];
+    bool blocked[4];
     for (int side = 0; side < 4; side++) {
         bool shut = !is_valid(v->from, x + side_x[side], y + side_y[side]);
         bool cracked = !shut && has_crack(v, x, y, side);
-        barred[side] = shut || cracked;
+        blocked[side] = shut || cracked;
         beside[side] = shut ? 0 : sample_at(v->from, x + side_x[side], y + side_y[side]);
         p.crack[side] = cracked && (side == LEFT || side == UP ? !nearer(v, beside[side], s)
                                                                : nearer(v, s, beside[side]));
     }
     integer value = shl(s, 6) + growth + 32;
     value +=
-        along(s - beside[LEFT], beside[RIGHT] - s, barred[LEFT], barred[RIGHT], 32 - (to_x & 63));
-    value += along(s - beside[UP], beside[DOWN] - s, barred[UP], barred[DOWN], 32 - (to_y & 63));
+        along(s - beside[LEFT], beside[RIGHT] - s, blocked[LEFT], blocked[RIGHT], 32 - (to_x & 63));
+    value += along(s - beside[UP], beside[DOWN] - s, blocked[UP], blocked[DOWN], 32 - (to_y & 63));
     p.sample = clamp(shr(value, 6), v->from->lowest, v->from->highest);
     return p;
 }
 
-static void land(const view *v, pixel *target, pixel p) {
+static void splat(const view *v, pixel *target, pixel p) {
     if (target->kind == VALID && same_surface(v, p.sample, target->sample)) {
         if (nearer(v, p.sample, target->sample))
             target->sample = p.sample;
@@ -112,31 +113,31 @@ static void land(const view *v, pixel *target, pixel p) {
     }
 }
 
-// Carries pixel (x, y) as if its sample were s.
-static void carry(const view *v, integer x, integer y, integer s) {
+// Projects pixel (x, y) as if its sample were s.
+static void project(const view *v, integer x, integer y, integer s) {
     const camera_motion *c = v->camera;
     integer depth = max(s + c->offset, 1);
-    integer nearness = c->inverse ? depth : (shl(1, 32) - 1) / depth;
+    integer inverse_depth = c->inverse ? depth : (shl(1, 32) - 1) / depth;
     integer m[3];
     for (int k = 0; k < 3; k++)
         m[k] = shr(v->origin[k] + v->down[k] * y + v->across[k] * x, 12) +
-               shr(c->translation[k] * nearness, 10);
+               shr(c->translation[k] * inverse_depth, 10);
     if (m[2] < shl(1, 26) || m[2] > shl(1, 30) || max(absolute(m[0]), absolute(m[1])) > shl(1, 32))
         return;
-    integer shrink = shl(1, 56) / m[2];
-    integer to_x = 32 * v->width + shr(shr(m[0] * shrink, 28) * v->focal + shl(1, 27), 28);
-    integer to_y = 32 * v->height + shr(shr(m[1] * shrink, 28) * v->focal + shl(1, 27), 28);
+    integer inverse_z = shl(1, 56) / m[2];
+    integer to_x = 32 * v->width + shr(shr(m[0] * inverse_z, 28) * v->focal + shl(1, 27), 28);
+    integer to_y = 32 * v->height + shr(shr(m[1] * inverse_z, 28) * v->focal + shl(1, 27), 28);
     pixel *target = pixel_at(v, shr(to_x, 6), shr(to_y, 6));
     if (!target)
         return;
-    integer growth = shr(depth * ((c->inverse ? shrink : m[2]) - shl(1, 28)), 22);
+    integer growth = shr(depth * ((c->inverse ? inverse_z : m[2]) - shl(1, 28)), 22);
     if (is_valid(v->from, x, y))
-        land(v, target, carried(v, x, y, to_x, to_y, growth));
+        splat(v, target, projected(v, x, y, to_x, to_y, growth));
     else if (target->kind == EMPTY)
         target->kind = HOLE;
 }
 
-static void carry_all(const view *v) {
+static void project_all(const view *v) {
     integer pixels = v->width * v->height, first = 0;
     while (first < pixels && v->from->hole[first])
         first++;
@@ -144,7 +145,7 @@ static void carry_all(const view *v) {
     for (integer i = 0; i < pixels; i++) {
         if (!v->from->hole[i])
             s = v->from->sample[i];
-        carry(v, i % v->width, i / v->width, s);
+        project(v, i % v->width, i / v->width, s);
     }
 }
 
@@ -242,8 +243,8 @@ prediction reproject(const camera_motion *camera, prediction reference) {
               .width = from->width,
               .height = from->height};
     v.pixels = ALLOCATE(pixel, (v.width * v.height));
-    aim(&v);
-    carry_all(&v);
+    set_up_camera(&v);
+    project_all(&v);
     fill(&v);
 
     prediction result = {new_plane(v.width, v.height, from->lowest, from->highest),

@@ -1,4 +1,4 @@
-// Counted region maps.
+// Chain-coded region maps.
 #include "tests/plain/contours/modes.h"
 
 enum { CONTEXTS = 272 };
@@ -6,24 +6,24 @@ enum { CONTEXTS = 272 };
 typedef struct {
     message *m;
     corners *c;
-    model more, lengths[32], only[8][CONTEXTS][3], each[3][8];
+    model more, lengths[32], single[8][CONTEXTS][3], multiple[3][8];
     branch_stack stack;
-} counter;
+} chain_reader;
 
 typedef struct {
     point corner;
-    integer heading, hand, run[3], ragged;
+    integer heading, last_turn, run[3], ragged;
 } chain;
 
 static chain reset(point corner, integer h) {
-    return (chain){.corner = corner, .heading = h, .hand = 1};
+    return (chain){.corner = corner, .heading = h, .last_turn = 1};
 }
 
 static void step(chain *s, integer h) {
     integer turn = (h - s->heading) & 3;
-    s->ragged += shr((2 - turn == s->hand && s->run[0] <= 2 ? 4096 : 0) - s->ragged, 5);
+    s->ragged += shr((2 - turn == s->last_turn && s->run[0] <= 2 ? 4096 : 0) - s->ragged, 5);
     if (turn != 0) {
-        s->hand = 2 - turn;
+        s->last_turn = 2 - turn;
         s->run[2] = s->run[1];
         s->run[1] = s->run[0];
         s->run[0] = 0;
@@ -41,22 +41,22 @@ static integer shape_context(const chain *s) {
 }
 
 // The headings of the new cracks at the chain's corner.
-static integer visit(counter *r, const chain *s) {
-    integer way[3] = {s->heading, s->heading - s->hand, s->heading + s->hand};
+static integer visit(chain_reader *r, const chain *s) {
+    integer way[3] = {s->heading, s->heading - s->last_turn, s->heading + s->last_turn};
     integer open = 0, f = 0;
     for (int i = 0; i < 3; i++) {
         open += is_open(r->c, s->corner, way[i]) << i;
-        f += includes(foreseen_at(r->c, s->corner), way[i]) << i;
+        f += includes(predicted_at(r->c, s->corner), way[i]) << i;
     }
     integer known = min(ones(cracks_at(r->c, s->corner)), 2);
-    bool at_hole = dark_at(r->c, s->corner) != 0;
+    bool at_hole = masked_at(r->c, s->corner) != 0;
     integer c = open == 7 && !at_hole ? shape_context(s) : 224 + 8 * (2 * known + at_hole) + open;
     for (int i = 0; i < 3; i++)
-        if (open >> i & 1 && adaptive(r->m, &r->only[f][c][i], 60))
+        if (open >> i & 1 && adaptive(r->m, &r->single[f][c][i], 60))
             return only(way[i]);
     integer e = 0, found = 0;
     for (int i = 0; i < 3; i++) {
-        if (open >> i & 1 && adaptive(r->m, &r->each[known][shl(1, i) + e], 60)) {
+        if (open >> i & 1 && adaptive(r->m, &r->multiple[known][shl(1, i) + e], 60)) {
             e += shl(1, i);
             found |= only(way[i]);
         }
@@ -64,7 +64,7 @@ static integer visit(counter *r, const chain *s) {
     return found;
 }
 
-static void follow_chain(counter *r, point start) {
+static void follow_chain(chain_reader *r, point start) {
     chain s = reset(start, EAST);
     for (;;) {
         integer found = visit(r, &s);
@@ -85,15 +85,15 @@ static void follow_chain(counter *r, point start) {
     }
 }
 
-void read_counted_cracks(message *m, corners *c) {
-    counter *r = ALLOCATE(counter, 1);
+void read_chain_code(message *m, corners *c) {
+    chain_reader *r = ALLOCATE(chain_reader, 1);
     r->m = m;
     r->c = c;
     for (int f = 0; f < 8; f++) {
         for (int i = 0; i < CONTEXTS; i++) {
-            r->only[f][i][0] = (model){0, 1};
-            r->only[f][i][1] = (model){20000, 2};
-            r->only[f][i][2] = (model){10000, 1};
+            r->single[f][i][0] = (model){0, 1};
+            r->single[f][i][1] = (model){20000, 2};
+            r->single[f][i][2] = (model){10000, 1};
         }
     }
     integer across = c->width + 1, end = across * (c->height + 1), settled = 0;

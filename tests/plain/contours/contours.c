@@ -1,4 +1,4 @@
-// Choosing a model.
+// Choosing a mode.
 #include "tests/plain/contours/contours.h"
 
 #include "tests/plain/contours/modes.h"
@@ -36,7 +36,7 @@ void decode_region_map(bytes part, region_map *map, const plane *holes,
         return;
     corners c = region_corners(holes, predicted);
     if (bits(&m, 1))
-        read_counted_cracks(&m, &c);
+        read_chain_code(&m, &c);
     else
         read_traced_cracks(&m, &c);
     for (integer y = 0; y < map->height; y++) {

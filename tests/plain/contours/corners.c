@@ -67,26 +67,26 @@ bool has_crack(const corners *c, point p, integer h) {
     return includes(cracks_at(c, p), h);
 }
 
-static bool is_dark(const corners *c, integer x, integer y) {
+static bool is_masked(const corners *c, integer x, integer y) {
     if (!c->outline)
         return !is_valid(c->holes, x, y);
     return c->holes && is_inside(c->holes, x, y) && !is_valid(c->holes, x, y);
 }
 
-integer dark_at(const corners *c, point p) {
-    return is_dark(c, p.x, p.y) << EAST | is_dark(c, p.x - 1, p.y) << SOUTH |
-           is_dark(c, p.x - 1, p.y - 1) << WEST | is_dark(c, p.x, p.y - 1) << NORTH;
+integer masked_at(const corners *c, point p) {
+    return is_masked(c, p.x, p.y) << EAST | is_masked(c, p.x - 1, p.y) << SOUTH |
+           is_masked(c, p.x - 1, p.y - 1) << WEST | is_masked(c, p.x, p.y - 1) << NORTH;
 }
 
 static bool map_has(const corners *c, const bool *cracks, integer x, integer y) {
     return is_inside(c->holes, x, y) && cracks[y * c->width + x];
 }
 
-integer foreseen_at(const corners *c, point p) {
+integer predicted_at(const corners *c, point p) {
     if (c->outline) {
-        integer dark = dark_at(c, p), set = 0;
+        integer masked = masked_at(c, p), set = 0;
         for (integer h = 0; h < 4; h++)
-            if (includes(dark, h) != includes(dark, h - 1))
+            if (includes(masked, h) != includes(masked, h - 1))
                 set |= only(h);
         return set;
     }
@@ -99,7 +99,7 @@ integer foreseen_at(const corners *c, point p) {
 
 bool lies_inside(const corners *c, point p) {
     if (!c->outline)
-        return includes(dark_at(c, p), WEST);
+        return includes(masked_at(c, p), WEST);
     bool odd = false;
     for (integer y = 0; y < p.y; y++)
         odd ^= has_crack(c, (point){p.x - 1, y}, EAST);
@@ -107,8 +107,8 @@ bool lies_inside(const corners *c, point p) {
 }
 
 bool is_rim(const corners *c, point p) {
-    integer dark = dark_at(c, p);
-    return dark != 0 && dark != 15;
+    integer masked = masked_at(c, p);
+    return masked != 0 && masked != 15;
 }
 
 bool is_settled(const corners *c, point p) {

@@ -44,8 +44,8 @@ integer lowest_in(integer set);
 
 // These hold for any corner, inside the frame or not. The first three give sets of headings.
 integer cracks_at(const corners *c, point p);
-integer dark_at(const corners *c, point p);
-integer foreseen_at(const corners *c, point p);
+integer masked_at(const corners *c, point p);
+integer predicted_at(const corners *c, point p);
 bool has_crack(const corners *c, point p, integer h);
 bool lies_inside(const corners *c, point p);
 bool is_rim(const corners *c, point p);

@@ -1,16 +1,16 @@
-// What a contour's past says of its next move.
+// The features of a contour's past moves.
 #include "tests/plain/contours/history.h"
 
 #include "tests/plain/contours/corners.h"
 
-trail start_trail(integer h) {
-    trail t = {.heading = h, .hand = 1, .span = {1, 1, 1, 1}};
+history start_history(integer h) {
+    history t = {.heading = h, .last_turn = 1, .span = {1, 1, 1, 1}};
     for (int i = 0; i < 32; i++)
         t.moves[i] = NO_MOVE;
     return t;
 }
 
-static void fit_line(trail *t, int l, integer h) {
+static void fit_line(history *t, int l, integer h) {
     static const integer longest[4] = {6, 12, 28, 96};
     point step = ahead((point){0, 0}, h, 65536);
     integer miss[2] = {step.x - t->slope[0][l] - t->gap[0][l],
@@ -21,14 +21,14 @@ static void fit_line(trail *t, int l, integer h) {
         t->gap[k][l] = shr(shr(miss[k], 6) * (4096 * (4 * n - 2) / (n * (n + 1))), 6) - miss[k];
         t->slope[k][l] += shr(shr(miss[k], 6) * (24576 / (n * (n + 1))), 6);
     }
-    t->misfit[l] += shr(worst - t->misfit[l], 3);
+    t->line_error[l] += shr(worst - t->line_error[l], 3);
 }
 
-void move_trail(trail *t, integer h) {
+void move_history(history *t, integer h) {
     integer turn = t->length == 0 ? 0 : (h - t->heading) & 3;
-    t->ragged += shr((2 - turn == t->hand && t->run[0] <= 2 ? 4096 : 0) - t->ragged, 5);
+    t->ragged += shr((2 - turn == t->last_turn && t->run[0] <= 2 ? 4096 : 0) - t->ragged, 5);
     if (turn != 0) {
-        t->hand = 2 - turn;
+        t->last_turn = 2 - turn;
         for (int i = 4; i > 0; i--)
             t->run[i] = t->run[i - 1];
         t->run[0] = 0;
@@ -42,8 +42,8 @@ void move_trail(trail *t, integer h) {
         fit_line(t, l, h);
 
     for (int i = 0; i < 32; i++) {
-        t->repeats[i] = t->moves[i] == h ? min(t->repeats[i] + 1, 200) : 0;
-        t->echoes[i] += (t->moves[i] == h ? 15 : 0) - shr(t->echoes[i], 4);
+        t->period_runs[i] = t->moves[i] == h ? min(t->period_runs[i] + 1, 200) : 0;
+        t->period_scores[i] += (t->moves[i] == h ? 15 : 0) - shr(t->period_scores[i], 4);
     }
     for (int i = 31; i > 0; i--)
         t->moves[i] = t->moves[i - 1];

@@ -1,4 +1,4 @@
-// The ways to code a mask or a map, and the two functions that they share.
+// The modes of a mask or a map, and the two functions that they share.
 #ifndef PLAIN_CONTOURS_MODES_H
 #define PLAIN_CONTOURS_MODES_H
 
@@ -6,7 +6,7 @@
 #include "tests/plain/contours/corners.h"
 
 void read_mask_by_rows(message *m, plane *frame, const plane *predicted, bool mixed);
-void read_counted_cracks(message *m, corners *c);
+void read_chain_code(message *m, corners *c);
 void read_traced_cracks(message *m, corners *c);
 
 static inline integer hash(integer v, integer n) {

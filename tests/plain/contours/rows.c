@@ -4,14 +4,14 @@
 #include "tests/plain/network.h"
 
 typedef struct {
-    integer level, seen;
+    integer level, uses;
 } count;
 
 typedef struct {
     message *m;
     plane *mask;
     const plane *predicted;
-    model broken[2][17], lateness[2], farther[2][2][17];
+    model interrupted[2][17], ends[2], octaves[2][2][17];
     model pixels[1 << 11];
     count tables[4][1 << 14];
     integer weights[16][5], stretch[4096];
@@ -30,24 +30,25 @@ static integer strip(const plane *p, integer a, integer b, integer y) {
     return v;
 }
 
-static bool is_busy(const row_reader *r, integer x, integer y) {
+static bool is_near_edge(const row_reader *r, integer x, integer y) {
     integer five = strip(r->mask, x - 2, x + 2, y - 1), three = strip(r->mask, x - 1, x + 1, y - 1);
     return (five != 0 && five != 31) || three != strip(r->mask, x - 1, x + 1, y - 2) ||
            (r->predicted && three != strip(r->predicted, x - 1, x + 1, y));
 }
 
 static integer read_run(row_reader *r, integer v, integer span) {
-    if (!adaptive(r->m, &r->broken[v][bitlength(span) - 1], 60))
+    if (!adaptive(r->m, &r->interrupted[v][bitlength(span) - 1], 60))
         return span;
-    bool late = span > 1 && adaptive(r->m, &r->lateness[v], 60);
-    integer most = (span + 1 - late) / 2, o = 0;
-    while (shl(2, o) <= most && adaptive(r->m, &r->farther[v][late][o], 60))
+    bool from_end = span > 1 && adaptive(r->m, &r->ends[v], 60);
+    integer max_distance = (span + 1 - from_end) / 2, o = 0;
+    while (shl(2, o) <= max_distance && adaptive(r->m, &r->octaves[v][from_end][o], 60))
         o++;
-    integer d = min(shl(1, o) + bits(r->m, min(o, bitlength(most - shl(1, o)))), most);
-    return late ? span - d : d - 1;
+    integer d =
+        min(shl(1, o) + bits(r->m, min(o, bitlength(max_distance - shl(1, o)))), max_distance);
+    return from_end ? span - d : d - 1;
 }
 
-static bool read_counted_pixel(row_reader *r, integer x, integer y) {
+static bool read_adaptive_pixel(row_reader *r, integer x, integer y) {
     integer c = strip(r->mask, x - 2, x - 1, y) | strip(r->mask, x - 2, x + 2, y - 1) << 2 |
                 strip(r->mask, x - 1, x + 1, y - 2) << 7 | at(r->predicted, x, y) << 10;
     return adaptive(r->m, &r->pixels[c], 60);
@@ -100,24 +101,24 @@ static bool read_mixed_pixel(row_reader *r, integer x, integer y) {
         w[i] = clamp(w[i] + shr(error * in[i] + 16384, 15), -131072, 131072);
     for (int i = 0; i < 4; i++) {
         count *c = counts[i];
-        c->level += shr((4095 * b - c->level) * rate[c->seen] + 128, 8);
-        c->seen = min(c->seen + 1, 15);
+        c->level += shr((4095 * b - c->level) * rate[c->uses] + 128, 8);
+        c->uses = min(c->uses + 1, 15);
     }
     return b;
 }
 
 static void read_row(row_reader *r, integer y, bool mixed) {
-    integer width = r->mask->width, calm = mixed ? 8 : 2;
+    integer width = r->mask->width, min_run = mixed ? 8 : 2;
     bool *row = r->mask->hole + y * width;
     for (integer x = 0; x < width;) {
         integer v = at(r->mask, x, y - 1);
-        if (is_busy(r, x, y) || ones(strip(r->mask, x - calm, x - 1, y)) != v * calm) {
-            row[x] = mixed ? read_mixed_pixel(r, x, y) : read_counted_pixel(r, x, y);
+        if (is_near_edge(r, x, y) || ones(strip(r->mask, x - min_run, x - 1, y)) != v * min_run) {
+            row[x] = mixed ? read_mixed_pixel(r, x, y) : read_adaptive_pixel(r, x, y);
             x++;
             continue;
         }
         integer span = 1;
-        while (x + span < width && !is_busy(r, x + span, y))
+        while (x + span < width && !is_near_edge(r, x + span, y))
             span++;
         integer n = read_run(r, v, span);
         for (integer i = 0; i < n; i++)

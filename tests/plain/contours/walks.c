@@ -5,13 +5,13 @@
 
 extern const trc_network trc_region_walk, trc_outline_walk;
 
-static bool ask(walker *w, integer odds, integer q) {
-    const trail *t = &w->trail;
+static bool read_bin(walker *w, integer log_odds, integer q) {
+    const history *t = &w->history;
     integer parity = (t->heading & 1 ? w->corner.y : w->corner.x) & 1;
-    integer shape = t->hand > 0 ? t->turns : t->turns ^ (t->turns & 0x55555) << 1;
-    integer *a = w->offsets[0][(t->turns & 63) << 3 | t->heading << 1 | parity];
-    integer *b = w->offsets[1][hash(shape, 11)];
-    integer p = logistic(odds + shr(a[q] + b[q], 4));
+    integer shape = t->last_turn > 0 ? t->turns : t->turns ^ (t->turns & 0x55555) << 1;
+    integer *a = w->biases[0][(t->turns & 63) << 3 | t->heading << 1 | parity];
+    integer *b = w->biases[1][hash(shape, 11)];
+    integer p = logistic(log_odds + shr(a[q] + b[q], 4));
     bool yes = bit(w->m, p);
     integer d = (65536 * yes - p) / 256;
     a[q] = clamp(a[q] + d, -24576, 24576);
@@ -27,15 +27,15 @@ static integer visit(walker *w) {
 
     integer open = 0;
     for (int i = 0; i < 3; i++)
-        open += is_open(w->c, w->corner, way(&w->trail, i)) << i;
+        open += is_open(w->c, w->corner, way(&w->history, i)) << i;
     integer n = ones(cracks_at(w->c, w->corner)), e = 0, found = 0;
     for (int i = 0; i < 3; i++) {
         if (!(open >> i & 1))
             continue;
         integer q = shl(1, i) - 1 + e;
         bool implied = open >> (i + 1) == 0 && (w->c->outline || n == 0);
-        if (implied ? n == 0 || n % 2 == 1 : ask(w, out[q], q)) {
-            found |= only(way(&w->trail, i));
+        if (implied ? n == 0 || n % 2 == 1 : read_bin(w, out[q], q)) {
+            found |= only(way(&w->history, i));
             n++;
             e += shl(1, i);
         }
@@ -43,32 +43,32 @@ static integer visit(walker *w) {
     return found;
 }
 
-static void note(integer *rate, bool event, integer s) {
+static void update_rate(integer *rate, bool event, integer s) {
     *rate += shr(65536 * event - *rate, s);
 }
 
-static void note_style(walker *w, integer found) {
-    const trail *t = &w->trail;
+static void update_statistics(walker *w, integer found) {
+    const history *t = &w->history;
     integer s = min(bitlength(++w->visits) - 1, 9);
-    bool foreseen = found & foreseen_at(w->c, w->corner);
-    note(&w->turn_rate, !includes(found, dir(t, 0)), s);
-    note(&w->ragged_rate, includes(found, dir(t, 1)) && t->run[0] <= 2, s);
-    note(&w->fork_rate, ones(found) != 1, s);
-    note(&w->foreseen_rate, foreseen, s);
-    note(&w->recent_rate, foreseen, 3);
+    bool predicted_bits = found & predicted_at(w->c, w->corner);
+    update_rate(&w->turn_rate, !includes(found, dir(t, 0)), s);
+    update_rate(&w->ragged_rate, includes(found, dir(t, 1)) && t->run[0] <= 2, s);
+    update_rate(&w->fork_rate, ones(found) != 1, s);
+    update_rate(&w->predicted_rate, predicted_bits, s);
+    update_rate(&w->recent_rate, predicted_bits, 3);
 }
 
 // Pushes all of the new cracks but one, and returns that one's heading.
 static integer choose(walker *w, integer found) {
-    integer heading = w->trail.heading;
+    integer heading = w->history.heading;
     integer h = !w->c->outline && includes(found, heading) ? heading : lowest_in(found);
     bool crossing = cracks_at(w->c, w->corner) == 15;
     for (integer g = 0; g < 4; g++) {
-        bool swaps = w->trail.length == 0 || (crossing && g == heading);
+        bool swaps = w->history.length == 0 || (crossing && g == heading);
         if (g != h && includes(found, g))
             push(&w->stack, (branch){w->corner, g, w->hole_on_right != swaps});
     }
-    if (ones(found) > 1 && w->trail.length != 0)
+    if (ones(found) > 1 && w->history.length != 0)
         w->since_fork = 0;
     if (crossing && h == heading)
         w->hole_on_right = !w->hole_on_right;
@@ -79,16 +79,16 @@ static void go_to(walker *w, branch b) {
     w->corner = b.corner;
     w->hole_on_right = b.hole_on_right;
     w->since_fork = 12;
-    w->trail = start_trail(b.heading);
+    w->history = start_history(b.heading);
 }
 
 void walk(walker *w, point start) {
-    w->home = start;
+    w->start_corner = start;
     w->began_inside = lies_inside(w->c, start);
     go_to(w, (branch){start, EAST, !w->began_inside});
     for (;;) {
         integer found = visit(w), h;
-        note_style(w, found);
+        update_statistics(w, found);
         end_visit(w->c, w->corner, found);
         if (found) {
             h = choose(w, found);
@@ -101,6 +101,6 @@ void walk(walker *w, point start) {
         }
         w->since_fork = min(w->since_fork + 1, 12);
         w->corner = ahead(w->corner, h, 1);
-        move_trail(&w->trail, h);
+        move_history(&w->history, h);
     }
 }

@@ -10,13 +10,13 @@ typedef struct {
     corners *c;
 
     // These last for the whole message.
-    integer visits, turn_rate, ragged_rate, fork_rate, foreseen_rate, recent_rate;
-    integer offsets[2][2048][7];
+    integer visits, turn_rate, ragged_rate, fork_rate, predicted_rate, recent_rate;
+    integer biases[2][2048][7];
 
-    point corner, home;
+    point corner, start_corner;
     bool began_inside, hole_on_right;
     integer since_fork;
-    trail trail;
+    history history;
     branch_stack stack;
 } walker;
 
