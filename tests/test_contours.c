@@ -228,6 +228,7 @@ static void every_instruction_set_writes_the_same(void **state) {
     frame f = open_frame(120, 90, 4);
     paint(&f, f.read);
     outline(&f, f.read, 40, f.cracks);
+    paint(&f, f.predicted);
     trc_tracer tracer;
     assert_true(trc_tracer_allocate(&tracer, trc_latest_model(), f.width, f.height));
     for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
@@ -235,6 +236,8 @@ static void every_instruction_set_writes_the_same(void **state) {
         trc_coder coder = trc_coder_writer(&f.message);
         tracer.corners.simd = (trc_simd)simd;
         trc_trace_regions(&tracer, &coder, f.cracks, f.holes, NULL, false, f.scratch);
+        trc_trace_regions(&tracer, &coder, f.cracks, f.holes, f.cracks, true, f.scratch);
+        trc_trace_outline(&tracer, &coder, f.read, f.predicted, f.scratch);
         trc_coder_finish(&coder);
         assert_true(f.message.size > start + 100);
         assert_memory_equal(f.message.data, f.message.data + start, f.message.size - start);

@@ -25,7 +25,7 @@ typedef struct {
 typedef struct {
     uint16_t *corner;
     int heading, last_turn; /* 1 right, -1 left */
-    int runs[3];            /* lengths of straight runs, the present one first */
+    int runs[3];            /* lengths of straight runs, the current one first */
     int raggedness;
 } chain;
 

@@ -52,8 +52,7 @@ static void find_contexts(const trc_mixer *mixer, const trc_neighbourhood *aroun
 }
 
 static void update_state(uint16_t *state, int hole) {
-    /* Adaptation rates in 256ths. They give about a running mean at first, and then reach a floor.
-     */
+    /* Adaptation rates in 256ths: about a running mean at first, and then a floor. */
     static const uint8_t RATES[MAX_COUNT + 1] = {64, 51, 43, 37, 32, 28, 24, 21,
                                                  18, 15, 13, 11, 9,  7,  6,  5};
     int count = *state & MAX_COUNT, level = *state >> COUNT_BITS;

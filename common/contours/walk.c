@@ -289,8 +289,8 @@ static bool resume(trc_walker *w, const trc_trace_job *job) {
     return false;
 }
 
-void trc_walk(trc_walker *walker, const trc_trace_job *job, int x, int y, bool inside) {
-    trc_walker *w = walker;
+void trc_walk(trc_walker *w, const trc_trace_job *job, int x, int y, bool inside) {
+
     go_to(w, job, x, y);
     w->start_x = x;
     w->start_y = y;

@@ -39,6 +39,6 @@ void trc_walker_reset(trc_walker *walker);
 
 /* Codes all that is connected to corner (x, y), whose neighbours to the west and north are settled.
  * `inside` is whether the pixel between those two is inside an outline. */
-void trc_walk(trc_walker *walker, const trc_trace_job *job, int x, int y, bool inside);
+void trc_walk(trc_walker *w, const trc_trace_job *job, int x, int y, bool inside);
 
 #endif

@@ -1,6 +1,5 @@
-/* Reprojects a depth map by forward warping. Each pixel is projected into the moved camera's view,
- * and splatted on the nearest pixel there (splat_kernels.c). What stays empty is filled (fill.c).
- */
+/* Reprojects a depth map by forward warping. Each pixel is projected into the moved camera's view
+ * and splatted there (splat_kernels.c), and what stays empty is filled (fill.c). */
 #include "common/motion/reproject.h"
 
 #include "common/dsp/minmax.h"
@@ -40,6 +39,12 @@ static trc_projector make_projector(const trc_camera_motion *motion, const trc_p
     return p;
 }
 
+/* The perspective division: a coordinate along a side of the view, with TRC_SUBPIXEL_BITS. */
+static int64_t position(const trc_projector *p, int64_t moved, int64_t inverse_z, int64_t side) {
+    int64_t slope = moved * inverse_z >> TRC_UNIT_BITS;
+    return TRC_HALF_PIXEL * side + ((slope * p->focal + TRC_UNIT / 2) >> TRC_UNIT_BITS);
+}
+
 /* The point is the pixel's ray at z = 1, so the translation is scaled by the inverse depth. */
 static void project_pixel(const trc_projector *restrict p, trc_point_run *restrict r, int i) {
     const trc_camera_motion *motion = &p->motion;
@@ -56,12 +61,8 @@ static void project_pixel(const trc_projector *restrict p, trc_point_run *restri
         return;
     }
     int64_t inverse_z = (int64_t)((uint64_t)(TRC_UNIT * TRC_UNIT) / (uint64_t)moved[2]);
-    int64_t x =
-        TRC_HALF_PIXEL * width +
-        (((moved[0] * inverse_z >> TRC_UNIT_BITS) * p->focal + TRC_UNIT / 2) >> TRC_UNIT_BITS);
-    int64_t y =
-        TRC_HALF_PIXEL * height +
-        (((moved[1] * inverse_z >> TRC_UNIT_BITS) * p->focal + TRC_UNIT / 2) >> TRC_UNIT_BITS);
+    int64_t x = position(p, moved[0], inverse_z, width),
+            y = position(p, moved[1], inverse_z, height);
     int64_t column = x >> TRC_SUBPIXEL_BITS, row = y >> TRC_SUBPIXEL_BITS;
     bool inside = column >= 0 && column < width && row >= 0 && row < height;
     r->targets[i] = inside ? (int32_t)(row * width + column) : -1;

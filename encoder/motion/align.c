@@ -14,7 +14,7 @@ enum {
 
 /* A motion, ready to apply to pixels counted from the frame's centre. */
 typedef struct {
-    double rows[3][4]; /* times (x, y, 1, nearness) */
+    double rows[3][4]; /* times (x, y, 1, 1/z) */
     double offset;
     bool inverse;
 } warp;

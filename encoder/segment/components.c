@@ -1,6 +1,7 @@
 /* Tidying a label map: small detached components, and labels that no pixel has. */
 #include "encoder/segment/components.h"
 
+/* A pixel's mark: its label is final, or its component is still to be absorbed, or is being. */
 enum { FINAL, SMALL, QUEUED };
 enum { SMOOTH_VOTES = 16 }; /* what a smooth crack counts for, against 1 for a step */
 
@@ -47,13 +48,13 @@ static void find_components(const trc_cloud *cloud, const uint16_t *labels, int3
     }
 }
 
-static void mark_small_components(trc_cloud *cloud, const uint16_t *labels,
-                                  trc_label_state *label_states, int min_size) {
+static void mark_small_components(trc_cloud *cloud, const uint16_t *labels, trc_label_state *states,
+                                  int min_size) {
     int32_t *parents = cloud->queue, width = cloud->width;
     int32_t pixels = (int32_t)trc_cloud_pixels(cloud);
     for (int32_t row = 0; row < pixels; row += width)
         for (int32_t run = row; run < row + width; run = trc_run_end(labels, run, row + width)) {
-            int32_t *largest = &label_states[labels[run]].largest;
+            int32_t *largest = &states[labels[run]].largest;
             if (parents[run] < (*largest < 0 ? 0 : parents[*largest]))
                 *largest = run;
         }
@@ -61,8 +62,8 @@ static void mark_small_components(trc_cloud *cloud, const uint16_t *labels,
         for (int32_t run = row, end; run < row + width; run = end) {
             end = trc_run_end(labels, run, row + width);
             int32_t root = find_root(parents, run);
-            bool small = labels[run] && -parents[root] < min_size &&
-                         root != label_states[labels[run]].largest;
+            bool small =
+                labels[run] && -parents[root] < min_size && root != states[labels[run]].largest;
             memset(cloud->marks + run, small ? SMALL : FINAL, end - run);
         }
 }
@@ -70,9 +71,9 @@ static void mark_small_components(trc_cloud *cloud, const uint16_t *labels,
 typedef struct {
     trc_cloud *cloud;
     uint16_t *labels;
-    trc_label_state *label_states;
+    trc_label_state *states;
     float smooth_step;
-    int32_t queued; /* pixels in the cloud's queue: those of the components final so far */
+    int32_t queued; /* pixels in the cloud's queue: those of the components absorbed so far */
 } absorber;
 
 static bool is_smooth(const absorber *work, int32_t a, int32_t b) {
@@ -94,15 +95,15 @@ static void absorb_component(absorber *work, int32_t pixel) {
                 marks[around[n]] = QUEUED;
                 queue[work->queued++] = around[n];
             } else if (marks[around[n]] == FINAL && label) {
-                work->label_states[label].votes +=
+                work->states[label].votes +=
                     is_smooth(work, queue[i], around[n]) ? SMOOTH_VOTES : 1;
-                if (work->label_states[label].votes > work->label_states[chosen].votes)
+                if (work->states[label].votes > work->states[chosen].votes)
                     chosen = label;
             }
         }
     for (int32_t i = first; i < work->queued; i++) {
         for (int n = trc_cloud_neighbours(work->cloud, queue[i], around); n--;)
-            work->label_states[labels[around[n]]].votes = 0;
+            work->states[labels[around[n]]].votes = 0;
         labels[queue[i]] = chosen;
         marks[queue[i]] = FINAL;
     }
@@ -131,16 +132,15 @@ static void propagate(absorber *work, int32_t next, contact needed) {
     }
 }
 
-void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *label_states,
+void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *states,
                            int label_count, int min_size, float smooth_step) {
     for (int label = 0; label <= label_count; label++)
-        label_states[label] = (trc_label_state){.largest = -1};
+        states[label] = (trc_label_state){.largest = -1};
     find_components(cloud, labels, cloud->queue);
-    mark_small_components(cloud, labels, label_states, min_size);
+    mark_small_components(cloud, labels, states, min_size);
 
-    /* Components join across steps only once no smooth way is left; islands among holes come last.
-     */
-    absorber work = {cloud, labels, label_states, smooth_step, 0};
+    /* Smooth contacts are used first, then steps; islands among holes come last. */
+    absorber work = {cloud, labels, states, smooth_step, 0};
     const uint8_t *marks = cloud->marks, *end = marks + trc_cloud_pixels(cloud);
     for (contact needed = CONTACT_SMOOTH; needed <= CONTACT_NONE; needed++) {
         int32_t first = work.queued;
@@ -157,18 +157,18 @@ void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *
     }
 }
 
-int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_label_state *label_states,
+int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_label_state *states,
                          int label_count) {
     for (int label = 0; label <= label_count; label++)
-        label_states[label].new_label = 0;
+        states[label].new_label = 0;
     for (size_t i = 0; i < pixels; i++)
-        label_states[labels[i]].new_label = 1;
+        states[labels[i]].new_label = 1;
     int used = 0;
-    label_states[0].new_label = 0;
+    states[0].new_label = 0;
     for (int label = 1; label <= label_count; label++)
-        if (label_states[label].new_label)
-            label_states[label].new_label = (uint16_t)++used;
+        if (states[label].new_label)
+            states[label].new_label = (uint16_t)++used;
     for (size_t i = 0; used < label_count && i < pixels; i++)
-        labels[i] = label_states[labels[i]].new_label;
+        labels[i] = states[labels[i]].new_label;
     return used;
 }

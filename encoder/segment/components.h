@@ -27,11 +27,10 @@ typedef struct {
 
 /* Gives each 4-connected component under `min_size` pixels, other than the largest of its label, to
  * a neighbour: by choice one that it meets with steps in z of at most `smooth_step`. */
-void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *label_states,
+void trc_absorb_components(trc_cloud *cloud, uint16_t *labels, trc_label_state *states,
                            int label_count, int min_size, float smooth_step);
 
 /* Renumbers the labels in use from 1, in their order, and returns how many they are. */
-int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_label_state *label_states,
-                         int label_count);
+int trc_close_label_gaps(uint16_t *labels, size_t pixels, trc_label_state *states, int label_count);
 
 #endif

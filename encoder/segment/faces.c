@@ -130,24 +130,23 @@ uint16_t trc_face_root(trc_face *faces, uint16_t label) {
 
 void trc_faces_apply_merges(trc_faces *map) {
     trc_face *faces = map->faces;
-    trc_label_state *label_states = map->label_states;
+    trc_label_state *states = map->states;
     int kept = 0;
-    label_states[0].new_label = 0;
+    states[0].new_label = 0;
     for (int label = 1; label <= map->count; label++)
         if (faces[label].parent == label)
-            label_states[label].new_label = (uint16_t)++kept;
+            states[label].new_label = (uint16_t)++kept;
     if (kept == map->count)
         return;
     for (int label = 1; label <= map->count; label++)
-        label_states[label].new_label =
-            label_states[trc_face_root(faces, (uint16_t)label)].new_label;
+        states[label].new_label = states[trc_face_root(faces, (uint16_t)label)].new_label;
     for (int label = 1; label <= map->count; label++)
         if (faces[label].parent == label)
-            faces[label_states[label].new_label] = faces[label];
+            faces[states[label].new_label] = faces[label];
     map->count = kept;
     size_t pixels = trc_cloud_pixels(map->range.cloud);
     for (size_t i = 0; i < pixels; i++)
-        map->labels[i] = label_states[map->labels[i]].new_label;
+        map->labels[i] = states[map->labels[i]].new_label;
 }
 
 /* A plane n . p = 1 has the inverse depth n . ray at each pixel, so its fit gives n. */

@@ -33,7 +33,7 @@ typedef struct {
     uint16_t *labels;   /* index into faces; 0 is no face */
     uint16_t *snapshot; /* the labels before a round of relabelling, and TRC_LABEL_LANES more */
     trc_face *faces;
-    trc_label_state *label_states;
+    trc_label_state *states;
     int count, capacity; /* faces 1 to count are in use */
 } trc_faces;
 

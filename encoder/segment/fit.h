@@ -43,9 +43,9 @@ static inline trc_fit trc_fit_difference(const trc_fit *first, const trc_fit *se
     return (trc_fit){first->a - second->a, first->b - second->b, first->c - second->c};
 }
 
-/* Whether the line on which the plane is zero passes within `reach` of (x, y). */
-static inline bool trc_fit_crosses_zero(const trc_fit *fit, double x, double y, double reach) {
-    return fabs(trc_fit_at(fit, x, y)) < reach * sqrt(fit->a * fit->a + fit->b * fit->b);
+/* Whether the line on which the plane is zero passes within `radius` of (x, y). */
+static inline bool trc_fit_crosses_zero(const trc_fit *fit, double x, double y, double radius) {
+    return fabs(trc_fit_at(fit, x, y)) < radius * sqrt(fit->a * fit->a + fit->b * fit->b);
 }
 
 /* Needs one point at least. Points on a line give the plane that is level across it. */

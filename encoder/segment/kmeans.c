@@ -33,7 +33,7 @@ struct trc_kmeans {
     trc_centre *centres;
     cluster_sums *sums;
     int centre_count;
-    trc_label_state *label_states;
+    trc_label_state *states;
     float color_weight, geometry_weight;
 };
 
@@ -55,8 +55,8 @@ trc_kmeans *trc_kmeans_create(int clusters, trc_simd simd) {
     kmeans->samples = calloc(max_samples / BLOCK + 1, sizeof *kmeans->samples);
     kmeans->centres = calloc(clusters, sizeof *kmeans->centres);
     kmeans->sums = calloc(clusters, sizeof *kmeans->sums);
-    kmeans->label_states = calloc(clusters + 1, sizeof *kmeans->label_states);
-    if (kmeans->samples && kmeans->centres && kmeans->sums && kmeans->label_states)
+    kmeans->states = calloc(clusters + 1, sizeof *kmeans->states);
+    if (kmeans->samples && kmeans->centres && kmeans->sums && kmeans->states)
         return kmeans;
     trc_kmeans_destroy(kmeans);
     return NULL;
@@ -68,7 +68,7 @@ void trc_kmeans_destroy(trc_kmeans *kmeans) {
     free(kmeans->samples);
     free(kmeans->centres);
     free(kmeans->sums);
-    free(kmeans->label_states);
+    free(kmeans->states);
     free(kmeans);
 }
 
@@ -272,8 +272,8 @@ int trc_kmeans_segment(trc_kmeans *kmeans, const terrace_segment_settings *setti
 
     float smooth_step = lambda > 0 ? SMOOTH_STEP * (float)depth_deviation : INFINITY;
     if (settings->min_region > 1)
-        trc_absorb_components(cloud, labels, kmeans->label_states, kmeans->centre_count,
+        trc_absorb_components(cloud, labels, kmeans->states, kmeans->centre_count,
                               settings->min_region, smooth_step);
-    return trc_close_label_gaps(labels, trc_cloud_pixels(cloud), kmeans->label_states,
+    return trc_close_label_gaps(labels, trc_cloud_pixels(cloud), kmeans->states,
                                 kmeans->centre_count);
 }

@@ -26,9 +26,8 @@ trc_faces *trc_planes_create(trc_cloud *cloud) {
     map->capacity = capacity < UINT16_MAX ? (int)capacity : UINT16_MAX;
     map->snapshot = calloc(pixels + TRC_LABEL_LANES, sizeof *map->snapshot);
     map->faces = calloc(map->capacity + 1, sizeof *map->faces);
-    map->label_states = calloc(map->capacity + 1, sizeof *map->label_states);
-    if (trc_range_image_init(&map->range, cloud) && map->snapshot && map->faces &&
-        map->label_states)
+    map->states = calloc(map->capacity + 1, sizeof *map->states);
+    if (trc_range_image_init(&map->range, cloud) && map->snapshot && map->faces && map->states)
         return map;
     trc_planes_destroy(map);
     return NULL;
@@ -40,7 +39,7 @@ void trc_planes_destroy(trc_faces *map) {
     trc_range_image_free(&map->range);
     free(map->snapshot);
     free(map->faces);
-    free(map->label_states);
+    free(map->states);
     free(map);
 }
 
@@ -70,7 +69,7 @@ static void recover_thin_faces(trc_faces *map) {
 
 static void move_borders(trc_faces *map, trc_relabelling scope, int rounds) {
     trc_relabel(map, scope, rounds);
-    trc_absorb_components(map->range.cloud, map->labels, map->label_states, map->count,
+    trc_absorb_components(map->range.cloud, map->labels, map->states, map->count,
                           map->settings.min_region, INFINITY);
 }
 

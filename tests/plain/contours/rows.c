@@ -5,7 +5,7 @@
 
 typedef struct {
     integer level, uses;
-} count;
+} state;
 
 typedef struct {
     message *m;
@@ -13,7 +13,7 @@ typedef struct {
     const plane *predicted;
     model interrupted[2][17], ends[2], octaves[2][2][17];
     model pixels[1 << 11];
-    count tables[4][1 << 14];
+    state tables[4][1 << 14];
     integer weights[16][5], stretch[4096];
 } row_reader;
 
@@ -80,7 +80,7 @@ static bool read_mixed_pixel(row_reader *r, integer x, integer y) {
     integer four = at(m, x - 1, y) | strip(m, x - 1, x + 1, y - 1) << 1;
     integer foretold = at(p, x, y - 1) | strip(p, x - 1, x + 1, y) << 1 |
                        strip(p, x - 1, x + 1, min(y + 1, m->height - 1)) << 4;
-    count *counts[4] = {
+    state *states[4] = {
         &r->tables[0][strip(m, x - 4, x - 1, y) | strip(m, x - 2, x + 2, y - 1) << 4 |
                       strip(m, x - 1, x + 1, y - 2) << 9 | (all / 17) << 12],
         &r->tables[1][strip(m, x - 12, x - 1, y) | at(m, x, y - 1) << 12],
@@ -90,7 +90,7 @@ static bool read_mixed_pixel(row_reader *r, integer x, integer y) {
 
     integer in[5], *w = r->weights[four], sum = 0;
     for (int i = 0; i < 5; i++) {
-        in[i] = i < 4 ? r->stretch[counts[i]->level] : 256;
+        in[i] = i < 4 ? r->stretch[states[i]->level] : 256;
         sum += in[i] * shr(w[i], 4);
     }
     integer probability = logistic(shr(sum, 12));
@@ -100,7 +100,7 @@ static bool read_mixed_pixel(row_reader *r, integer x, integer y) {
     for (int i = 0; i < 5; i++)
         w[i] = clamp(w[i] + shr(error * in[i] + 16384, 15), -131072, 131072);
     for (int i = 0; i < 4; i++) {
-        count *c = counts[i];
+        state *c = states[i];
         c->level += shr((4095 * b - c->level) * rate[c->uses] + 128, 8);
         c->uses = min(c->uses + 1, 15);
     }
