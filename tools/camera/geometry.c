@@ -1,46 +1,8 @@
-/* Pinhole geometry. */
+/* Rotations, cameras between two others, and how far depth moves a point. */
 #include "tools/camera/geometry.h"
 
 #include <math.h>
 #include <string.h>
-
-matrix3 matrix_from(const double m[9]) {
-    matrix3 out;
-    memcpy(out.m, m, sizeof out.m);
-    return out;
-}
-
-matrix3 matrix_product(matrix3 a, matrix3 b) {
-    matrix3 out = {{0}};
-    for (int i = 0; i < 9; i++)
-        for (int k = 0; k < 3; k++)
-            out.m[i] += a.m[i / 3 * 3 + k] * b.m[3 * k + i % 3];
-    return out;
-}
-
-matrix3 matrix_transpose(matrix3 a) {
-    return (matrix3){{a.m[0], a.m[3], a.m[6], a.m[1], a.m[4], a.m[7], a.m[2], a.m[5], a.m[8]}};
-}
-
-matrix3 matrix_inverse(matrix3 a) {
-    matrix3 cofactors;
-    for (int i = 0; i < 9; i++) {
-        int up = (i / 3 + 1) % 3 * 3, down = (i / 3 + 2) % 3 * 3;
-        int left = (i + 1) % 3, right = (i + 2) % 3;
-        cofactors.m[i] = a.m[up + left] * a.m[down + right] - a.m[up + right] * a.m[down + left];
-    }
-    double determinant =
-        a.m[0] * cofactors.m[0] + a.m[1] * cofactors.m[1] + a.m[2] * cofactors.m[2];
-    for (int i = 0; i < 9; i++)
-        cofactors.m[i] /= determinant;
-    return matrix_transpose(cofactors);
-}
-
-void matrix_apply(matrix3 a, const double in[3], double out[3]) {
-    double x = in[0], y = in[1], z = in[2];
-    for (int i = 0; i < 3; i++)
-        out[i] = a.m[3 * i] * x + a.m[3 * i + 1] * y + a.m[3 * i + 2] * z;
-}
 
 matrix3 quaternion_rotation(const double q[4]) {
     double x = q[0], y = q[1], z = q[2], w = q[3];
@@ -50,42 +12,8 @@ matrix3 quaternion_rotation(const double q[4]) {
                       s * (x * z - y * w), s * (y * z + x * w), 1 - s * (x * x + y * y)}};
 }
 
-depth_law camera_depth_law(const terrace_stream_info *info) {
-    const terrace_camera *camera = &info->camera;
-    if (camera->meaning == TERRACE_MEANING_LINEAR)
-        return (depth_law){0, 1, camera->unit, 0};
-    if (camera->meaning == TERRACE_MEANING_DISPARITY)
-        return (depth_law){camera->unit, camera->disparity_offset, 0,
-                           camera->baseline * camera->fx};
-    static const double type_maximum[] = {UINT8_MAX, UINT16_MAX, 1};
-    double maximum =
-        info->format.max_value ? info->format.max_value : type_maximum[info->format.type];
-    return (depth_law){(1 / camera->znear - 1 / camera->zfar) / maximum, 1 / camera->zfar, 0, 1};
-}
-
 double depth_distance(depth_law law, double value) {
     return (law.c * value + law.d) / (law.a * value + law.b);
-}
-
-double camera_mirror(const terrace_camera *camera) {
-    bool negative =
-        camera->meaning == TERRACE_MEANING_INVERSE && camera->znear < 0 && camera->zfar < 0;
-    return negative && (!camera->world_z || camera->pose.position[2] == 0) ? -1 : 1;
-}
-
-bool camera_measures_world_z(const terrace_camera *camera) {
-    return camera->world_z && camera_mirror(camera) > 0;
-}
-
-terrace_pose camera_pose(const terrace_camera *camera) {
-    return camera->has_pose ? camera->pose : (terrace_pose){{1, 0, 0, 0, 1, 0, 0, 0, 1}, {0}};
-}
-
-matrix3 camera_rays(const terrace_camera *camera) {
-    matrix3 intrinsics = {
-        {camera->fx, camera->skew, camera->cx, 0, camera->fy, camera->cy, 0, 0, 1}};
-    terrace_pose pose = camera_pose(camera);
-    return matrix_product(matrix_from(pose.rotation), matrix_inverse(intrinsics));
 }
 
 /* The same axis, and `share` of the angle. */

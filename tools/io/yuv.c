@@ -5,14 +5,13 @@
 #include <endian.h>
 #include <string.h>
 
-/* The weights of red, blue and green in luma, and the 8-bit studio range. */
+/* The weights of red, blue and green in luma. */
 static const float RED_WEIGHT = 0.299f, BLUE_WEIGHT = 0.114f;
 static const float GREEN_WEIGHT = 1 - 0.299f - 0.114f;
-enum { STUDIO_BLACK = 16, STUDIO_LUMA_SPAN = 219, STUDIO_CHROMA_SPAN = 224, NEUTRAL = 128 };
 
 enum { RUN = 256 };
 
-/* An 8-bit value is black + luma * Y, or NEUTRAL + chroma * U, for Y from 0 to 255. */
+/* An 8-bit value is black + luma * Y, or NEUTRAL_CHROMA + chroma * U, for Y from 0 to 255. */
 typedef struct {
     float black, luma, chroma;
 } yuv_range;
@@ -62,8 +61,8 @@ void yuv_to_rgb(yuv_layout layout, const io_image *planes, io_image *picture) {
             load_chroma(layout, planes, 1, x, y, count, vs);
             for (size_t i = 0; i < count; i++) {
                 float luma = (ys[i] * to_8_bits - range.black) * luma_gain;
-                float blue = (us[i] * to_8_bits - NEUTRAL) * blue_gain;
-                float red = (vs[i] * to_8_bits - NEUTRAL) * red_gain;
+                float blue = (us[i] * to_8_bits - NEUTRAL_CHROMA) * blue_gain;
+                float red = (vs[i] * to_8_bits - NEUTRAL_CHROMA) * red_gain;
                 float green = (RED_WEIGHT * red + BLUE_WEIGHT * blue) * (-1 / GREEN_WEIGHT);
                 texels[i] = nearest_byte(luma + red) | nearest_byte(luma + green) << 8 |
                             nearest_byte(luma + blue) << 16;
@@ -130,7 +129,7 @@ static void sum_blocks(yuv_layout layout, const io_image *picture, size_t x, siz
 }
 
 void rgb_to_chroma(yuv_layout layout, const io_image *picture, io_image *planes) {
-    float scale = (float)(1 << (layout.bits - 8)), most = (float)((1 << layout.bits) - 1);
+    float scale = (float)(1 << (layout.bits - 8)), max = (float)((1 << layout.bits) - 1);
     float gain = range_of(layout).chroma / 8;
     size_t width = (size_t)picture->width;
     for (size_t y = 0; y < (size_t)picture->height; y += 1 + (size_t)layout.down)
@@ -141,11 +140,13 @@ void rgb_to_chroma(yuv_layout layout, const io_image *picture, io_image *planes)
             for (size_t i = 0; i < stored; i++) {
                 float luma = luma_of(sums[0][i], sums[1][i], sums[2][i]);
                 float u =
-                    (NEUTRAL + (sums[2][i] - luma) * (gain / (1 - BLUE_WEIGHT))) * scale + 0.5f;
+                    (NEUTRAL_CHROMA + (sums[2][i] - luma) * (gain / (1 - BLUE_WEIGHT))) * scale +
+                    0.5f;
                 float v =
-                    (NEUTRAL + (sums[0][i] - luma) * (gain / (1 - RED_WEIGHT))) * scale + 0.5f;
-                us[i] = u < most ? u : most;
-                vs[i] = v < most ? v : most;
+                    (NEUTRAL_CHROMA + (sums[0][i] - luma) * (gain / (1 - RED_WEIGHT))) * scale +
+                    0.5f;
+                us[i] = u < max ? u : max;
+                vs[i] = v < max ? v : max;
             }
             size_t row = y >> layout.down, column = x >> layout.across;
             image_set_floats(planes, chroma_row(layout, planes, 0, row) + column, stored, us);

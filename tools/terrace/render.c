@@ -14,6 +14,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { RENDER_MOST_VIEWS = 2 };
+
 typedef struct {
     source_options options;
     camera_options camera;
