@@ -1,4 +1,4 @@
-/* Reads the samples part of a packet, with the tool that it names. */
+/* Reads the samples section of a packet, with the tool that it names. */
 #include "common/samples.h"
 
 #include "common/pyramid/pyramid.h"
@@ -6,13 +6,13 @@
 
 struct trc_samples {
     trc_pyramid pyramid;
-    trc_wavelet quick;
+    trc_wavelet wavelet;
 };
 
 trc_samples *trc_samples_create(const trc_model *model, int width, int height) {
     trc_samples *samples = calloc(1, sizeof *samples);
-    if (!samples || !trc_pyramid_init(&samples->pyramid, model, width, height) ||
-        !trc_wavelet_init(&samples->quick, width, height)) {
+    if (!samples || !trc_pyramid_init(&samples->pyramid, model, trc_simd_best(), width, height) ||
+        !trc_wavelet_init(&samples->wavelet, trc_simd_best(), width, height)) {
         trc_samples_destroy(samples);
         return NULL;
     }
@@ -23,7 +23,7 @@ void trc_samples_destroy(trc_samples *samples) {
     if (!samples)
         return;
     trc_pyramid_free(&samples->pyramid);
-    trc_wavelet_free(&samples->quick);
+    trc_wavelet_free(&samples->wavelet);
     free(samples);
 }
 
@@ -33,13 +33,15 @@ terrace_status trc_samples_decode(trc_samples *samples, const uint8_t *data, siz
     trc_coder coder = trc_coder_reader(data, size);
     trc_samples_header header = {0};
     trc_code_samples_header(&coder, &header);
-    trc_layout layout = {cracks, header.bridged, prediction, predicted_cracks};
-    if (header.quick ? !trc_wavelet_prepare(&samples->quick, frame, cracks, prediction)
-                     : !trc_pyramid_prepare(&samples->pyramid, frame, &layout))
-        return TERRACE_ERROR_MEMORY;
-    if (header.quick)
-        trc_code_wavelet(&samples->quick, &coder, header.step_code, NULL, frame);
-    else
+    trc_side_info side = {cracks, prediction, predicted_cracks,
+                          prediction ? prediction->samples : NULL};
+    if (header.wavelet) {
+        trc_wavelet_prepare(&samples->wavelet, frame, &side);
+        trc_code_wavelet(&samples->wavelet, &coder, &header, NULL, frame);
+    } else if (trc_pyramid_prepare(&samples->pyramid, frame, &side, header.bridged)) {
         trc_code_pyramid(&samples->pyramid, &coder, &header, NULL, frame);
+    } else {
+        return TERRACE_ERROR_MEMORY;
+    }
     return TERRACE_OK;
 }

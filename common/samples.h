@@ -1,4 +1,5 @@
-/* The samples part of a packet: surfaces predicted from the regions and a grid of samples. */
+/* Decodes the samples section: the lossy depth inside the regions, by the pyramid or the wavelet.
+ */
 #ifndef TRC_SAMPLES_H
 #define TRC_SAMPLES_H
 
@@ -17,9 +18,9 @@ typedef struct trc_samples trc_samples;
 trc_samples *trc_samples_create(const trc_model *model, int width, int height);
 void trc_samples_destroy(trc_samples *samples);
 
-/* Fills frame->samples, given its holes and range and the region map. `prediction` is the frame as
- * foreseen from earlier ones, or NULL, and so is its region map. Its samples are used as working
- * memory, and lost. Any bytes decode to some frame within the range. */
+/* Fills frame->samples, given its holes and range and the region map. `prediction` is NULL for an
+ * intra frame, and its region map may be NULL. The prediction's samples are transformed in place,
+ * which saves a plane of memory. Any bytes decode to some frame within the range. */
 terrace_status trc_samples_decode(trc_samples *samples, const uint8_t *data, size_t size,
                                   const uint8_t *cracks, trc_plane *prediction,
                                   const uint8_t *predicted_cracks, trc_plane *frame);

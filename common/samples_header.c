@@ -1,11 +1,11 @@
-/* The syntax of the samples part's header. */
+/* The syntax of the samples section's header. */
 #include "common/samples_header.h"
 
 void trc_code_samples_header(trc_coder *coder, trc_samples_header *header) {
     enum { RARELY = TRC_PROBABILITY_ONE / 8 };
-    header->quick = trc_code_bit(coder, header->quick, RARELY);
+    header->wavelet = trc_code_bit(coder, header->wavelet, RARELY);
     header->step_code = (int)trc_code_bits(coder, (uint32_t)header->step_code, 9);
-    if (header->quick)
+    if (header->wavelet)
         return;
     header->skip_grade = (int)trc_code_bits(coder, (uint32_t)header->skip_grade, 3);
     header->bridged = trc_code_bit(coder, header->bridged, RARELY);

@@ -10,17 +10,18 @@
 bool trc_attempts_init(trc_attempts *attempts, int width, int height) {
     size_t pixels = (size_t)width * (size_t)height;
     trc_attempts *a = attempts;
-    *a = (trc_attempts){.boundaries = trc_boundaries_create(width, height),
-                        .quick = trc_wavelet_encoder_create(width, height),
-                        .region_coder = trc_region_coder_create(trc_latest_model(), width, height),
-                        .decoded = malloc(4 * pixels),
-                        .targets = malloc(4 * pixels),
-                        .map.cracks = malloc(pixels),
-                        .spare.cracks = malloc(pixels),
-                        .best.map.cracks = malloc(pixels)};
-    return trc_pyramid_encoder_init(&a->quantiser, trc_latest_model(), width, height) && a->quick &&
-           a->boundaries && a->region_coder && a->map.cracks && a->spare.cracks &&
-           a->best.map.cracks;
+    *a = (trc_attempts){
+        .boundaries = trc_boundaries_create(width, height),
+        .quantiser = trc_pyramid_encoder_create(trc_latest_model(), trc_simd_best(), width, height),
+        .quick = trc_wavelet_encoder_create(trc_simd_best(), width, height),
+        .region_coder = trc_region_coder_create(trc_latest_model(), width, height),
+        .decoded = malloc(4 * pixels),
+        .targets = malloc(4 * pixels),
+        .map.cracks = malloc(pixels),
+        .spare.cracks = malloc(pixels),
+        .best.map.cracks = malloc(pixels)};
+    return a->quantiser && a->quick && a->boundaries && a->region_coder && a->map.cracks &&
+           a->spare.cracks && a->best.map.cracks;
 }
 
 static void free_map(trc_region_map *map) {
@@ -29,7 +30,7 @@ static void free_map(trc_region_map *map) {
 }
 
 void trc_attempts_free(trc_attempts *attempts) {
-    trc_pyramid_encoder_free(&attempts->quantiser);
+    trc_pyramid_encoder_destroy(attempts->quantiser);
     trc_wavelet_encoder_destroy(attempts->quick);
     trc_boundaries_destroy(attempts->boundaries);
     trc_region_coder_destroy(attempts->region_coder);
@@ -58,20 +59,18 @@ void trc_attempt_spare(trc_attempts *attempts) {
 
 static void fit(trc_attempts *a, bool quick) {
     const trc_surface_job *job = a->job;
-    trc_layout layout = {a->map.cracks, a->map.recipe.bridged, job->prediction ? &a->copy : NULL,
-                         job->predicted_cracks};
+    trc_samples_job samples = {
+        job->source,  {a->map.cracks, job->prediction, job->predicted_cracks, job->scratch},
+        a->decoded,   a->targets,
+        job->weights, a->map.recipe.bridged};
+
     if (a->fitted == (quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED))
         return;
     a->fitted = quick ? TRC_WAVELET_FITTED : TRC_PYRAMID_FITTED;
-    if (job->prediction) {
-        a->copy = *job->prediction;
-        a->copy.samples = memcpy(job->scratch, a->copy.samples, 4 * trc_plane_pixels(&a->copy));
-    }
+
     a->failed = a->failed || a->map.message.failed ||
-                !(quick ? trc_wavelet_encoder_prepare(a->quick, job->source, a->map.cracks,
-                                                      layout.prediction, a->targets)
-                        : trc_pyramid_encoder_prepare(&a->quantiser, job->source, &layout,
-                                                      job->weights, a->decoded));
+                !(quick ? trc_wavelet_encoder_prepare(a->quick, &samples)
+                        : trc_pyramid_encoder_prepare(a->quantiser, &samples));
 }
 
 /* Returns whether there may be any cracks. */
@@ -164,9 +163,9 @@ trc_attempt_outcome trc_attempt_step(trc_attempts *attempts, double step, int sk
     trc_plane frame = *a->job->source;
     frame.samples = a->decoded;
     if (skip_grade == TRC_WAVELET_TOOL)
-        trc_wavelet_encoder_pass(a->quick, step, &frame, &a->samples);
+        trc_wavelet_encoder_pass(a->quick, step, &a->samples);
     else
-        trc_pyramid_encoder_pass(&a->quantiser, step, __builtin_ctz((unsigned)a->job->spacing),
+        trc_pyramid_encoder_pass(a->quantiser, step, __builtin_ctz((unsigned)a->job->spacing),
                                  skip_grade, &a->samples);
     a->failed = a->samples.failed;
     const int32_t *decoded = frame.samples;

@@ -30,7 +30,7 @@ typedef struct {
 } trc_attempt_outcome;
 
 typedef struct {
-    trc_pyramid_encoder quantiser;
+    trc_pyramid_encoder *quantiser;
     trc_wavelet_encoder *quick;
     trc_boundaries *boundaries;
     trc_region_coder *region_coder;
@@ -38,7 +38,6 @@ typedef struct {
     enum { TRC_NEITHER_FITTED, TRC_PYRAMID_FITTED, TRC_WAVELET_FITTED } fitted; /* to the map */
     trc_buffer samples;
     int32_t *decoded, *targets;
-    trc_plane copy;
     const trc_surface_job *job;
     bool analysed;
     bool failed; /* for lack of memory; further attempts do nothing */

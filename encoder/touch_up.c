@@ -33,9 +33,9 @@ static trc_sparse_residual_job job_after(const trc_surface_job *job, double shif
     return (trc_sparse_residual_job){
         .source = job->source->samples,
         .weights = job->weights,
-        .bit_price = PRICE_FACTOR * TRC_BIT_PRICE * (float)(step * step),
+        .lambda = PRICE_FACTOR * TRC_PYRAMID_LAMBDA * (float)(step * step),
         .unit = (int32_t)fmin(fmax(step / STEPS_PER_UNIT, 1), UINT16_MAX),
-        .largest_error = (int32_t)fmin(fmax(LINEAR_REACH / shift, 1), INT32_MAX)};
+        .max_error = (int32_t)fmin(fmax(LINEAR_REACH / shift, 1), INT32_MAX)};
 }
 
 /* A large error carries a pixel past the neighbours that its weight was measured on, so the coarser
@@ -69,11 +69,11 @@ static bool fill_room(const trc_surface_job *job, double shift, const trc_surfac
         /* Later passes settle for less, since sizes scatter. */
         if (bytes <= room && bytes >= room - slack * (pass < MOST_PASSES / 2 ? 1 : 2))
             return true;
-        *(bytes > room ? &too_cheap : &too_dear) = touches.bit_price;
-        touches.bit_price *= (float)fmax(pow(bytes / (room - slack / 2), 0.8), 0.25);
+        *(bytes > room ? &too_cheap : &too_dear) = touches.lambda;
+        touches.lambda *= (float)fmax(pow(bytes / (room - slack / 2), 0.8), 0.25);
         if (too_cheap > 0 && too_dear > 0 &&
-            !(touches.bit_price > too_cheap && touches.bit_price < too_dear))
-            touches.bit_price = sqrtf(too_cheap * too_dear);
+            !(touches.lambda > too_cheap && touches.lambda < too_dear))
+            touches.lambda = sqrtf(too_cheap * too_dear);
     }
     return false;
 }

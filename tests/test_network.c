@@ -21,9 +21,9 @@ static void run_in_three_steps(const trc_network *network, trc_simd simd, const 
         partial[i] = input[i];
     trc_network_sums kept;
     trc_network_start(network, simd, partial, &kept, output);
-    trc_network_amend(network, simd, input, 0, &kept, output);
+    trc_network_update(network, simd, input, 0, &kept, output);
     if (count > 2)
-        trc_network_amend(network, simd, input, count / 2 - 1, &kept, output);
+        trc_network_update(network, simd, input, count / 2 - 1, &kept, output);
 }
 
 static void every_instruction_set_agrees(void **state) {

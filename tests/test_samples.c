@@ -14,7 +14,6 @@
 #include "tests/support/surface_case.h"
 
 /* The writer uses each instruction set in turn, and the reader the best. */
-static int32_t written[PIXELS];
 
 static void reader_and_writer_agree(void **state) {
     (void)state;
@@ -23,26 +22,26 @@ static void reader_and_writer_agree(void **state) {
     unsigned short seed[3] = {1, 2, 3};
     trc_buffer message = {0};
     for (int round = 0; round < 300; round++) {
-        trc_layout layout = random_case(&source, &predicted, seed);
+        trc_samples_job job = random_case(&source, &predicted, seed);
         static frame kept;
         kept = predicted;
-        trc_pyramid_encoder q;
-        assert_true(trc_pyramid_encoder_init(&q, trc_latest_model(), source.plane.width,
-                                             source.plane.height));
-        q.pyramid.shape.simd = (trc_simd)(round % ((int)trc_simd_best() + 1));
-        assert_true(trc_pyramid_encoder_prepare(&q, &source.plane, &layout, NULL, written));
+        trc_simd simd = (trc_simd)(round % ((int)trc_simd_best() + 1));
+        trc_pyramid_encoder *encoder = trc_pyramid_encoder_create(
+            trc_latest_model(), simd, source.plane.width, source.plane.height);
+        assert_true(trc_pyramid_encoder_prepare(encoder, &job));
+
         double step = source.plane.highest * pow(2, -12 * erand48(seed));
         int finest = below(seed, 3) ? 0 : below(seed, 8);
-        trc_pyramid_encoder_pass(&q, step, finest, below(seed, TRC_GRADES), &message);
-        predicted = kept;
-        decode_case(&source, &layout, &message, decoded);
-        assert_memory_equal(decoded, q.decoded.samples,
+        trc_pyramid_encoder_pass(encoder, step, finest, below(seed, TRC_GRADES), &message);
+        assert_memory_equal(predicted.samples, kept.samples, sizeof kept.samples);
+        decode_case(&job, &message, decoded);
+        assert_memory_equal(decoded, job.decoded,
                             trc_plane_pixels(&source.plane) * sizeof *decoded);
         /* The transform is orthonormal, so no shape or slope may magnify the quantiser's error. */
         if (finest == 0)
             assert_true(trc_measure_plane(&source.plane, decoded).squared <=
                         (double)trc_plane_pixels(&source.plane) * (step * step + 0.25));
-        trc_pyramid_encoder_free(&q);
+        trc_pyramid_encoder_destroy(encoder);
     }
     trc_buffer_free(&message);
 }
@@ -54,11 +53,11 @@ static void any_bytes_decode_within_the_range(void **state) {
     unsigned short seed[3] = {4, 5, 6};
     trc_buffer message = {0};
     for (int round = 0; round < 300; round++) {
-        trc_layout layout = random_case(&source, &predicted, seed);
+        trc_samples_job job = random_case(&source, &predicted, seed);
         trc_buffer_clear(&message);
         for (int i = 0, size = below(seed, 3000); i < size; i++)
             trc_buffer_put(&message, (uint8_t)(i > 2 && round % 3 == 0 ? 255 : below(seed, 256)));
-        decode_case(&source, &layout, &message, decoded);
+        decode_case(&job, &message, decoded);
     }
     trc_buffer_free(&message);
 }
@@ -71,19 +70,20 @@ static void an_earlier_frame_leaves_no_mark(void **state) {
     unsigned short seed[3] = {7, 8, 9};
     trc_buffer message = {0};
     for (int round = 0; round < 60; round++) {
-        trc_layout layout = random_case(&source, &predicted, seed);
+        trc_samples_job job = random_case(&source, &predicted, seed);
         trc_buffer_clear(&message);
         for (int i = 0; i < 2000; i++)
             trc_buffer_put(&message, (uint8_t)below(seed, 256));
         kept = predicted;
-        decode_case(&source, &layout, &message, fresh);
+        decode_case(&job, &message, fresh);
         trc_samples *used =
             trc_samples_create(trc_latest_model(), source.plane.width, source.plane.height);
         assert_false(trc_samples_decode(used, message.data + 1, message.size - 1, predicted.cracks,
                                         &source.plane, source.cracks, &predicted.plane));
         predicted = kept;
-        assert_false(trc_samples_decode(used, message.data, message.size, layout.cracks,
-                                        layout.prediction, layout.predicted_cracks, &source.plane));
+        assert_false(trc_samples_decode(used, message.data, message.size, source.cracks,
+                                        job.side.prediction ? &predicted.plane : NULL,
+                                        job.side.predicted_cracks, &source.plane));
         assert_memory_equal(source.samples, fresh, trc_plane_pixels(&source.plane) * sizeof *fresh);
         trc_samples_destroy(used);
     }
@@ -105,17 +105,22 @@ static void a_prediction_is_moved_to_the_true_edge(void **state) {
     draw_step(&source, 30);
     for (int offset = -3; offset <= 3; offset++) {
         draw_step(&predicted, 30 + offset);
-        trc_pyramid_encoder q;
+        static int32_t reference[PIXELS], decoded[PIXELS];
         trc_buffer message = {0};
-        trc_layout layout = {source.cracks, false, &predicted.plane, predicted.cracks};
-        assert_true(trc_pyramid_encoder_init(&q, trc_latest_model(), SIDE, SIDE));
-        assert_true(trc_pyramid_encoder_prepare(&q, &source.plane, &layout, NULL, written));
+        trc_samples_job job = {
+            .source = &source.plane,
+            .side = {source.cracks, &predicted.plane, predicted.cracks, reference},
+            .decoded = decoded};
+        trc_pyramid_encoder *encoder =
+            trc_pyramid_encoder_create(trc_latest_model(), trc_simd_best(), SIDE, SIDE);
+        assert_true(trc_pyramid_encoder_prepare(encoder, &job));
         for (int i = 0; i < PIXELS; i++)
-            assert_int_equal(q.pyramid.reference.levels[0][i], trc_field_at(&q.targets, 0, i));
-        trc_pyramid_encoder_pass(&q, 50, 0, 3, &message);
+            assert_int_equal(reference[i], source.samples[i] << trc_value_shift(&source.plane));
+        trc_pyramid_encoder_pass(encoder, 50, 0, 3, &message);
+
         assert_in_range(message.size, 1, offset ? 40 : 8);
         trc_buffer_free(&message);
-        trc_pyramid_encoder_free(&q);
+        trc_pyramid_encoder_destroy(encoder);
     }
 }
 

@@ -16,4 +16,9 @@ static inline int32_t trc_clamp32(int32_t value, int32_t min, int32_t max) {
     return trc_min(trc_max(value, min), max);
 }
 
+/* Unlike fminf, this ignores NaN's rules, and so is one instruction. */
+static inline float trc_minf(float a, float b) {
+    return a < b ? a : b;
+}
+
 #endif

@@ -1,4 +1,4 @@
-/* Small trained perceptrons in integer arithmetic, which every machine evaluates alike. */
+/* Small multilayer perceptrons in integer arithmetic, which every machine evaluates alike. */
 #ifndef TRC_NETWORK_H
 #define TRC_NETWORK_H
 
@@ -15,7 +15,7 @@ enum {
 };
 
 /* output[o] = (biases[o] + sum of input[i] * weights[i / 2][o][i % 2]) >> shift, summed modulo 2^32
- * and saturated to 16 bits; then, in all layers but the last, raised to at least 0. */
+ * and saturated to 16 bits; then, in all layers but the last, clamped at 0 (ReLU). */
 typedef struct {
     int inputs, outputs; /* inputs are even in number */
     int shift;
@@ -41,10 +41,10 @@ typedef struct {
  * zero until now, are all that has changed since either was last called. */
 void trc_network_start(const trc_network *network, trc_simd simd, const int16_t *input,
                        trc_network_sums *kept, int16_t *output);
-void trc_network_amend(const trc_network *network, trc_simd simd, const int16_t *input, int pair,
-                       trc_network_sums *kept, int16_t *output);
+void trc_network_update(const trc_network *network, trc_simd simd, const int16_t *input, int pair,
+                        trc_network_sums *kept, int16_t *output);
 
-/* The probability of a 1, fit for trc_code_bit, of natural log-odds in units of TRC_NETWORK_ONE. */
+/* Turns natural log-odds, in units of TRC_NETWORK_ONE, into a probability for trc_code_bit. */
 uint32_t trc_logistic(int32_t log_odds);
 
 #endif

@@ -1,8 +1,8 @@
 /* A fixed-point value for every node of a pyramid. */
-#ifndef TRC_FIELD_H
-#define TRC_FIELD_H
+#ifndef TRC_PYRAMID_FIELD_H
+#define TRC_PYRAMID_FIELD_H
 
-#include "common/bitstream/bits.h"
+#include "common/dsp/minmax.h"
 #include "common/pyramid/shape.h"
 #include "common/samples_header.h"
 
@@ -14,7 +14,7 @@ typedef struct {
     size_t room;
 } trc_field;
 
-/* Makes room for a shape's nodes. Level 0 is `pixels`, or its own memory if that is NULL. */
+/* Makes room for a shape's nodes. Level 0 is the caller's `pixels`, or NULL if it is unused. */
 bool trc_field_fit(trc_field *field, const trc_shape *shape, int32_t *pixels);
 void trc_field_free(trc_field *field);
 
@@ -29,13 +29,14 @@ static inline int32_t trc_field_at(const trc_field *field, int level, int32_t no
     return field->levels[level][node] * (1 << trc_field_shift(field, level));
 }
 
-/* The mean of a node's children, which are nodes of `fine` and have some mass. Halves round up. */
-static inline int32_t trc_children_mean(const trc_field *field, const trc_level *fine,
+/* The mean of `values << shift` over a node's children, which are nodes of `fine` and have `mass`
+ * in all. Halves round up. */
+static inline int32_t trc_children_mean(const int32_t *values, int shift, const trc_level *fine,
                                         const int32_t children[4], int32_t mass) {
     enum { BIAS = 1 << 30 }; /* keeps the sum positive, so that division rounds down */
     int64_t sum = mass / 2 + (int64_t)BIAS * mass;
     TRC_EACH_CHILD(child, q, children, fine)
-        sum += (int64_t)trc_field_at(field, fine->index, child) * trc_body_of(fine, child).mass;
+        sum += (int64_t)(values[child] * (1 << shift)) * trc_moments_of(fine, child).mass;
     return (int32_t)(sum / mass - BIAS);
 }
 

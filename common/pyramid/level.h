@@ -1,12 +1,12 @@
 /* One level of the pyramid: its nodes, their neighbours and their children.
  *
- * Level k divides the frame into cells of 2^k pixels a side. A node is a set of pixels that are
- * connected inside one cell, and its sample is their mean. A plain cell, which touches no boundary,
- * hole or border, is one node, numbered like the cell and described by nothing more. The other
- * cells are walled, and hold pieces: nodes numbered after the cells. At level 0 every pixel is a
- * node. Levels lie in an array, so level[-1] is the next finer one. */
-#ifndef TRC_LEVEL_H
-#define TRC_LEVEL_H
+ * Level k divides the frame into cells of 2^k pixels a side. A node is a connected component of the
+ * pixels inside one cell, and its value is their mean. A full cell, which touches no boundary, hole
+ * or border, is one node that has the cell's number and needs no description. The other cells are
+ * partial, and hold pieces: nodes numbered after the cells. At level 0 every pixel is a node.
+ * Levels lie in an array, so level[-1] is the next finer one. */
+#ifndef TRC_PYRAMID_LEVEL_H
+#define TRC_PYRAMID_LEVEL_H
 
 #include "common/buffer.h"
 
@@ -16,45 +16,46 @@ enum {
     TRC_NO_NODE = -1,
     TRC_CELL_BITS = 10, /* positions are in cells, with this many fractional bits */
     TRC_CELL = 1 << TRC_CELL_BITS,
-    TRC_WALLS = 15, /* a pixel's closed sides, as 1 << side */
+    TRC_ALL_SIDES = 15, /* 1 << side is set where a side lies on a crack, a hole or the border */
     TRC_HOLE = 16
 };
 
 typedef struct {
     int32_t mass; /* valid pixels */
     int16_t x, y; /* their centroid, from the cell's centre */
-} trc_body;
+} trc_moments;
 
 /* A piece above level 1. A slot is a piece's place among those of its cell. */
 typedef struct {
-    trc_body body;
+    trc_moments moments;
     int32_t cell;
     int32_t links[4];    /* on each side, the heaviest node that this one touches */
     int32_t children[4]; /* the first in each quadrant, in raster order */
-    int32_t twin;        /* the next child of the same parent in this cell */
+    int32_t twin;        /* the next node of this cell that has the same parent */
     int32_t parent_slot; /* unless it is a root: a node without links, which is a whole region */
 } trc_piece;
 
 /* The same at level 1, which holds most pieces, in a quarter of the room. */
 typedef struct {
     int32_t cell;
-    int8_t links[4];       /* a slot of the next cell, TRC_NO_NODE, or TRC_PLAIN_SLOT */
+    int8_t links[4];       /* a slot of the next cell, TRC_NO_NODE, or TRC_FULL_SLOT */
     uint8_t pixels, valid; /* a bit for each quadrant */
     uint8_t twin;          /* how many nodes further on; 0 for none */
     uint8_t parent_slot;
 } trc_small_piece;
 
-enum { TRC_PLAIN_SLOT = 4 };
+enum { TRC_FULL_SLOT = 4 };
 
-extern const trc_body trc_small_bodies[16]; /* by valid pixels */
+extern const trc_moments trc_small_moments[16]; /* indexed by the mask of valid pixels */
 
 typedef struct {
-    int index;
+    int k;
     int width, height;
     int32_t cells;
     int32_t strides[4]; /* to the next cell on each side */
-    uint8_t *walls;     /* of each cell's pixels, ORed: 0 where the cell is plain */
-    int32_t *first;     /* each walled cell's first piece; the others follow it */
+    uint8_t
+        *closed;    /* the closed sides and TRC_HOLE of each cell's pixels, ORed: 0 if it is full */
+    int32_t *first; /* each partial cell's first piece; the others follow it */
     trc_buffer pieces;
     int32_t piece_count, piece_room;
 } trc_level;
@@ -83,13 +84,12 @@ static inline trc_small_piece *trc_small_piece_of(const trc_level *level, int32_
 static inline int32_t trc_cell_of(const trc_level *level, int32_t node) {
     if (!trc_is_piece(level, node))
         return node;
-    return level->index == 1 ? trc_small_piece_of(level, node)->cell
-                             : trc_piece_of(level, node)->cell;
+    return level->k == 1 ? trc_small_piece_of(level, node)->cell : trc_piece_of(level, node)->cell;
 }
 
-/* For levels above 0. */
+/* The level must be above 0. */
 static inline trc_nodes trc_nodes_in(const trc_level *level, int32_t cell) {
-    if (!level->walls[cell])
+    if (!level->closed[cell])
         return (trc_nodes){cell, cell + 1};
     int32_t begin = level->cells + level->first[cell], end = begin;
     while (end < trc_node_count(level) && trc_cell_of(level, end) == cell)
@@ -97,17 +97,17 @@ static inline trc_nodes trc_nodes_in(const trc_level *level, int32_t cell) {
     return (trc_nodes){begin, end};
 }
 
-static inline trc_body trc_body_of(const trc_level *level, int32_t node) {
+static inline trc_moments trc_moments_of(const trc_level *level, int32_t node) {
     if (!trc_is_piece(level, node))
-        return (trc_body){level->walls[node] & TRC_HOLE ? 0 : 1 << 2 * level->index, 0, 0};
-    return level->index == 1 ? trc_small_bodies[trc_small_piece_of(level, node)->valid]
-                             : trc_piece_of(level, node)->body;
+        return (trc_moments){level->closed[node] & TRC_HOLE ? 0 : 1 << 2 * level->k, 0, 0};
+    return level->k == 1 ? trc_small_moments[trc_small_piece_of(level, node)->valid]
+                         : trc_piece_of(level, node)->moments;
 }
 
 static inline int32_t trc_twin_of(const trc_level *level, int32_t node) {
     if (!trc_is_piece(level, node))
         return TRC_NO_NODE;
-    if (level->index > 1)
+    if (level->k > 1)
         return trc_piece_of(level, node)->twin;
     int twin = trc_small_piece_of(level, node)->twin;
     return twin ? node + twin : TRC_NO_NODE;
@@ -116,7 +116,7 @@ static inline int32_t trc_twin_of(const trc_level *level, int32_t node) {
 /* The first child in each quadrant, or TRC_NO_NODE. They are nodes of level[-1]. */
 static inline void trc_children_of(const trc_level *level, int32_t node, int32_t children[4]) {
     bool piece = trc_is_piece(level, node);
-    if (piece && level->index > 1) {
+    if (piece && level->k > 1) {
         for (int q = 0; q < 4; q++)
             children[q] = trc_piece_of(level, node)->children[q];
         return;
@@ -143,9 +143,9 @@ static inline int32_t trc_in_parent(int32_t position, int second_half) {
 
 static inline bool trc_is_linked(const trc_level *level, int32_t node, int side) {
     if (!trc_is_piece(level, node))
-        return !(level->walls[node] >> side & 1);
-    return TRC_NO_NODE != (level->index == 1 ? trc_small_piece_of(level, node)->links[side]
-                                             : trc_piece_of(level, node)->links[side]);
+        return !(level->closed[node] >> side & 1);
+    return TRC_NO_NODE != (level->k == 1 ? trc_small_piece_of(level, node)->links[side]
+                                         : trc_piece_of(level, node)->links[side]);
 }
 
 static inline bool trc_is_root(const trc_level *level, int32_t node) {
@@ -155,23 +155,23 @@ static inline bool trc_is_root(const trc_level *level, int32_t node) {
     return !linked;
 }
 
-/* The heaviest piece of a walled cell that is linked on one side. */
-int32_t trc_entry(const trc_level *level, int32_t cell, int side);
+/* The heaviest piece of a partial cell that is linked on one side. */
+int32_t trc_heaviest_linked(const trc_level *level, int32_t cell, int side);
 
 /* The neighbour on one side, or TRC_NO_NODE. For levels above 0. */
 static inline int32_t trc_link(const trc_level *level, int32_t node, int side) {
     if (!trc_is_piece(level, node)) {
         int32_t cell = node + level->strides[side];
-        return level->walls[cell] ? trc_entry(level, cell, side ^ 1) : cell;
+        return level->closed[cell] ? trc_heaviest_linked(level, cell, side ^ 1) : cell;
     }
-    if (level->index > 1)
+    if (level->k > 1)
         return trc_piece_of(level, node)->links[side];
-    /* Masks, since branches here cannot be foreseen. A closed side looks at its own cell. */
+    /* Branches here would be unpredictable, so masks select. A closed side reads its own cell. */
     const trc_small_piece *piece = trc_small_piece_of(level, node);
     int32_t slot = (int32_t)piece->links[side];
-    int32_t closed = -(slot == TRC_NO_NODE), plain = -(slot == TRC_PLAIN_SLOT);
+    int32_t closed = -(slot == TRC_NO_NODE), full = -(slot == TRC_FULL_SLOT);
     int32_t cell = piece->cell + (level->strides[side] & ~closed);
-    return (cell & plain) | ((level->cells + level->first[cell] + slot) & ~plain) | closed;
+    return (cell & full) | ((level->cells + level->first[cell] + slot) & ~full) | closed;
 }
 
 #endif

@@ -1,12 +1,11 @@
-/* Fits a predicted frame to the regions of the frame being coded. */
-#ifndef TRC_REFERENCE_H
-#define TRC_REFERENCE_H
+/* Aligns a predicted frame with the regions of the frame being coded. */
+#ifndef TRC_PYRAMID_REFERENCE_H
+#define TRC_PYRAMID_REFERENCE_H
 
-#include "common/pyramid/pyramid.h"
+#include "common/pyramid/field.h"
 
-/* Gives every pixel a value within the frame's range. `pixels` is level 0 of the frame's shape.
- * `reference` may be the prediction's samples. */
-void trc_fit_reference(int32_t *reference, const trc_level *pixels, const trc_plane *frame,
-                       const trc_layout *layout);
+/* Fills side->reference with values within the frame's range. `pixels` is level 0 of its shape. */
+void trc_align_reference(const trc_level *pixels, const trc_plane *frame,
+                         const trc_side_info *side);
 
 #endif

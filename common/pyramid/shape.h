@@ -1,7 +1,7 @@
-/* The pyramid's shape: which pixels share a sample at each spacing, and which samples are
+/* The pyramid's shape: which pixels share a node at each level, and which nodes are
  * neighbours. It follows from the hole mask and the region map alone. */
-#ifndef TRC_SHAPE_H
-#define TRC_SHAPE_H
+#ifndef TRC_PYRAMID_SHAPE_H
+#define TRC_PYRAMID_SHAPE_H
 
 #include "common/dsp/cpu.h"
 #include "common/plane.h"
@@ -17,7 +17,7 @@ typedef struct {
 } trc_quad;
 
 typedef struct {
-    trc_simd simd; /* for everything done over this shape */
+    trc_simd simd; /* the level of the kernels that work on this shape */
     int top;       /* the level that has one cell */
     bool bridged;
     trc_level levels[TRC_MAX_LEVELS];
@@ -29,8 +29,8 @@ typedef struct {
 } trc_shape;
 
 /* Both return false for lack of memory; trc_shape_free is then still due. */
-bool trc_shape_init(trc_shape *shape, int width, int height);
-/* Holes part their neighbours, unless bridged: then they join them, and weigh nothing. */
+bool trc_shape_init(trc_shape *shape, trc_simd simd, int width, int height);
+/* Holes separate their neighbours, unless bridged: then they connect them, and have no mass. */
 bool trc_shape_build(trc_shape *shape, const uint8_t *holes, const uint8_t *cracks, bool bridged);
 void trc_shape_free(trc_shape *shape);
 

@@ -165,7 +165,8 @@ terrace_status trc_frame_try_pass(trc_frame_coder *coder, trc_quality quality, b
                                   .canvas = coder->kept.ready ? NULL : &coder->kept.picture};
         TRC_TRY(trc_inter_predict(&coder->inter, motion, &inter, &packet, &job.prediction));
     }
-    coder->byte_price = coder->leaned ? 8 * TRC_BIT_PRICE * pow(job.steady_step * job.unit, 2) : 0;
+    coder->byte_price =
+        coder->leaned ? 8 * TRC_PYRAMID_LAMBDA * pow(job.steady_step * job.unit, 2) : 0;
     coder->leaned = packet.predicted;
     TRC_TRY(trc_encode_holes(&coder->holes, &coder->source, job.prediction, &packet));
     plan_bytes(coder, &packet, &job);

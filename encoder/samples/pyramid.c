@@ -1,184 +1,191 @@
-/* The writer's decisions in the sample pyramid. */
+/* The writer's decisions in the sample pyramid. Errors are in steps, and a cost is a squared error
+ * plus lambda times the bits. */
 #include "encoder/samples/pyramid.h"
 
 #include <math.h>
 
+#include "encoder/samples/kernels.h"
+
 enum { WEIGHT_ONE = 1 << 12 };
 
-/* About log2(1 + e^x), as far as the coder's probabilities reach. */
-static inline float bits_against(int32_t log_odds) {
+/* Lambda's factor at levels 0 and 1, 2 and 3, and above. A bit at a coarse level also improves
+ * every prediction below it. A slightly larger step makes up for these discounts. */
+static const float LEVEL_DISCOUNTS[3] = {0.96F, 0.8F, 0.56F};
+static const double STEP_FACTOR = 1.08;
+/* What a flagged node's indices and the error that they leave cost, in bits. */
+static const float INDEX_BITS = 3.5F;
+
+struct trc_pyramid_encoder {
+    trc_pyramid_chooser chooser; /* first, so that its functions can find the rest */
+    trc_pyramid pyramid;
+    const trc_samples_kernels *kernels;
+    trc_field targets;
+    trc_field weights; /* the mean of each node's pixels, if `weighted` */
+    bool weighted;
+    trc_plane decoded;
+    int64_t step;
+    float lambda;
+};
+
+/* The bits of a 0 at these log-odds of a 1: about log2(1 + e^x), limited as probabilities are. */
+static inline float bits_of_zero(int32_t log_odds) {
     float x = (float)log_odds * (1.442695F / TRC_NETWORK_ONE), size = fabsf(x);
     float near = 1 / (1 + size * (0.494F + size * (0.185F + size * size * 0.022F)));
     return (x < 0 ? 0 : x < TRC_PROBABILITY_BITS ? x : TRC_PROBABILITY_BITS) + near;
 }
 
-static inline int count_answer(void *bits, int question, int digits, int32_t log_odds, int answer) {
-    (void)question;
+static inline int count_bin(void *bits, int parameter, int digits, int32_t log_odds, int bin) {
+    (void)parameter;
     (void)digits;
-    *(float *)bits += bits_against(answer ? -log_odds : log_odds);
-    return answer;
+    *(float *)bits += bits_of_zero(bin ? -log_odds : log_odds);
+    return bin;
 }
 
-static inline uint32_t count_digits(void *bits, uint32_t value, int count) {
+static inline uint32_t count_bypass(void *bits, uint32_t value, int count) {
     *(float *)bits += (float)count;
     return value & ((1U << count) - 1);
 }
 
-int32_t trc_best_index(float error, float price, const trc_expectation *expected) {
-    float size = fabsf(error), stretch = (float)expected->of[TRC_STRETCH] / TRC_NETWORK_ONE;
-    if (2 * size < 1 + stretch && expected->of[TRC_NONZERO] < 0)
+int32_t trc_best_index(float error, float lambda, const trc_index_model *model) {
+    float size = fabsf(error), offset = (float)model->of[TRC_OFFSET] / TRC_NETWORK_ONE;
+    if (2 * size < 1 + offset && model->of[TRC_NONZERO] < 0)
         return 0;
-    int32_t nearest = (int32_t)fmaxf(size - stretch + 0.5F, 1), sign = error < 0 ? -1 : 1, best = 0;
-    float least = size * size + price * bits_against(expected->of[TRC_NONZERO]);
+    int32_t nearest = (int32_t)fmaxf(size - offset + 0.5F, 1), sign = error < 0 ? -1 : 1, best = 0;
+    float min_cost = size * size + lambda * bits_of_zero(model->of[TRC_NONZERO]);
     for (int32_t index = nearest; index > 0 && index >= nearest - 1; index--) {
-        float bits = 0, left = size - (float)index - stretch;
-        trc_index_walk(expected, sign * index, count_answer, count_digits, &bits);
-        if (left * left + price * bits < least) {
-            least = left * left + price * bits;
+        float bits = 0, rest = size - (float)index - offset;
+        trc_binarise_index(model, sign * index, count_bin, count_bypass, &bits);
+        if (rest * rest + lambda * bits < min_cost) {
+            min_cost = rest * rest + lambda * bits;
             best = sign * index;
         }
     }
     return best;
 }
 
-/* A bit is cheaper at a coarse level, since it also improves every prediction below. */
-static float level_price(const trc_pyramid_encoder *q, int level) {
-    return q->price * (level < 2 ? 0.96F : level < 4 ? 0.8F : 0.56F);
+static float level_lambda(const trc_pyramid_encoder *encoder, int k) {
+    return encoder->lambda * LEVEL_DISCOUNTS[trc_min(k / 2, 2)];
 }
 
-static float price_at(const trc_pyramid_encoder *q, int level, int32_t node) {
-    float price = level_price(q, level);
-    return q->weighted ? price * WEIGHT_ONE / (float)(q->weights.levels[level][node] + 1) : price;
+static float lambda_at(const trc_pyramid_encoder *encoder, int k, int32_t node) {
+    float lambda = level_lambda(encoder, k);
+    return encoder->weighted ? lambda * WEIGHT_ONE / (float)(encoder->weights.levels[k][node] + 1)
+                             : lambda;
 }
 
-static int32_t quantise(trc_chooser *chooser, int level, int32_t node, int64_t error, int32_t step,
-                        const trc_expectation *expected) {
+static int32_t quantise(trc_pyramid_chooser *chooser, int k, int32_t node, int64_t error,
+                        int32_t step, const trc_index_model *model) {
     return trc_best_index((float)error / (float)step,
-                          price_at((trc_pyramid_encoder *)chooser, level, node), expected);
+                          lambda_at((trc_pyramid_encoder *)chooser, k, node), model);
 }
 
 /* The squared error, in steps, that coding a piece's largest detail would remove. */
-static float piece_gain(const trc_pyramid_encoder *q, const trc_level *level, int32_t node) {
+static float piece_gain(const trc_pyramid_encoder *encoder, const trc_level *level, int32_t node) {
     const trc_level *fine = level - 1;
-    const int32_t *values = q->pyramid.values.levels[fine->index];
+    const int32_t *values = encoder->pyramid.values.levels[fine->k];
     int32_t children[4];
     trc_children_of(level, node, children);
-    float all = 0, step = (float)q->step;
+    float all = 0, step = (float)encoder->step;
     TRC_EACH_CHILD(child, quadrant, children, fine) {
-        float error = (float)(trc_field_at(&q->targets, fine->index, child) - values[child]) / step;
-        all += error * error * (float)trc_body_of(fine, child).mass;
+        float error =
+            (float)(trc_field_at(&encoder->targets, fine->k, child) - values[child]) / step;
+        all += error * error * (float)trc_moments_of(fine, child).mass;
     }
-    if (all < 0.25F)
+    if (all < 0.25F) /* no detail can reach half a step */
         return 0;
-    trc_split split;
+    trc_haar haar;
     int64_t errors[TRC_DETAILS];
-    trc_split_of_children(&split, fine, children, q->step);
-    trc_split_errors(&split, fine, children, &q->targets, values, errors);
-    float most = 0;
+    trc_haar_of_children(&haar, fine, children, encoder->step);
+    trc_haar_errors(&haar, fine, children, &encoder->targets, values, errors);
+    float max_error = 0;
     for (int d = 0; d < TRC_DETAILS; d++)
-        if (split.steps[d])
-            most = fmaxf(most, fabsf((float)errors[d]) / (float)split.steps[d]);
-    return most * most;
+        if (haar.steps[d])
+            max_error = fmaxf(max_error, fabsf((float)errors[d]) / (float)haar.steps[d]);
+    return max_error * max_error;
 }
 
-/* For each of a row of plain cells, four times its largest detail's error, as one pixel's. */
-static void measure_cells(const int32_t *targets, int shift, const int32_t *values, ptrdiff_t width,
-                          int count, int32_t *restrict sizes, int32_t *largest) {
-    int32_t most = 0;
-    for (ptrdiff_t i = 0; i < count; i++) {
-        ptrdiff_t up = 2 * i, down = up + width;
-        int32_t a = (targets[up] << shift) - values[up],
-                b = (targets[up + 1] << shift) - values[up + 1];
-        int32_t c = (targets[down] << shift) - values[down],
-                d = (targets[down + 1] << shift) - values[down + 1];
-        int32_t straight = abs(a - d) + abs(b - c), diagonal = abs(a + d - b - c);
-        sizes[i] = straight > diagonal ? straight : diagonal;
-        most = sizes[i] > most ? sizes[i] : most;
-    }
-    *largest = most;
-}
-
-TRC_WIDEN(measure_cells,
-          (const int32_t *targets, int shift, const int32_t *values, ptrdiff_t width, int count,
-           int32_t *sizes, int32_t *largest),
-          (targets, shift, values, width, count, sizes, largest))
-
-static int flag(trc_chooser *chooser, int k, int32_t node, int count, uint32_t probability) {
-    /* What a flagged node's indices cost, and the error that they leave, in bits' worth. */
-    static const float INDEX_BITS = 3.5F;
-    const trc_pyramid_encoder *q = (trc_pyramid_encoder *)chooser;
-    const trc_level *level = &q->pyramid.shape.levels[k];
+static int skip(trc_pyramid_chooser *chooser, int k, int32_t node, int count,
+                uint32_t probability) {
+    const trc_pyramid_encoder *encoder = (trc_pyramid_encoder *)chooser;
+    const trc_level *level = &encoder->pyramid.shape.levels[k];
     int flag_bits =
         trc_log2((uint64_t)count * (TRC_PROBABILITY_ONE - probability)) - trc_log2(probability);
     float bits = INDEX_BITS + (float)flag_bits / 256;
     if (trc_is_piece(level, node))
-        return piece_gain(q, level, node) > price_at(q, k, node) * bits ? 0 : 1;
+        return piece_gain(encoder, level, node) > lambda_at(encoder, k, node) * bits ? 0 : 1;
     int32_t children[4];
     trc_children_of(level, node, children);
-    int32_t sizes[TRC_LONGEST_RUN], largest;
-    TRC_WIDEST(q->pyramid.shape.simd, measure_cells)
-    (q->targets.levels[k - 1] + children[0], trc_field_shift(&q->targets, k - 1),
-     q->pyramid.values.levels[k - 1] + children[0], level[-1].width, count, sizes, &largest);
-    float to_steps = (float)(1 << k) / (4 * (float)q->step), bound = (float)largest * to_steps;
-    if (!q->weighted && bound * bound <= level_price(q, k) * bits)
+    int32_t errors[TRC_MAX_SKIP_RUN];
+    int32_t max_error = encoder->kernels->measure_cells(
+        encoder->targets.levels[k - 1] + children[0], trc_field_shift(&encoder->targets, k - 1),
+        encoder->pyramid.values.levels[k - 1] + children[0], level[-1].width, count, errors);
+    float to_steps = (float)(1 << k) / (4 * (float)encoder->step),
+          bound = (float)max_error * to_steps;
+    if (!encoder->weighted && bound * bound <= level_lambda(encoder, k) * bits)
         return count;
     for (int i = 0; i < count; i++) {
-        float size = (float)sizes[i] * to_steps;
-        if (size * size > price_at(q, k, node + i) * bits)
+        float size = (float)errors[i] * to_steps;
+        if (size * size > lambda_at(encoder, k, node + i) * bits)
             return i;
     }
     return count;
 }
 
-bool trc_pyramid_encoder_init(trc_pyramid_encoder *quantiser, const trc_model *model, int width,
-                              int height) {
-    *quantiser = (trc_pyramid_encoder){
-        .chooser = {.targets = &quantiser->targets, .flag = flag, .quantise = quantise}};
-    return trc_pyramid_init(&quantiser->pyramid, model, width, height);
+trc_pyramid_encoder *trc_pyramid_encoder_create(const trc_model *model, trc_simd simd, int width,
+                                                int height) {
+    trc_pyramid_encoder *encoder = calloc(1, sizeof *encoder);
+    if (!encoder || !trc_pyramid_init(&encoder->pyramid, model, simd, width, height)) {
+        trc_pyramid_encoder_destroy(encoder);
+        return NULL;
+    }
+    encoder->kernels = trc_samples_kernels_for(simd);
+    encoder->chooser = (trc_pyramid_chooser){&encoder->targets, skip, quantise, NULL, NULL};
+    return encoder;
 }
 
-void trc_pyramid_encoder_free(trc_pyramid_encoder *quantiser) {
-    trc_pyramid_free(&quantiser->pyramid);
-    trc_field_free(&quantiser->targets);
-    trc_field_free(&quantiser->weights);
+void trc_pyramid_encoder_destroy(trc_pyramid_encoder *encoder) {
+    if (!encoder)
+        return;
+    trc_pyramid_free(&encoder->pyramid);
+    trc_field_free(&encoder->targets);
+    trc_field_free(&encoder->weights);
+    free(encoder);
 }
 
-bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *quantiser, const trc_plane *source,
-                                 const trc_layout *layout, const float *weights, int32_t *decoded) {
-    trc_pyramid_encoder *q = quantiser;
-    const trc_shape *shape = &q->pyramid.shape;
+trc_pyramid_chooser *trc_pyramid_encoder_chooser(trc_pyramid_encoder *encoder) {
+    return &encoder->chooser;
+}
 
-    q->source = source;
-    q->decoded = *source;
-    q->decoded.samples = decoded;
-    q->weighted = weights != NULL;
-    if (!trc_pyramid_prepare(&q->pyramid, &q->decoded, layout) ||
-        !trc_field_fit(&q->targets, shape, source->samples) ||
-        (q->weighted && !trc_field_fit(&q->weights, shape, NULL)))
+bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *encoder, const trc_samples_job *job) {
+    const trc_shape *shape = &encoder->pyramid.shape;
+    encoder->decoded = *job->source;
+    encoder->decoded.samples = job->decoded;
+    encoder->weighted = job->weights != NULL;
+    if (!trc_pyramid_prepare(&encoder->pyramid, &encoder->decoded, &job->side, job->bridged) ||
+        !trc_field_fit(&encoder->targets, shape, job->source->samples) ||
+        (job->weights && !trc_field_fit(&encoder->weights, shape, job->scratch)))
         return false;
-    q->targets.pixel_shift = trc_value_shift(source);
-    trc_field_average(&q->targets, shape);
-    if (q->weighted) {
-        for (size_t i = 0, pixels = trc_plane_pixels(source); i < pixels; i++)
-            q->weights.levels[0][i] = (int32_t)fminf(weights[i] * WEIGHT_ONE, TRC_VALUE_LIMIT);
-        trc_field_average(&q->weights, shape);
+    encoder->targets.pixel_shift = trc_value_shift(job->source);
+    trc_field_average(&encoder->targets, shape);
+    if (job->weights) {
+        for (size_t i = 0, pixels = trc_plane_pixels(job->source); i < pixels; i++)
+            job->scratch[i] = (int32_t)fminf(job->weights[i] * WEIGHT_ONE, TRC_VALUE_LIMIT);
+        trc_field_average(&encoder->weights, shape);
     }
     return true;
 }
 
-void trc_pyramid_encoder_pass(trc_pyramid_encoder *quantiser, double step, int finest,
-                              int skip_grade, trc_buffer *out) {
-    static const double COARSER = 1.08; /* makes up for level_price's discounts */
-    double wanted = ldexp(COARSER * step, trc_value_shift(quantiser->source));
+void trc_pyramid_encoder_pass(trc_pyramid_encoder *encoder, double step, int finest, int skip_grade,
+                              trc_buffer *out) {
+    double wanted = ldexp(STEP_FACTOR * step, trc_value_shift(&encoder->decoded));
     trc_samples_header header = {false, trc_step_code_near(wanted), finest, skip_grade,
-                                 quantiser->pyramid.shape.bridged};
-    quantiser->step = trc_step_of(header.step_code);
-    quantiser->price = TRC_BIT_PRICE * (float)pow(wanted / (double)quantiser->step, 2);
+                                 encoder->pyramid.shape.bridged};
+    encoder->step = trc_step_of(header.step_code);
+    encoder->lambda = TRC_PYRAMID_LAMBDA * (float)pow(wanted / (double)encoder->step, 2);
     trc_buffer_clear(out);
     trc_coder coder = trc_coder_writer(out);
     trc_code_samples_header(&coder, &header);
-    trc_code_pyramid(&quantiser->pyramid, &coder, &header, &quantiser->chooser,
-                     &quantiser->decoded);
+    trc_code_pyramid(&encoder->pyramid, &coder, &header, &encoder->chooser, &encoder->decoded);
     trc_coder_finish(&coder);
 }
 

@@ -1,21 +1,20 @@
 /* Writes a frame's samples with the wavelet, choosing each index by rate and distortion. */
-#ifndef TRC_ENCODER_WAVELET_H
-#define TRC_ENCODER_WAVELET_H
+#ifndef TRC_ENCODER_SAMPLES_WAVELET_H
+#define TRC_ENCODER_SAMPLES_WAVELET_H
 
-#include "common/wavelet/wavelet.h"
+#include "common/dsp/cpu.h"
+#include "encoder/samples/job.h"
 
 typedef struct trc_wavelet_encoder trc_wavelet_encoder;
 
-trc_wavelet_encoder *trc_wavelet_encoder_create(int width, int height);
+/* Returns NULL for lack of memory. */
+trc_wavelet_encoder *trc_wavelet_encoder_create(trc_simd simd, int width, int height);
 void trc_wavelet_encoder_destroy(trc_wavelet_encoder *encoder);
 
-/* `prediction` is NULL or a working copy, whose samples are transformed in place. The passes work
- * in the plane `targets`. Returns false for lack of memory. */
-bool trc_wavelet_encoder_prepare(trc_wavelet_encoder *encoder, const trc_plane *source,
-                                 const uint8_t *cracks, trc_plane *prediction, int32_t *targets);
+/* Does the work that no step affects. It allocates nothing, so it always returns true. */
+bool trc_wavelet_encoder_prepare(trc_wavelet_encoder *encoder, const trc_samples_job *job);
 
-/* Replaces `out` with a samples part, and fills `decoded`. The step is in stored units. */
-void trc_wavelet_encoder_pass(trc_wavelet_encoder *encoder, double step, const trc_plane *decoded,
-                              trc_buffer *out);
+/* Replaces `out` with a samples section. The step is as trc_pyramid_encoder_pass takes it. */
+void trc_wavelet_encoder_pass(trc_wavelet_encoder *encoder, double step, trc_buffer *out);
 
 #endif

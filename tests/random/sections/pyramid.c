@@ -1,45 +1,46 @@
-/* Random choices in the pyramid: the real quantiser, now and then overruled. */
+/* Random choices in the pyramid: the real encoder's decisions, now and then overruled. */
 #include "encoder/samples/pyramid.h"
 #include "tests/random/sections/sections.h"
 
 typedef struct {
-    trc_pyramid_encoder quantiser; /* first, so that the walk's calls find the rest */
-    trc_chooser wise;
-    whims *whims;
-} fickle_quantiser;
+    trc_pyramid_chooser real;
+    const whims *rates;
+} overruler;
 
-static int flag(trc_chooser *chooser, int level, int32_t node, int count, uint32_t probability) {
-    const fickle_quantiser *q = (fickle_quantiser *)chooser;
-    if (one_in(q->whims->c, q->whims->wild_flags))
-        return from_to(q->whims->c, 0, count);
-    return q->wise.flag(chooser, level, node, count, probability);
+static int skip(trc_pyramid_chooser *chooser, int k, int32_t node, int count,
+                uint32_t probability) {
+    const overruler *o = chooser->user;
+    if (one_in(o->rates->c, o->rates->wild_flags))
+        return from_to(o->rates->c, 0, count);
+    return o->real.skip(chooser, k, node, count, probability);
 }
 
-static int32_t quantise(trc_chooser *chooser, int level, int32_t node, int64_t error, int32_t step,
-                        const trc_expectation *expected) {
-    const fickle_quantiser *q = (fickle_quantiser *)chooser;
-    const whims *w = q->whims;
+static int32_t quantise(trc_pyramid_chooser *chooser, int k, int32_t node, int64_t error,
+                        int32_t step, const trc_index_model *model) {
+    const overruler *o = chooser->user;
+    const whims *w = o->rates;
     if (one_in(w->c, w->wild_indices))
         return (int32_t)any_signed(w->c, one_in(w->c, 8) ? 1 << 27 : 4);
-    if (level < 3 && !one_in(w->c, w->heeded))
+    if (k < 3 && !one_in(w->c, w->heeded))
         return 0;
-    return q->wise.quantise(chooser, level, node, error, step, expected);
+    return o->real.quantise(chooser, k, node, error, step, model);
 }
 
 void write_pyramid(whims *w, const trc_plane *source, double step, canvas *on, trc_buffer *out) {
-    trc_plane copy = working_copy(on);
-    fickle_quantiser q = {.whims = w};
-    trc_layout layout = {on->cracks, one_in(w->c, 4), on->prediction ? &copy : NULL,
-                         on->predicted_cracks};
-    if (!trc_pyramid_encoder_init(&q.quantiser, trc_latest_model(), source->width,
-                                  source->height) ||
-        !trc_pyramid_encoder_prepare(&q.quantiser, source, &layout, NULL, on->plane.samples))
+    trc_samples_job job = {
+        .source = source,
+        .side = {on->cracks, on->prediction, on->predicted_cracks, new_values(source)},
+        .decoded = on->plane.samples,
+        .bridged = one_in(w->c, 4)};
+    trc_pyramid_encoder *encoder = must(trc_pyramid_encoder_create(
+        trc_latest_model(), trc_simd_best(), source->width, source->height));
+    if (!trc_pyramid_encoder_prepare(encoder, &job))
         must(NULL);
-    q.wise = q.quantiser.chooser;
-    q.quantiser.chooser.flag = flag;
-    q.quantiser.chooser.quantise = quantise;
+    trc_pyramid_chooser *chooser = trc_pyramid_encoder_chooser(encoder);
+    overruler o = {*chooser, w};
+    *chooser = (trc_pyramid_chooser){o.real.targets, skip, quantise, NULL, &o};
     int finest = one_in(w->c, 4) ? (int)any_size(w->c, 7) : 0;
-    trc_pyramid_encoder_pass(&q.quantiser, step, finest, from_to(w->c, 0, TRC_GRADES - 1), out);
-    free(copy.samples);
-    trc_pyramid_encoder_free(&q.quantiser);
+    trc_pyramid_encoder_pass(encoder, step, finest, from_to(w->c, 0, TRC_GRADES - 1), out);
+    free(job.side.reference);
+    trc_pyramid_encoder_destroy(encoder);
 }

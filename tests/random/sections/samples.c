@@ -27,8 +27,8 @@ static void write_samples(choices *c, canvas *on, trc_buffer *out) {
     w.wild_flags = any_rarity(c, 2 * sparseness);
     w.wild_indices = any_rarity(c, 8 * sparseness);
     w.heeded = sparseness * (extreme ? 16 : from_to(c, 1, 2));
-    bool quick = pick(c, USE_PYRAMID, USE_WAVELET) == USE_WAVELET;
-    (quick ? write_wavelet : write_pyramid)(&w, &source, source.highest * exp2(octaves), on, out);
+    bool wavelet = pick(c, USE_PYRAMID, USE_WAVELET) == USE_WAVELET;
+    (wavelet ? write_wavelet : write_pyramid)(&w, &source, source.highest * exp2(octaves), on, out);
     free(source.samples);
 }
 
@@ -43,7 +43,7 @@ static bool read_samples(const choices *c, trc_bytes section, canvas *on) {
     trc_coder coder = trc_coder_reader(section.data, section.size);
     trc_samples_header header = {0};
     trc_code_samples_header(&coder, &header);
-    if (!allows(c, header.quick ? USE_WAVELET : USE_PYRAMID))
+    if (!allows(c, header.wavelet ? USE_WAVELET : USE_PYRAMID))
         return false;
     trc_plane copy = working_copy(on);
     trc_samples *samples = must(trc_samples_create(trc_latest_model(), copy.width, copy.height));

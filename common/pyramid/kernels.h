@@ -1,0 +1,27 @@
+/* The pyramid's vectorised loops. */
+#ifndef TRC_PYRAMID_KERNELS_H
+#define TRC_PYRAMID_KERNELS_H
+
+#include "common/pyramid/features.h"
+
+/* Sets every input but `flagged`, and completes `around` with its outer ring. */
+typedef void trc_features_kernel(trc_features *features, const trc_split *split,
+                                 trc_neighbourhood *around, const trc_haar *haar,
+                                 const int32_t *history);
+trc_features_kernel TRC_KERNEL(trc_gather_features);
+
+typedef struct {
+    /* Sets `closed` at every level. */
+    void (*find_closed_sides)(trc_shape *shape, const uint8_t *holes, const uint8_t *cracks);
+    /* Sets each full cell's value to the mean of its four children's `fine << shift`. */
+    void (*average_cells)(const trc_level *level, const int32_t *fine, int shift, int32_t *values);
+    /* Grades a row's interior cells, whose eight neighbours are full, and predicts their children.
+     */
+    void (*predict_row)(const trc_split *split, ptrdiff_t y, uint8_t *grades);
+    trc_features_kernel *gather_features;
+    /* Turns the frame's values into samples, with 0 at holes. */
+    void (*round_to_samples)(const trc_plane *frame, int shift);
+} trc_pyramid_kernels;
+TRC_DECLARE_KERNELS(trc_pyramid_kernels)
+
+#endif

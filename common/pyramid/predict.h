@@ -1,0 +1,112 @@
+/* Predicts a node's children from a plane that is fitted to its neighbours on the same surface. */
+#ifndef TRC_PYRAMID_PREDICT_H
+#define TRC_PYRAMID_PREDICT_H
+
+#include "common/pyramid/haar.h"
+
+enum {
+    TRC_INNER = 8,       /* the first neighbours: left, right, up, down, then the corners */
+    TRC_NEIGHBOURS = 24, /* with the ring round those */
+    TRC_UP_LEFT = 4,
+    TRC_UP_RIGHT = 5,
+    TRC_ABSENT = 256,   /* the deficit of a neighbour that has no pixels */
+    TRC_UNGRADED = 0x80 /* in a row of grades: a cell that is partial, or beside one that is */
+};
+
+/* The inputs and the output of splitting one level into level[-1]. */
+typedef struct {
+    const trc_level *level;
+    const int32_t *values;
+    int32_t *child_values;
+    /* These three are NULL in an intra frame. A difference is a value less its reference. */
+    const int32_t *differences, *reference, *child_reference;
+    trc_haar full;    /* the transform of a full cell */
+    int64_t step;     /* for one pixel */
+    int32_t min, max; /* of a value */
+    int shift;        /* from samples to values */
+    bool bridged;
+} trc_split;
+
+/* A node that is being split. */
+typedef struct {
+    int32_t node;
+    trc_moments moments;
+    int32_t children[4];
+    int32_t mean; /* what the children must average to */
+} trc_parent;
+
+/* The nodes that links reach in the 5x5 cells round a node, and their places from its centroid. */
+typedef struct {
+    int32_t node;
+    trc_moments moments;
+    bool inner_full, outer_full; /* every cell up to that ring is full */
+    int32_t nodes[TRC_NEIGHBOURS];
+    int32_t x[TRC_NEIGHBOURS], y[TRC_NEIGHBOURS];
+    int16_t deficits[TRC_NEIGHBOURS];
+} trc_window;
+
+typedef struct {
+    int32_t x, y; /* per cell */
+} trc_slopes;
+
+/* A plane through the node's value, and how far the neighbours lie from it. */
+typedef struct {
+    int32_t value;
+    trc_slopes slopes;
+    int32_t roughness;               /* the sum of the inner offsets' magnitudes */
+    int32_t offsets[TRC_NEIGHBOURS]; /* 0 where absent */
+} trc_fit;
+
+typedef struct {
+    trc_window window;
+    trc_fit fit;
+    bool inter; /* the plane is fitted to the differences, which are smoother than the values */
+} trc_neighbourhood;
+
+static inline trc_parent trc_parent_at(const trc_split *split, int32_t node) {
+    trc_parent parent = {node, trc_moments_of(split->level, node), {0}, split->values[node]};
+    trc_children_of(split->level, node, parent.children);
+    return parent;
+}
+
+/* Both set the children to their prediction. The first fits the plane to the four linked nodes, and
+ * returns its grade. The second fits it to the inner ring, and leaves the outer ring unset. */
+int trc_predict_from_cross(const trc_split *split, const trc_parent *parent);
+void trc_predict_from_window(const trc_split *split, const trc_parent *parent,
+                             trc_neighbourhood *around);
+
+/* Shifts the children so that they have the parent's mean, and then clamps them to the range. */
+void trc_restore_mean(const trc_split *split, const trc_parent *parent);
+
+/* For the network's inputs: the outer ring, a fit to other values, and a fit's outer offsets. */
+void trc_window_outer(trc_window *window, const trc_level *level);
+void trc_fit_inner(trc_fit *fit, const trc_window *window, const int32_t *values);
+void trc_fit_outer(trc_fit *fit, const trc_window *window, const int32_t *values);
+
+/* A grade is a plane's roughness in octaves of the step, from 0 to 7. */
+static inline int trc_grade(int32_t roughness, int32_t step) {
+    return (roughness > step / 4) + (roughness > step / 2) + (roughness > step) +
+           (roughness > 2 * step) + (roughness > 4 * step) + (roughness > 8 * step) +
+           (roughness > 16 * step);
+}
+
+/* How much of a cell a mass leaves empty. No mass at all is set well apart from very little. */
+static inline int16_t trc_deficit(const trc_level *level, int32_t mass) {
+    enum { MAX = TRC_ABSENT * 3 / 4 };
+    return (int16_t)(mass ? MAX - ((int64_t)mass * MAX >> 2 * level->k) : TRC_ABSENT);
+}
+
+/* How much the plane rises over a displacement. */
+static inline int32_t trc_rise(const trc_slopes *slopes, int32_t x, int32_t y) {
+    return (int32_t)(((int64_t)slopes->x * x + (int64_t)slopes->y * y + TRC_CELL / 2) >>
+                     TRC_CELL_BITS);
+}
+
+/* The same from a parent's centroid to its child's. */
+static inline int32_t trc_rise_to_child(const trc_slopes *slopes, trc_moments parent,
+                                        trc_moments child, int quadrant) {
+    return trc_rise(slopes, trc_in_parent(child.x, quadrant % 2) - parent.x,
+                    trc_in_parent(child.y, quadrant / 2) - parent.y);
+}
+
+#endif
