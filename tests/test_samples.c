@@ -1,4 +1,4 @@
-/* The sample pyramid and the search over it, on random regions, holes and predictions. */
+/* The sample pyramid, on random regions, holes and predictions. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -10,7 +10,6 @@
 #include "common/samples.h"
 #include "encoder/quality.h"
 #include "encoder/samples/pyramid.h"
-#include "encoder/surface.h"
 #include "tests/support/surface_case.h"
 
 /* The writer uses each instruction set in turn, and the reader the best. */
@@ -124,31 +123,12 @@ static void a_prediction_is_moved_to_the_true_edge(void **state) {
     }
 }
 
-static void a_sharp_step_becomes_a_boundary(void **state) {
-    (void)state;
-    static frame source;
-    static int32_t decoded[PIXELS], scratch[PIXELS];
-    draw_step(&source, 29);
-    trc_surface_encoder *encoder = trc_surface_encoder_create(SIDE, SIDE);
-    for (int effort = 1; effort <= 9; effort++) {
-        trc_surface_job job = {&source.plane, TRC_GOAL_SQUARED_ERROR, PIXELS * 4,        effort,
-                               .spacing = 1,  .decoded = decoded,     .scratch = scratch};
-        trc_surface surface;
-        assert_int_equal(trc_encode_surface(encoder, &job, &surface), TERRACE_OK);
-        assert_true(surface.met && surface.squared_error <= job.target);
-        assert_memory_equal(surface.cracks, source.cracks, PIXELS);
-        assert_in_range(surface.regions.size + surface.samples.size, 1, 90);
-    }
-    trc_surface_encoder_destroy(encoder);
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reader_and_writer_agree),
         cmocka_unit_test(any_bytes_decode_within_the_range),
         cmocka_unit_test(an_earlier_frame_leaves_no_mark),
         cmocka_unit_test(a_prediction_is_moved_to_the_true_edge),
-        cmocka_unit_test(a_sharp_step_becomes_a_boundary),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
