@@ -129,13 +129,119 @@ test_names_come_back() {
 
 test_names_never_overwrite_each_other_or_follow_links() {
     pixel a/1.pgm 1 && pixel a/2.pgm 2 && pixel b/1.pgm 3
-    terrace encode a b -o x.trc --keep-names
+    refuses 1 'a/1.pgm and b/1.pgm have one name' terrace encode a b -o x.trc --keep-names
+    for folder in a b; do terrace encode $folder -o - --keep-names; done >x.trc
     refuses 1 'name of an earlier frame' terrace decode x.trc -o out/ --force
     cmp out/1.pgm a/1.pgm
     echo precious >outside
     ln -sf ../outside out/1.pgm
     refuses 1 'is a link' terrace decode x.trc -o out/ --force
     equal "$(<outside)" precious
+}
+
+# stamps INPUT...: the timestamps that encoding stores.
+stamps() {
+    terrace encode -q "$@" -o - | terrace decode -q - -o times/ --force --list times.txt
+    cut -d ' ' -f 1 times.txt | xargs
+}
+
+test_a_recordings_list_wins_over_pictures_beside_it() {
+    pixel set/depth/1.pgm 1 && pixel set/depth/2.pgm 2 && pixel set/depth/3.pgm 3
+    pixel set/rgb/1.pgm 7 && pixel set/preview.pgm 9
+    printf '%s\n' '1.0 depth/1.pgm' '2.0 ./depth/2.pgm' >set/depth.txt
+    equal "$(samples u1 set 2>log)" '1 2'
+    contains log 'warning: set/depth.txt: leaving out 2 files that it does not list' depth/3.pgm
+    equal "$(terrace compare set set/depth.txt --json | json frames)" 2
+    rm set/depth.txt
+    refuses 1 'either preview.pgm or the files in depth/' terrace encode set -o x.trc
+}
+
+test_previews_are_not_taken_for_the_depth_beside_them() {
+    pixel a/1.pgm 1 && pixel a/2.pgm 2
+    py 'np.save("a/all.npy", np.ones((9, 4, 4), "u2"))'
+    refuses 1 'either 1.pgm or all.npy could be the depth' terrace encode a -o x.trc
+    for i in 1 2; do pixel b/depth_$i.pgm $i && pixel b/confidence_$i.pgm 8 && pixel b/depth_${i}_vis.pgm 9; done
+    equal "$(samples u1 b 2>log)" '1 2'
+    contains log 'warning: b: leaving out 4 files'
+    pixel c/1.jpg.geometric.pgm 1 && pixel c/1.jpg.photometric.pgm 9
+    equal "$(samples u1 c)" 1
+    pixel d/mask.pgm 1 && pixel d/vase.pgm 2 && pixel d/more/bowl.pgm 3
+    equal "$(samples u1 d 2>log)" '1 2'
+    contains log 'warning: d/more: leaving out the 1 file'
+}
+
+test_a_line_that_starts_with_a_hash_is_not_always_a_comment() {
+    pixel '#1.pgm' 1 && pixel 2.pgm 2 && pixel 3.pgm 3
+    printf '%s\n' '# frames' '#1.pgm' 2.pgm '#3.pgm' '#TODO! sort these out' '####' >list.txt
+    equal "$(samples u1 list.txt)" '1 2'
+    printf '%s\n' 'file,time' '#1.pgm,1.5' '#3.pgm,2' '2.pgm,2.5' >list.csv
+    equal "$(samples u1 list.csv)" '1 2'
+    for error in '#DIV/0!,' '#N/A,' '#VALUE!;' '#NAME? ' '"#REF!",' '#####,' '#WERT!;'; do
+        printf '%s\n' 1.0,2.pgm "${error}3.pgm" >bad.csv
+        refuses 1 "bad.csv:2: starts with a spreadsheet's error" terrace encode bad.csv -o x.trc
+    done
+}
+
+test_a_list_has_one_unit_of_time() {
+    pixel 1.pgm 1 && pixel 2.pgm 2
+    printf '%s\n' '9000000000 1.pgm' '10000000000 2.pgm' >list.txt
+    equal "$(stamps list.txt)" '9000000.000000 10000000.000000'
+    printf '%s\n' '#timestamp [ns],filename' '9000000000,1.pgm' '10000000000,2.pgm' >list.txt
+    equal "$(stamps list.txt)" '9.000000 10.000000'
+    printf '%s\n' '1403636579763.5 1.pgm' '1.4036365798e12 2.pgm' >list.txt
+    equal "$(stamps list.txt)" '1403636579.763500 1403636579.800000'
+}
+
+test_unix_times_in_names_are_timestamps() {
+    pixel ns/1403636579763555584.pgm 1 && pixel ns/1403636579813555456.pgm 2
+    equal "$(stamps ns)" '1403636579.763555584 1403636579.813555456'
+    pixel s/cam2_depth_1403636579.1.pgm 1 && pixel s/cam2_depth_1403636579.15.pgm 2
+    equal "$(stamps s)" '1403636579.100000 1403636579.150000'
+    # Counters, dates, and the time at which a recording began are not.
+    pixel counted/0000000005.pgm 1 && pixel dated/2024013112.pgm 1
+    pixel began/1403636579_1.pgm 1 && pixel began/1403636579_2.pgm 2
+    cat ns/* >1403636579.5.pgm
+    for input in counted dated began 1403636579.5.pgm; do
+        terrace encode $input -o - | terrace info - --json >info.json
+        contains info.json frames
+        equal "$(grep -c _timestamp info.json)" 0
+    done
+}
+
+test_an_association_gives_the_depth_or_is_refused() {
+    pixel d/1.pgm 1 && pixel rgb/1.pgm 2 && pixel e/1.pgm 3 && pixel 'my depth/1.pgm' 4
+    printf 'P2 1 1 65535 1000' >e/wide.pgm
+    for line in '1.0 d/1.pgm 1.0 rgb/1.pgm' '1.0 rgb/1.pgm 1.0 d/1.pgm'; do
+        echo "$line" >list.txt
+        equal "$(samples u1 list.txt)" 1
+    done
+    echo '1.0 my depth/1.pgm 1.0 e/1.pgm' >list.txt
+    equal "$(samples u1 list.txt)" 4
+    echo '1.0 e/wide.pgm 1.0 d/1.pgm' >list.txt
+    equal "$(samples u2 list.txt)" 1000
+    echo '1.0 d/1.pgm 1.0 e/1.pgm' >list.txt
+    refuses 1 "list.txt:1: cannot tell whether 'd/1.pgm' or 'e/1.pgm'" terrace encode list.txt -o x.trc
+    sed -i '1i time depth time rgb' list.txt
+    equal "$(samples u1 list.txt)" 1
+}
+
+test_a_table_is_read_by_its_header() {
+    pixel 'data/a, b.pgm' 1 && pixel data/c.pgm 2 && pixel rgb.pgm 9
+    printf '%s\n' '0.5 data/a, b.pgm' '1.25 data/c.pgm' >clean.txt
+    terrace encode clean.txt -o clean.trc
+    printf '%s\n' 'timestamp,filename' '0.5,"a, b.pgm"' '1.25,c.pgm' >data.csv
+    printf '%s\n' 'Depth files' '' 'Frame;RGB;Depth;Time (s)' '0;rgb.pgm;data/a, b.pgm;0,5' ';;;' \
+        '1;;data\c.pgm;1,25' >spreadsheet.csv
+    printf '%s\t%s\t%s\n' '' path time_ms 0 'data/a, b.pgm' 500 1 data/c.pgm 1250 >indexed.csv
+    for list in *.csv; do
+        terrace encode "$list" --color spreadsheet.csv --max-time-gap 1 -o - | cmp - clean.trc
+    done
+    echo 'soon,c.pgm' >>data.csv
+    refuses 1 "data.csv:4: 'soon' is not a timestamp" terrace encode data.csv -o x.trc
+    printf '%s\n' 'left_file,right_file' 'data/c.pgm,data/c.pgm' >two.csv
+    refuses 1 'two.csv:1: several columns' terrace encode two.csv -o x.trc
+    printf '%s\n' 'depth_file.pgm' 'data/c.pgm' >gone.csv
+    refuses 1 "gone.csv:1: there is no file 'depth_file.pgm'" terrace encode gone.csv -o x.trc
 }
 
 run_tests "$@"

@@ -1,13 +1,16 @@
 /* The shared options for inputs, outputs and resources. */
 #include "tools/cli/groups.h"
 
+#include "tools/runtime/message.h"
+
 #include <ctype.h>
 #include <limits.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { MOST_THREADS = 1024 };
+enum { MAX_THREADS = 1024 };
 
 static const char *scan_frame_number(const char *text, int64_t *number) {
     if (!isdigit((unsigned char)*text))
@@ -39,6 +42,22 @@ static bool parse_holes(const cli_option *option, const char *text, void *field)
     return cli_choice(option, text, &options->holes);
 }
 
+static bool parse_nodata(const cli_option *option, const char *text, void *field) {
+    nodata_options *nodata = field;
+    if (!strcmp(text, "none"))
+        return nodata->only_named = true;
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || *end)
+        return cli_reject(option, text, "a sample value such as 65535 or -9999, or none");
+    if (!isfinite(value)) /* which is a hole already */
+        return true;
+    if (nodata->count == TERRACE_MAX_NODATA)
+        return cli_usage("--nodata can be given at most %d times", TERRACE_MAX_NODATA);
+    nodata->values[nodata->count++] = value;
+    return true;
+}
+
 static bool parse_pixels(const cli_option *option, const char *text, void *field) {
     double pixels;
     if (!cli_scan_numbers(text, 0, &pixels, 1) || pixels < 1 || pixels > 1e15)
@@ -54,10 +73,18 @@ cli_group cli_input_group(source_options *options) {
         {"holes", "zero|none",
          "zero (default): a zero is a missing measurement. none: it is an ordinary depth",
          parse_holes, .offset = 0},
+        {"nodata", "V|none",
+         "V marks a hole too, and returns as V; may be repeated. none: do not look for such values",
+         parse_nodata, .offset = offsetof(source_options, nodata)},
         {"size", "WxH", "of raw input, unless its name says so", cli_size,
          .offset = offsetof(source_options, raw.size)},
         {"pix-fmt", "NAME", "of raw input, as ffmpeg names it: gray16le, yuv420p, grayf32le...",
          cli_text, .offset = offsetof(source_options, raw.pix_fmt)},
+        {"channel", "N|NAME", "the channel that holds depth: a number from 0, or a name in OpenEXR",
+         cli_text, .offset = offsetof(source_options, channels.channel)},
+        {"packing", PACKING_NAMES,
+         "depth is packed in a picture's bits; decoding to PNG packs it again", cli_choice,
+         .offset = offsetof(source_options, channels.packing)},
         {"bits", "N", "the bits that integer samples use; a larger sample is refused", cli_int,
          offsetof(source_options, bits), .min = 1, .max = 16},
         {0}};
@@ -103,7 +130,7 @@ cli_group cli_output_group(sink_options *options) {
 cli_group cli_threads_group(int *threads) {
     static const cli_option table[] = {{"threads", "N",
                                         "default all cores; the result does not depend on it",
-                                        cli_int, .min = 1, .max = MOST_THREADS},
+                                        cli_int, .min = 1, .max = MAX_THREADS},
                                        {0}};
     cpu_set_t cores;
     *threads = sched_getaffinity(0, sizeof cores, &cores) ? 1 : CPU_COUNT(&cores);

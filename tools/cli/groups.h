@@ -7,7 +7,8 @@
 #include "tools/io/sink.h"
 #include "tools/io/source.h"
 
-/* --size, --pix-fmt, --bits, --holes, --frames. Pass &options->depth to cli_parse as operands. */
+/* --size, --pix-fmt, --channel, --packing, --bits, --holes, --nodata, --frames. Pass
+ * &options->depth to cli_parse as operands. */
 cli_group cli_input_group(source_options *options);
 
 /* --color, --color-size, --color-pix-fmt, --max-time-gap. Sets no defaults of its own. */

@@ -2,8 +2,11 @@
 #include "tools/io/file_list.h"
 
 #include "tools/io/names.h"
+#include "tools/io/text.h"
+#include "tools/io/timestamps.h"
 #include "tools/runtime/message.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <glob.h>
 #include <inttypes.h>
@@ -166,22 +169,6 @@ static void undo_shell_order(file_list *list) {
         cli_note("taking the files in numeric order; a list file sets any other");
 }
 
-/* Names such as 1305031102.160407.png, if all are so and in order, are the frames' times. */
-static void take_times_from_names(file_list *list) {
-    for (int pass = 0; pass < 2; pass++)
-        for (size_t i = 0; i < list->count; i++) {
-            file_entry *entry = &list->entries[i];
-            const char *name = path_name(entry->path);
-            int64_t time;
-            const char *end = timestamp_scan(name, &time);
-            if (entry->has_timestamp || !end || end + 1 != path_extension(name) ||
-                strchr(name, '.') == end || (i && time <= entry[-1].timestamp))
-                return;
-            entry->has_timestamp = pass == 1;
-            entry->timestamp = time;
-        }
-}
-
 bool file_list_expand(file_list *list, cli_words words, frame_role role) {
     bool plain_files = true;
     for (int i = 0; i < words.count; i++) {
@@ -191,9 +178,88 @@ bool file_list_expand(file_list *list, cli_words words, frame_role role) {
     }
     if (plain_files)
         undo_shell_order(list);
-    take_times_from_names(list);
     for (size_t i = 0; i < list->count; i++)
         if (!output_protect(list->entries[i].path))
             return false;
     return true;
+}
+
+/* ---- What names say ---- */
+
+/* A name that is a decimal number and nothing else, such as 9.95.png, counts seconds. */
+static bool seconds_in_name(const char *name, int64_t *time) {
+    clock_reading reading;
+    const char *end = clock_scan(name, &reading);
+    return end && end + 1 == path_extension(name) && strchr(name, '.') != end &&
+           clock_nanoseconds(reading, UNIT_SECOND, time);
+}
+
+/* A time that neighbours share is the start of a recording. Decimals that do not rise are two
+ * counters, as in 0.9 and 0.10. */
+static bool take_times(file_list *list, bool (*time_in)(const char *, int64_t *), bool must_rise) {
+    for (size_t i = 0; i < list->count; i++) {
+        file_entry *entry = &list->entries[i];
+        if (entry->has_timestamp || !time_in(path_name(entry->path), &entry->timestamp))
+            return false;
+        if (i && (entry->timestamp == entry[-1].timestamp ||
+                  (must_rise && entry->timestamp < entry[-1].timestamp)))
+            return false;
+    }
+    for (size_t i = 0; i < list->count; i++)
+        list->entries[i].has_timestamp = list->entries[i].time_is_from_name = true;
+    return true;
+}
+
+void file_list_take_times_from_names(file_list *list, int64_t frame_count) {
+    if (frame_count == (int64_t)list->count && !take_times(list, unix_time_in_name, false))
+        take_times(list, seconds_in_name, true);
+}
+
+static int compare_names(const void *a, const void *b) {
+    const char *x = ((const file_entry *)a)->path, *y = ((const file_entry *)b)->path;
+    int order = strcmp(path_name(x), path_name(y));
+    return order ? order : strcmp(x, y);
+}
+
+bool file_list_names_differ(const file_list *list) {
+    file_entry *sorted = calloc(list->count, sizeof *sorted);
+    if (!sorted)
+        return cli_out_of_memory();
+    memcpy(sorted, list->entries, list->count * sizeof *sorted);
+    qsort(sorted, list->count, sizeof *sorted, compare_names);
+    bool differ = true;
+    for (size_t i = 1; differ && i < list->count; i++) {
+        const char *a = sorted[i - 1].path, *b = sorted[i].path;
+        /* The frames of a terrace stream bring names of their own. */
+        if (!strcmp(path_name(a), path_name(b)) && format_of_path(a) != &stream_format)
+            differ = cli_fail("%s and %s have one name, so one folder cannot restore both; encode "
+                              "each folder by itself, or leave out --keep-names",
+                              a, b);
+    }
+    free(sorted);
+    return differ;
+}
+
+/* As color_1.png, leftrgb.png and RGBImage.png do, but not colorado.png or rgbd.png. */
+static bool mentions_color(const char *name) {
+    static const char *const WORDS[] = {"color", "colour", "rgb", "texture"};
+    for (size_t i = 0; i < sizeof WORDS / sizeof *WORDS; i++)
+        for (const char *at = name; (at = strcasestr(at, WORDS[i])); at++)
+            if (!islower((unsigned char)at[strlen(WORDS[i])]))
+                return true;
+    return false;
+}
+
+name_hint hint_of_name(const char *name) {
+    if (text_has_word(
+            name, "preview previews thumb thumbs thumbnail thumbnails vis viz "
+                  "visualization visualisation colormap colorized colourised mask masks "
+                  "conf confidence ir infrared amplitude normal normals label labels photometric"))
+        return SAYS_AUXILIARY;
+    /* COLMAP writes a photometric first estimate beside each geometric depth map. */
+    if (text_has_word(name, "geometric"))
+        return SAYS_DEPTH;
+    bool depth = strcasestr(name, "depth") != NULL;
+    bool color = mentions_color(name);
+    return depth == color ? SAYS_NOTHING : depth ? SAYS_DEPTH : SAYS_COLOR;
 }

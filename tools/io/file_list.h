@@ -6,7 +6,7 @@
 
 typedef struct {
     char *path;
-    bool has_timestamp;
+    bool has_timestamp, time_is_from_name;
     int64_t timestamp;
 } file_entry;
 
@@ -20,7 +20,29 @@ typedef struct {
 bool file_list_expand(file_list *list, cli_words words, frame_role role);
 void file_list_free(file_list *list);
 
-/* For the kinds of input. `folder` is cut at folder_length and may be empty. */
+/* Files that have no time from a list take it from their names, if every name is a time.
+ * frame_count is that of all the files, or -1: a name is not the time of several frames. */
+void file_list_take_times_from_names(file_list *list, int64_t frame_count);
+
+/* Fails if two entries have one name, whatever their folders. */
+bool file_list_names_differ(const file_list *list);
+
+/* ---- For folder.c and list_file.c ---- */
+
+/* What a name or a column's heading says that it holds. */
+typedef enum {
+    SAYS_NOTHING,
+    SAYS_DEPTH,
+    SAYS_COLOR,
+    SAYS_AUXILIARY /* a preview, a mask, a confidence map or the like */
+} name_hint;
+name_hint hint_of_name(const char *name);
+
+static inline name_hint hint_for_role(frame_role role) {
+    return role == ROLE_DEPTH ? SAYS_DEPTH : SAYS_COLOR;
+}
+
+/* `folder` is cut at folder_length and may be empty. */
 bool file_list_add(file_list *list, const char *folder, size_t folder_length, const char *name);
 void file_list_sort(file_list *list);
 bool file_list_add_folder(file_list *list, const char *folder, frame_role role);

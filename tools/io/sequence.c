@@ -51,6 +51,10 @@ int64_t sequence_count(const frame_sequence *sequence) {
     return total;
 }
 
+bool sequence_is_at_pipe(const frame_sequence *sequence) {
+    return sequence->next_file == sequence->files.count && sequence->reader.input.size < 0;
+}
+
 void sequence_seek(frame_sequence *sequence, size_t file) {
     reader_close(&sequence->reader);
     sequence->next_file = file;
@@ -72,7 +76,7 @@ read_result sequence_read(frame_sequence *sequence, io_image *image, bool skip) 
     }
 }
 
-read_result sequence_pass(frame_sequence *sequence, io_image *image) {
+read_result sequence_skip(frame_sequence *sequence, io_image *image) {
     if (sequence->reader.format || sequence->next_file == sequence->files.count ||
         !is_one_frame(sequence->files.entries[sequence->next_file].path))
         return sequence_read(sequence, image, true);

@@ -21,8 +21,11 @@ int64_t sequence_count(const frame_sequence *sequence);
 /* As reader_read. */
 read_result sequence_read(frame_sequence *sequence, io_image *image, bool skip);
 
-/* Passes over one frame as cheaply as can be. The image is scratch. */
-read_result sequence_pass(frame_sequence *sequence, io_image *image);
+/* Skips one frame as cheaply as can be. The image is scratch. */
+read_result sequence_skip(frame_sequence *sequence, io_image *image);
+
+/* Whether the file being read is a pipe or a device, with no other after it. */
+bool sequence_is_at_pipe(const frame_sequence *sequence);
 
 /* Makes the next frame the first of this file. */
 void sequence_seek(frame_sequence *sequence, size_t file);

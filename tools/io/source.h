@@ -3,7 +3,8 @@
 #ifndef IO_SOURCE_H
 #define IO_SOURCE_H
 
-#include "tools/io/image.h"
+#include "common/buffer.h"
+#include "tools/io/channels.h"
 #include "tools/runtime/words.h"
 
 /* From first up to but not including end; an end of 0 is no end. */
@@ -21,20 +22,36 @@ typedef struct {
     const char *pix_fmt;
 } raw_layout;
 
+/* No-data markers that the user names. */
+typedef struct {
+    int count;
+    double values[TERRACE_MAX_NODATA];
+    bool only_named; /* do not look for others in the samples */
+} nodata_options;
+
 /* All zeros, with depth filled in, is the default. */
 typedef struct {
     cli_words depth, color;
     raw_layout raw, color_raw; /* colour falls back on the depth's */
     const char *format;        /* of the depth, or NULL to go by content and name */
     int bits;                  /* declared bits of integer depth, or 0 */
+    channel_options channels;
     terrace_holes holes;
     bool holes_given; /* else a terrace stream keeps its own */
+    nodata_options nodata;
+    bool find_nodata; /* look for markers in the samples; an encoder does so by itself */
+    /* The caller follows each frame's own info. Otherwise a frame whose camera or hole rule differs
+     * from the first frame's is refused. */
+    bool allow_changes;
     frame_range frames;
     double max_time_gap; /* seconds between depth and its colour; 0 is the default */
+    uint32_t fps[2];     /* of the depth, in place of its own, for pairing colour; or zeros */
     terrace_limits limits;
-    bool skip_color; /* check the colour's count and shape, but do not decode it */
-    bool read_ahead; /* read files, but never pipes, a frame ahead on another thread */
-    int threads;     /* that decode a terrace stream; 0 is one */
+    bool keep_names;   /* refuse files that a folder could not restore under their names */
+    bool native_color; /* give colour at its own size, and as YUV planes if it is stored so */
+    bool skip_color;   /* check the colour's count and shape, but do not decode it */
+    bool read_ahead;   /* read files, but never pipes, a frame ahead on another thread */
+    int threads;       /* that decode a terrace stream; 0 is one */
 } source_options;
 
 typedef struct {
@@ -44,6 +61,12 @@ typedef struct {
     int64_t number;          /* in the whole input, from 0 */
     const char *path;        /* of the depth, for messages */
     terrace_frame_tags tags; /* the name is the file's, without its folder */
+
+    /* The format, the no-data markers, and the frame rate and camera if the input states them. */
+    terrace_stream_info info;
+    double peak;         /* of the PSNR, as a terrace stream states it, or 0 */
+    bool dropped;        /* a terrace stream had no room for it, and repeats the frame before */
+    trc_buffer metadata; /* as file_metadata.h describes it */
 } source_frame;
 
 typedef enum { READ_FAILED, READ_END, READ_FRAME } read_result;
@@ -58,14 +81,19 @@ typedef struct frame_source frame_source;
 frame_source *source_open(const source_options *options);
 void source_close(frame_source *source); /* takes NULL */
 
-/* The format that all frames have, and the frame rate and camera if the input states them. */
+/* The first frame's info and peak. All frames have its size and sample type. */
 const terrace_stream_info *source_info(const frame_source *source);
-
-/* The PSNR peak that a terrace stream states, or 0. */
 double source_peak(const frame_source *source);
 
 /* How many frames source_read gives in all, or 0 if that is unknown, as for a pipe. */
 int64_t source_count(const frame_source *source);
+
+/* The same for the whole input, whatever range of frames is selected. */
+int64_t source_total(const frame_source *source);
+
+/* Whether a signal ended the run with frames unread. A pipe has no last frame to wait for, so there
+ * a signal is the normal end of a recording. */
+bool source_is_cut_short(const frame_source *source, int64_t frames_done);
 
 /* *frame is the source's, and valid until the next call. */
 read_result source_read(frame_source *source, const source_frame **frame);
@@ -73,13 +101,16 @@ read_result source_read(frame_source *source, const source_frame **frame);
 /* The frame that source_read gives first; valid until then. */
 const source_frame *source_first(const frame_source *source);
 
-/* Passes over frames without decoding them. READ_FRAME means that there were that many. Nothing is
+/* Skips frames without decoding them. READ_FRAME means that there were that many. Nothing is
  * read ahead beyond the `run` frames that follow them. */
 read_result source_skip(frame_source *source, int64_t count, int64_t run);
 
 /* A second source of the same frames, for another thread. Returns NULL, silently, if they cannot be
  * read again, as from a pipe. */
 frame_source *source_reopen(const frame_source *source);
+
+/* The same without the colour. */
+frame_source *source_reopen_depth(const frame_source *source);
 
 /* The frame as the library takes it. */
 static inline terrace_image source_image(const source_frame *frame) {

@@ -1,21 +1,23 @@
-/* Text files as editors save them, and text on its way into JSON. */
+/* Text files as editors and spreadsheets save them, and text on its way into JSON. */
 #include "tools/io/text.h"
 
 #include "common/buffer.h"
 #include "tools/io/input.h"
+#include "tools/io/names.h"
 #include "tools/io/output.h"
 #include "tools/runtime/message.h"
 
+#include <ctype.h>
 #include <iconv.h>
 #include <stdlib.h>
 #include <string.h>
 
 /* Room for a list of some millions of frames. */
-enum { LARGEST_TEXT = 256 << 20 };
+enum { MAX_TEXT_BYTES = 256 << 20 };
 
 static bool read_all(io_input *input, trc_buffer *bytes) {
     for (size_t count = 1; count; bytes->size += count) {
-        if (bytes->size > LARGEST_TEXT || input->size > LARGEST_TEXT)
+        if (bytes->size > MAX_TEXT_BYTES || input->size > MAX_TEXT_BYTES)
             return input_fail(input, "is over 256 MB, too large for a text file");
         if (!trc_buffer_reserve(bytes, INPUT_BUFFER_SIZE))
             return cli_out_of_memory();
@@ -45,14 +47,14 @@ static bool starts_with(const trc_buffer *bytes, const char *mark) {
     return bytes->size >= strlen(mark) && !memcmp(bytes->data, mark, strlen(mark));
 }
 
-static bool tidy(io_input *input, trc_buffer *bytes) {
+static bool normalise(io_input *input, trc_buffer *bytes) {
     if ((starts_with(bytes, "\xff\xfe") || starts_with(bytes, "\xfe\xff")) &&
         !convert_utf16(input, bytes))
         return false;
     if (!bytes->data || memchr(bytes->data, 0, bytes->size))
         return input_fail(input, "is not a text file; if it is one, save it as UTF-8");
     uint8_t *text = bytes->data, *end = text;
-    text[bytes->size] = 0; /* both readers leave room */
+    text[bytes->size] = 0; /* read_all and convert_utf16 leave room for it */
     for (size_t i = starts_with(bytes, "\xef\xbb\xbf") ? 3 : 0; i < bytes->size; i++)
         if (text[i] != '\r' || text[i + 1] != '\n')
             *end++ = text[i] == '\r' ? '\n' : text[i];
@@ -65,15 +67,77 @@ char *text_read(const char *path) {
     if (!output_protect(path) || !input_open(&input, path))
         return NULL;
     trc_buffer bytes = {0};
-    if (!read_all(&input, &bytes) || !tidy(&input, &bytes))
+    if (!read_all(&input, &bytes) || !normalise(&input, &bytes))
         trc_buffer_free(&bytes);
     input_close(&input);
     return (char *)bytes.data;
 }
 
+/* ---- Words and cells ---- */
+
+bool text_has_word(const char *text, const char *words) {
+    for (const unsigned char *at = (const unsigned char *)text; *at;) {
+        size_t length = 0;
+        while (isalpha(at[length]) && !(length && isupper(at[length]) && islower(at[length - 1])))
+            length++;
+        char word[32] = "";
+        if (length && length < sizeof word) {
+            memcpy(word, at, length);
+            if (word_is_among(word, words))
+                return true;
+        }
+        at += length ? length : 1;
+    }
+    return false;
+}
+
+bool text_is_spreadsheet_error(const char *line) {
+    line += *line == '"';
+    size_t length = strcspn(line, "\" \t,;"), hashes = strspn(line, "#");
+    if (!hashes)
+        return false;
+    if (hashes == length) /* a number too wide for its column */
+        return hashes > 2 && line[length] && strchr(",;", line[length]);
+    /* Each language has its own values, but all are in capitals. */
+    for (size_t i = 1; i < length; i++)
+        if (islower((unsigned char)line[i]))
+            return false;
+    const char *after = line + length + (line[length] == '"');
+    bool ends_cell = *after != ' ' || strchr(after + 1, ' ') == NULL;
+    bool is_known = !strncmp(line, "#N/A", 4) || !strncmp(line, "#DIV/0!", 7) ||
+                    (length == 3 && !strncmp(line, "#NV", 3));
+    return is_known || (length > 3 && strchr("!?", line[length - 1]) && ends_cell);
+}
+
+int text_split_cells(char *line, char delimiter, char *cells[MAX_CELLS + 1]) {
+    int count = 0;
+    for (int i = 0; i <= MAX_CELLS; i++) {
+        line += strspn(line, " ");
+        char *to = cells[i] = line;
+        bool quoted = *line == '"', inside = false;
+        for (; *line && (inside || *line != delimiter); line++) {
+            if (!quoted || *line != '"')
+                *to++ = *line;
+            else if (inside && line[1] == '"')
+                *to++ = *line++;
+            else
+                inside = !inside;
+        }
+        line += *line != 0;
+        while (to > cells[i] && to[-1] == ' ')
+            to--;
+        *to = 0;
+        count = to > cells[i] ? i + 1 : count;
+    }
+    cells[MAX_CELLS] = "";
+    return count;
+}
+
+/* ---- Printing ---- */
+
 /* The length of the well-formed UTF-8 character at text, or 0. */
 static int character_length(const unsigned char *text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
+    static const uint32_t min_code[] = {0, 0, 0x80, 0x800, 0x10000};
     int length = text[0] < 0x80   ? 1
                  : text[0] < 0xc0 ? 0
                  : text[0] < 0xe0 ? 2
@@ -86,7 +150,7 @@ static int character_length(const unsigned char *text) {
         code = code << 6 | (text[i] & 0x3f);
     }
     bool surrogate = code >= 0xd800 && code < 0xe000;
-    return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+    return code >= min_code[length] && code <= 0x10ffff && !surrogate ? length : 0;
 }
 
 void text_print_json(FILE *file, const char *text) {

@@ -20,7 +20,7 @@ static sample_scale find_scale(const test_clip *clip, const io_image *depth) {
     float lowest = INFINITY, highest = -INFINITY;
     for (size_t i = 0; i < image_pixels(depth); i++) {
         float sample = image_sample(depth, i);
-        if (!clip_is_hole(clip, sample)) {
+        if (!is_hole(&clip->info, sample)) {
             lowest = sample < lowest ? sample : lowest;
             highest = sample > highest ? sample : highest;
         }
@@ -47,7 +47,7 @@ bool baseline_prepare(const test_clip *clip, const io_image *depth, baseline_fra
     for (size_t i = 0; i < image_pixels(depth); i++) {
         float sample = image_sample(depth, i);
         filled[i] =
-            clip_is_hole(clip, sample) ? NAN : (float)((sample - scale.lowest) / scale.step);
+            is_hole(&clip->info, sample) ? NAN : (float)((sample - scale.lowest) / scale.step);
     }
     return fill_smoothly(filled, depth->width, depth->height) || cli_out_of_memory();
 }
@@ -103,7 +103,7 @@ static void restore(const test_clip *clip, const io_image *depth, const OPJ_INT3
                     sample_scale scale, io_image *decoded) {
     for (size_t i = 0; i < image_pixels(depth); i++) {
         float sample = image_sample(depth, i);
-        if (!clip_is_hole(clip, sample))
+        if (!is_hole(&clip->info, sample))
             sample = (float)fmin(scale.lowest + coded[i] * scale.step, scale.highest);
         image_set_floats(decoded, i, 1, &sample);
     }

@@ -11,15 +11,15 @@
 #include <string.h>
 
 /* Every point codes the whole clip again, so a longer one would take hours as well. */
-#define MOST_PIXELS 4e8
-enum { MOST_FRAMES = 100000 };
+#define MAX_PIXELS 4e8
+enum { MAX_FRAMES = 100000 };
 
 static bool check_length(const char *path, int64_t frames, const terrace_format *format) {
-    int64_t most = (int64_t)fmin(MOST_FRAMES, MOST_PIXELS / format->width / format->height);
-    return frames <= most ||
+    int64_t limit = (int64_t)fmin(MAX_FRAMES, MAX_PIXELS / format->width / format->height);
+    return frames <= limit ||
            cli_fail("%s: at most %lld frames of this size are held in memory; pick some with "
                     "--frames A:B",
-                    path, (long long)most);
+                    path, (long long)limit);
 }
 
 static bool add_frame(test_clip *clip, const source_frame *frame) {
@@ -31,6 +31,10 @@ static bool add_frame(test_clip *clip, const source_frame *frame) {
     }
     if (!clip->count)
         snprintf(clip->name, sizeof clip->name, "%s", basename(frame->path));
+    for (int i = 0; i < frame->info.nodata_count; i++)
+        if (!add_marker(&clip->info, frame->info.nodata[i]))
+            return cli_fail("%s: the frames have over %d no-data markers; pick some with --frames",
+                            frame->path, TERRACE_MAX_NODATA);
     clip_frame *next = &clip->frames[clip->count++];
     *next = (clip_frame){0};
     next->tags.has_pose = frame->tags.has_pose;
@@ -106,7 +110,7 @@ const io_image *clip_score(const test_clip *clip, renderer *viewer, int index,
     const clip_frame *frame = &clip->frames[index];
     for (size_t i = 0; i < image_pixels(decoded); i++) {
         float original = image_sample(&frame->depth, i);
-        if (clip_is_hole(clip, original))
+        if (is_hole(&clip->info, original))
             continue;
         double error = fabs((double)image_sample(decoded, i) - original);
         sums->depth_error += error * error;

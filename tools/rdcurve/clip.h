@@ -2,6 +2,7 @@
 #ifndef RDCURVE_CLIP_H
 #define RDCURVE_CLIP_H
 
+#include "tools/io/holes.h"
 #include "tools/io/source.h"
 #include "tools/render/render.h"
 
@@ -26,7 +27,7 @@ typedef struct {
     double shift;
 } test_clip;
 
-/* Reads every frame into memory. */
+/* Reads every frame into memory. The no-data markers of any frame hold for all. */
 bool clip_load(test_clip *clip, const source_options *options);
 
 /* Sets the peak, if it is still 0, to the one that the encoder would choose. */
@@ -38,10 +39,6 @@ renderer *clip_viewer(const test_clip *clip);
 /* Renders the views that decoded depth will be held against. */
 bool clip_render_originals(test_clip *clip);
 void clip_free(test_clip *clip);
-
-static inline bool clip_is_hole(const test_clip *clip, float sample) {
-    return !isfinite(sample) || (sample == 0 && clip->info.format.holes == TERRACE_HOLES_ZERO);
-}
 
 static inline double clip_pixels(const test_clip *clip) {
     return (double)clip->info.format.width * clip->info.format.height * clip->count;

@@ -34,7 +34,7 @@ void write_csv(FILE *file, const curve_set *set) {
     }
 }
 
-enum { CODEC, BYTES, BPP, PSNR, ENCODE_MS, DECODE_MS, FIELD_COUNT, MOST_COLUMNS = 64 };
+enum { CODEC, BYTES, BPP, PSNR, ENCODE_MS, DECODE_MS, FIELD_COUNT };
 static const char *const FIELD_NAMES[] = {"codec", "bytes",     "bpp",
                                           "psnr",  "encode_ms", "decode_ms"};
 
@@ -42,33 +42,13 @@ typedef struct {
     const char *path;
     size_t line;
     char delimiter;
-    int columns[FIELD_COUNT]; /* where each field is, or MOST_COLUMNS */
-    char *cells[MOST_COLUMNS + 1];
+    int columns[FIELD_COUNT]; /* where each field is, or MAX_CELLS */
+    char *cells[MAX_CELLS + 1];
     int cell_count, header_cells;
 } csv_reader;
 
-/* Cuts the line into unquoted, trimmed cells. Those past the last that has text are "". */
 static void split_line(csv_reader *reader, char *line) {
-    reader->cell_count = 0;
-    for (int i = 0; i <= MOST_COLUMNS; i++) {
-        line += strspn(line, " ");
-        char *to = reader->cells[i] = line;
-        bool quoted = *line == '"', inside = false;
-        for (; *line && (inside || *line != reader->delimiter); line++) {
-            if (!quoted || *line != '"')
-                *to++ = *line;
-            else if (inside && line[1] == '"')
-                *to++ = *line++;
-            else
-                inside = !inside;
-        }
-        line += *line != 0;
-        while (to > reader->cells[i] && to[-1] == ' ')
-            to--;
-        *to = 0;
-        reader->cell_count = to > reader->cells[i] ? i + 1 : reader->cell_count;
-    }
-    reader->cells[MOST_COLUMNS] = "";
+    reader->cell_count = text_split_cells(line, reader->delimiter, reader->cells);
 }
 
 static bool take_header(csv_reader *reader, char *line) {
@@ -78,13 +58,13 @@ static bool take_header(csv_reader *reader, char *line) {
     reader->header_cells = reader->cell_count;
     for (int field = 0; field < FIELD_COUNT; field++) {
         int column = 0;
-        while (column < MOST_COLUMNS && strcasecmp(reader->cells[column], FIELD_NAMES[field]) != 0)
+        while (column < MAX_CELLS && strcasecmp(reader->cells[column], FIELD_NAMES[field]) != 0)
             column++;
         reader->columns[field] = column;
     }
     const int *at = reader->columns;
-    return at[CODEC] < MOST_COLUMNS && at[PSNR] < MOST_COLUMNS &&
-           (at[BYTES] < MOST_COLUMNS || at[BPP] < MOST_COLUMNS);
+    return at[CODEC] < MAX_CELLS && at[PSNR] < MAX_CELLS &&
+           (at[BYTES] < MAX_CELLS || at[BPP] < MAX_CELLS);
 }
 
 /* An empty cell is NaN. A comma is a decimal mark, but 1,234 or 1.234 bytes could be either. */

@@ -8,8 +8,8 @@
 #include <string.h>
 
 rd_curve *curves_add(curve_set *set, const char *name) {
-    if (set->count == MOST_CURVES) {
-        cli_fail("'%s': a report holds at most %d codecs; leave some out", name, MOST_CURVES);
+    if (set->count == MAX_CURVES) {
+        cli_fail("'%s': a report holds at most %d codecs; leave some out", name, MAX_CURVES);
         return NULL;
     }
     rd_curve *curve = &set->curves[set->count++];
@@ -18,10 +18,10 @@ rd_curve *curves_add(curve_set *set, const char *name) {
 }
 
 bool curve_add_point(rd_curve *curve, rd_point point) {
-    if (curve->count == MOST_POINTS) {
+    if (curve->count == MAX_POINTS) {
         image_free(&point.view);
         return cli_fail("'%s': a curve holds at most %d points; leave some out", curve->name,
-                        MOST_POINTS);
+                        MAX_POINTS);
     }
     int place = curve->count++;
     for (; place > 0 && curve->points[place - 1].bytes > point.bytes; place--)
@@ -45,7 +45,7 @@ void curves_free(curve_set *set) {
 
 /* x and y both rise strictly. */
 typedef struct {
-    double x[MOST_POINTS], y[MOST_POINTS];
+    double x[MAX_POINTS], y[MAX_POINTS];
     int count;
 } knots;
 

@@ -4,7 +4,7 @@
 
 #include "tools/io/image.h"
 
-enum { MOST_POINTS = 64, MOST_CURVES = 16 };
+enum { MAX_POINTS = 64, MAX_CURVES = 16 };
 
 /* What a file of other codecs' points does not give is NaN. */
 typedef struct {
@@ -17,12 +17,12 @@ typedef struct {
 
 typedef struct {
     char name[96];
-    rd_point points[MOST_POINTS]; /* by rising size */
+    rd_point points[MAX_POINTS]; /* by rising size */
     int count;
 } rd_curve;
 
 typedef struct {
-    rd_curve curves[MOST_CURVES];
+    rd_curve curves[MAX_CURVES];
     int count;
 } curve_set;
 

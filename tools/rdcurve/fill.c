@@ -1,11 +1,12 @@
-/* Fills holes with a membrane stretched over their rims, solved from coarse to fine. */
+/* Fills holes smoothly from their edges, by solving Laplace's equation from coarse to fine. */
 #include "tools/rdcurve/baseline.h"
 #include "tools/runtime/message.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* At each scale. The coarser scale has done the long-range work. */
+/* Gauss-Seidel iterations at each scale. Few are needed, since the coarser scale gives the start.
+ */
 enum { SWEEPS = 12 };
 
 static void relax(float *samples, const bool *holes, int width, int height) {

@@ -1,6 +1,6 @@
 /* rdcurve: rate-distortion curves of terrace against plain JPEG2000. */
 #include "tools/camera/target.h"
-#include "tools/cli/groups.h"
+#include "tools/cli/frame_info.h"
 #include "tools/io/names.h"
 #include "tools/rdcurve/report.h"
 #include "tools/rdcurve/sweep.h"
@@ -39,7 +39,7 @@ static bool parse_targets(const cli_option *option, const char *text, void *fiel
     list->count = 1;
     for (const char *at = text; *at; at++)
         list->count += *at == ',';
-    bool ok = list->count <= MOST_TARGETS && cli_scan_numbers(text, ',', list->values, list->count);
+    bool ok = list->count <= MAX_TARGETS && cli_scan_numbers(text, ',', list->values, list->count);
     for (int i = 0; ok && i < list->count; i++)
         ok = list->values[i] > 0 && list->values[i] <= 200;
     return ok ||
@@ -142,14 +142,17 @@ static bool check_options(rd_job *job) {
     length -= word_is_among(path_extension(job->output.path), "svg csv") ? 4 : 0;
     snprintf(job->report, sizeof job->report, "%.*s", length, job->output.path);
     job->settings.limits = job->input.limits;
+    /* The source finds the markers, so that every codec is scored on the same pixels. */
+    job->input.find_nodata = job->settings.only_named_nodata = true;
+    memcpy(job->input.fps, job->camera.fps, sizeof job->input.fps);
     return true;
 }
 
 static bool prepare_clip(rd_job *job) {
     test_clip *clip = &job->clip;
     clip->peak = job->settings.peak;
-    if (!clip_load(clip, &job->input) || !camera_options_apply(&job->camera, &clip->info) ||
-        !clip_find_peak(clip))
+    if (!clip_load(clip, &job->input) ||
+        !apply_camera_and_holes(&job->camera, &job->input, &clip->info) || !clip_find_peak(clip))
         return false;
     job->settings.peak = clip->peak;
     terrace_stream_info posed = camera_at_frame(&clip->info, &clip->frames[0].tags);
@@ -163,7 +166,8 @@ static bool prepare_clip(rd_job *job) {
             clip_render_originals(clip));
 }
 
-/* The measured curves come first, empty; all that can be refused is, before the long sweep. */
+/* Adds the curves to be measured, still empty, and then those of --add. This comes before the long
+ * sweep, so that a bad file or name is refused at once. */
 static bool prepare_curves(rd_job *job) {
     for (int i = 0; i < CODEC_COUNT; i++)
         if (job->codecs >> i & 1)
@@ -234,6 +238,7 @@ static bool run(rd_job *job) {
 
 int main(int argc, char **argv) {
     static rd_job job;
+    cli_start();
     if (argc == 2 && !strcmp(argv[1], "--version")) {
         printf("rdcurve %s\n", terrace_version());
         return cli_exit_status(true);

@@ -143,7 +143,7 @@ static void draw_curve(FILE *file, const axes *fit, const rd_curve *curve, int i
 
 void write_plot(FILE *file, const curve_set *set, const char *title, bool views) {
     /* The key flows under the plot, where it can hide no point. */
-    int key_x[MOST_CURVES] = {0}, key_y[MOST_CURVES] = {0}, x = LEFT, y = LEGEND_TOP;
+    int key_x[MAX_CURVES] = {0}, key_y[MAX_CURVES] = {0}, x = LEFT, y = LEGEND_TOP;
     for (int i = 0; i < set->count; i++) {
         int width = 58 + 15 * (int)strlen(set->curves[i].name) / 2;
         if (x > LEFT && x + width > WIDTH) {

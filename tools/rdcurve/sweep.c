@@ -95,7 +95,7 @@ static double best_inexact_psnr(const rd_curve *curves, int count) {
 static bool extend_baseline(const rd_sweep *sweep, double bytes, double goal, rd_curve *curve) {
     double raw_bytes = (double)image_bytes(&sweep->clip->frames[0].depth) * sweep->clip->count;
     double tried = bytes;
-    for (int ahead = 0; curve->count < MOST_POINTS && bytes < raw_bytes; ahead--) {
+    for (int ahead = 0; curve->count < MAX_POINTS && bytes < raw_bytes; ahead--) {
         const rd_point *last = curve->count ? &curve->points[curve->count - 1] : NULL;
         /* Far under its budget, JPEG2000 has run out of bit planes. */
         if (last && (last->psnr >= goal || last->bytes < bytes / RATE_STEP))

@@ -6,10 +6,10 @@
 #include "tools/rdcurve/curve.h"
 #include "tools/runtime/workers.h"
 
-enum { MOST_TARGETS = 24 };
+enum { MAX_TARGETS = 24 };
 
 typedef struct {
-    double values[MOST_TARGETS];
+    double values[MAX_TARGETS];
     int count;
 } target_list;
 

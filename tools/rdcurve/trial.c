@@ -9,7 +9,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { FEWEST_LEVELS = 3, MOST_LEVELS = 7 }; /* of the baseline's wavelet, to try */
+enum { MIN_LEVELS = 3, MAX_LEVELS = 7 }; /* of the baseline's wavelet, to try */
 
 typedef struct {
     const trial_plan *plan;
@@ -36,20 +36,19 @@ static bool add_frame(trial *run, int index, coding_cost cost) {
 
 /* ---- Terrace ---- */
 
-static terrace_status encode_frame(terrace_encoder *encoder, const clip_frame *frame,
-                                   terrace_packet *packet, terrace_error *error) {
-    terrace_frame input = {.image = {frame->depth.data, image_stride(&frame->depth),
+static terrace_frame library_frame(const clip_frame *frame) {
+    return (terrace_frame){.image = {frame->depth.data, image_stride(&frame->depth),
                                      frame->color.data, image_stride(&frame->color)},
                            .tags = frame->tags};
-    return terrace_encode(encoder, &input, packet, error);
 }
 
 static terrace_status code_frame(trial *run, terrace_encoder *encoder, terrace_decoder *decoder,
                                  int index, coding_cost *cost, terrace_error *error) {
     terrace_packet packet = {0};
     terrace_packet_info info;
+    terrace_frame frame = library_frame(&run->clip->frames[index]);
     double start = processor_seconds();
-    terrace_status status = encode_frame(encoder, &run->clip->frames[index], &packet, error);
+    terrace_status status = terrace_encode(encoder, &frame, &packet, error);
     double middle = processor_seconds();
     if (!status)
         status = terrace_decode(decoder, packet.data, packet.size, &info, error);
@@ -91,16 +90,16 @@ static trial_result code_with_terrace(trial *run) {
 
 /* Tried on the first frame. Sizes differ a little, which is allowed for at 3 dB a doubling. */
 static bool choose_levels(trial *run, double bytes, int *best) {
-    double least = INFINITY;
-    for (int levels = FEWEST_LEVELS; levels <= MOST_LEVELS; levels++) {
+    double best_cost = INFINITY;
+    for (int levels = MIN_LEVELS; levels <= MAX_LEVELS; levels++) {
         coding_cost cost;
         error_sums errors = {0};
         if (!baseline_code(run->clip, &run->prepared, bytes, levels, &run->decoded, &cost))
             return false;
         clip_score(run->clip, run->viewer, 0, &run->decoded, &errors);
         double error = run->viewer ? errors.view_error : errors.depth_error;
-        if (error * cost.bytes < least) {
-            least = error * cost.bytes;
+        if (error * cost.bytes < best_cost) {
+            best_cost = error * cost.bytes;
             *best = levels;
         }
     }
@@ -110,7 +109,7 @@ static bool choose_levels(trial *run, double bytes, int *best) {
 static trial_result code_with_baseline(trial *run) {
     const test_clip *clip = run->clip;
     double bytes = run->plan->baseline_bytes / clip->count;
-    int levels = FEWEST_LEVELS;
+    int levels = MIN_LEVELS;
     bool ok = true;
     for (int i = 0; ok && i < clip->count; i++) {
         coding_cost cost;

@@ -9,7 +9,8 @@
 void interrupt_catch(void);
 bool interrupted(void);
 
-/* Ends the program by the signal that was caught, so that a script sees unfinished work. */
+/* Ends the program by the signal that was caught, so that a script sees unfinished work. Does
+ * nothing if none was. */
 void interrupt_pass_on(void);
 
 #endif

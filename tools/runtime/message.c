@@ -2,18 +2,21 @@
 #include "tools/runtime/message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static atomic_bool is_quiet, status_shown, usage_was_wrong;
 static _Thread_local bool is_muted;
 static _Thread_local cli_held *holder;
 static _Thread_local char last_failure[CLI_MESSAGE_SIZE];
 
-static void give(const char *lines, bool wrong_usage) {
+static void print_or_hold(const char *lines, bool wrong_usage) {
     if (is_muted)
         return;
     size_t size = strlen(lines);
@@ -39,7 +42,7 @@ static void print(const char *prefix, char *text) {
     char line[CLI_MESSAGE_SIZE + 2 * NAME_MAX];
     snprintf(line, sizeof line, "%.*s%s%s\n", *prefix ? NAME_MAX : 0, program_invocation_short_name,
              prefix, text);
-    give(line, false);
+    print_or_hold(line, false);
 }
 
 #define FORMAT_INTO(text)                                                                          \
@@ -59,7 +62,7 @@ bool cli_fail(const char *format, ...) {
 bool cli_usage(const char *format, ...) {
     FORMAT_INTO(last_failure);
     print(": ", last_failure);
-    give("", true);
+    print_or_hold("", true);
     return false;
 }
 
@@ -107,13 +110,20 @@ cli_held *cli_hold(cli_held *held) {
 
 void cli_release(cli_held *held) {
     if (held->size)
-        give(held->text, held->wrong_usage);
+        print_or_hold(held->text, held->wrong_usage);
     held->size = 0;
     held->wrong_usage = false;
 }
 
 const char *cli_last_failure(void) {
     return last_failure;
+}
+
+void cli_start(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0 &&
+            open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY) < 0)
+            exit(CLI_EXIT_FAILED);
 }
 
 int cli_exit_status(bool done) {

@@ -48,6 +48,10 @@ void cli_release(cli_held *held);
 /* This thread's latest failure, muted or not. */
 const char *cli_last_failure(void);
 
+/* What main calls first. A file opened while a standard descriptor is closed would take its number,
+ * and messages would then land inside it. This fills each with one that cannot be used. */
+void cli_start(void);
+
 /* What main returns. Fails if standard output cannot be flushed. */
 int cli_exit_status(bool done);
 

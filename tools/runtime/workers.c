@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 /* These bound the memory: of all workers' codecs, and of the jobs in the queue. */
-enum { MAX_WORKER_PIXELS = 1 << 25, MOST_QUEUED_BYTES = 1 << 28, MOST_JOBS = 1024 };
+enum { MAX_WORKER_PIXELS = 1 << 25, MAX_QUEUED_BYTES = 1 << 28, MAX_JOBS = 1024 };
 
 enum { NO_WORKER = -1 };
 
@@ -25,10 +25,10 @@ struct worker_pool {
     int started;
 
     /* The caller's alone. */
-    entry *unadded, *taken, *spares;
+    entry *pending, *taken, *spares;
     cli_held *earlier_hold;
-    int jobs, runs;    /* in the queue; a run counts from its first job to the next run's */
-    size_t most_bytes; /* of any job so far, since jobs keep their memory for reuse */
+    int jobs, runs;   /* in the queue; a run counts from its first job to the next run's */
+    size_t max_bytes; /* of any job so far, since jobs keep their memory for reuse */
 
     /* Under the lock, as are the entries in the queue. */
     pthread_mutex_t lock;
@@ -135,20 +135,20 @@ void *workers_new_job(worker_pool *workers) {
         return NULL;
     }
     workers->spares = made->next;
-    workers->unadded = made;
+    workers->pending = made;
     workers->earlier_hold = cli_hold(&made->messages);
     return made->job;
 }
 
 void workers_add(worker_pool *workers, bool follows, size_t bytes) {
-    entry *added = workers->unadded;
+    entry *added = workers->pending;
     cli_hold(workers->earlier_hold);
     added->next = NULL;
     added->follows = follows && workers->runs;
     added->begun = added->done = false;
     workers->jobs++;
     workers->runs += !added->follows;
-    workers->most_bytes = bytes > workers->most_bytes ? bytes : workers->most_bytes;
+    workers->max_bytes = bytes > workers->max_bytes ? bytes : workers->max_bytes;
     if (workers->started < workers->runs && workers->started < workers->plan.count)
         add_worker(workers);
 
@@ -168,8 +168,8 @@ bool workers_are_empty(const worker_pool *workers) {
 /* One whole run more than there are workers, so that the first worker to finish need not wait. */
 bool workers_are_full(const worker_pool *workers) {
     int count = workers->plan.count;
-    return (workers->runs > count + 1 && workers->jobs >= 2 * count) ||
-           workers->jobs >= MOST_JOBS || workers->jobs * workers->most_bytes >= MOST_QUEUED_BYTES;
+    return (workers->runs > count + 1 && workers->jobs >= 2 * count) || workers->jobs >= MAX_JOBS ||
+           workers->jobs * workers->max_bytes >= MAX_QUEUED_BYTES;
 }
 
 void *workers_take(worker_pool *workers) {

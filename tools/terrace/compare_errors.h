@@ -1,27 +1,33 @@
-/* Sums the errors of decoded frames over their originals' valid pixels. */
+/* Sums the errors of decoded samples, and counts the holes that changed. */
 #ifndef TERRACE_COMPARE_ERRORS_H
 #define TERRACE_COMPARE_ERRORS_H
 
-#include "tools/io/image.h"
+#include "tools/terrace/compare_rows.h"
 
 typedef struct {
     int64_t pixels;
     double squared, worst;
 } error_sum;
 
-/* All zeros, with the first two filled in, is ready. */
+/* All zeros is empty. */
 typedef struct {
-    bool zero_is_hole;
-    double edge_step; /* a pixel further than this from one of its 8 neighbours is near an edge */
+    bool differs;
+    int64_t filled_holes, new_holes, changed_kinds;
+    error_sum frame, all, edges; /* `all` is of the frames that have been ended */
+    double worst_share;
 
-    int64_t frames, changed_frames, filled_holes, new_holes, changed_kinds;
-    error_sum all, edges;
-    double worst_share, worst_frame_mse;
+    /* Errors over the square of each frame's own peak: summed, and the worst frame's mean. */
+    double squared_at_peak, worst_frame_at_peak;
 
     io_image rows; /* scratch, which the caller frees */
 } error_tally;
 
-/* The two have one size. Fails for lack of memory. */
-bool tally_frame(error_tally *tally, const io_image *original, const io_image *decoded);
+/* Fails for lack of memory. */
+bool tally_start_frame(error_tally *tally, int width);
+
+/* A pixel further than edge_step from one of its 8 neighbours is near an edge. */
+void tally_row(error_tally *tally, const row_pair *pair, float edge_step);
+
+void tally_end_frame(error_tally *tally, double peak);
 
 #endif

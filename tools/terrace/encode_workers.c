@@ -1,123 +1,200 @@
-/* Key-frame groups side by side. Each worker has its own source, and an encoder for each group. */
+/* Runs encoders over a source. Side by side, each worker has its own source, and a new encoder for
+ * each key-frame group. */
 #include "tools/terrace/encode_workers.h"
 
 #include "common/buffer.h"
+#include "tools/io/description.h"
+#include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/runtime/workers.h"
 
-/* Workers hold whole groups' packets. */
-enum { LONGEST_GROUP = 256 };
+/* Longer groups are not coded side by side, since a whole group's packets wait in memory. */
+enum { MAX_GROUP_FRAMES = 256 };
 
 typedef struct {
     frame_source *source;
     terrace_settings settings;
     terrace_encoder *encoder; /* made for the first frame that it gets */
-    int64_t position;         /* how many frames the source has given or passed */
+    int64_t position;         /* how many frames the source has given or skipped */
     read_result result; /* of the last frame, after which nothing follows unless it is READ_FRAME */
+    bool met_next_part; /* which is why the result is READ_END */
 } worker;
 
 typedef struct {
     const encode_plan *plan;
     worker workers[MAX_WORKERS];
-} encode_crew;
+} worker_set;
 
 typedef struct {
     int64_t number;
     read_result result;
-    terrace_packet packet;
+    bool starts_next_part;
+    coded_frame coded;
     trc_buffer bytes;
 } frame_job;
 
-static read_result code_frame(const encode_plan *plan, worker *self, terrace_packet *packet) {
-    const source_frame *frame;
-    read_result result = source_read(self->source, &frame);
-    self->position++;
-    if (result != READ_FRAME)
-        return result;
-    return frame_if(
-        (self->encoder || plan->create(plan->context, &self->settings, &self->encoder)) &&
-        plan->encode(plan->context, self->encoder, frame, packet));
+static void drop_encoder(worker *self) {
+    terrace_encoder_destroy(self->encoder);
+    self->encoder = NULL;
 }
 
+static bool is_in_part(const encode_plan *plan, const source_frame *frame) {
+    return same_description(&plan->part->stated, &frame->info);
+}
+
+/* With a look at all of its frames, an encoder can spend a --bpp where the depth is. Faults in the
+ * input are left for the encoding pass to report. */
+static void preview_frames(const encode_plan *plan, const worker *self) {
+    const terrace_settings *settings = &self->settings;
+    if (settings->bpp == 0 || settings->frame_count < 2)
+        return;
+    bool was_muted = cli_mute(true);
+    frame_source *again = source_reopen_depth(plan->source);
+    const source_frame *frame;
+    bool more = again && source_skip(again, settings->first_frame, INT64_MAX) == READ_FRAME;
+    while (more && source_read(again, &frame) == READ_FRAME)
+        more = plan->encode(plan->context, self->encoder, frame, NULL);
+    source_close(again);
+    cli_mute(was_muted);
+}
+
+static bool code_frame(const encode_plan *plan, worker *self, const source_frame *frame,
+                       coded_frame *coded) {
+    if (!self->encoder) {
+        if (!plan->create(plan->context, &self->settings, &self->encoder))
+            return false;
+        preview_frames(plan, self);
+    }
+    if (!plan->encode(plan->context, self->encoder, frame, &coded->packet))
+        return false;
+    coded->info = plan->part->info;
+    coded->was_dropped = frame->dropped;
+    return true;
+}
+
+/* ---- One after another ---- */
+
 static read_result code_alone(const encode_plan *plan, worker *only) {
-    terrace_packet packet;
+    const source_frame *frame;
     read_result result;
-    while ((result = code_frame(plan, only, &packet)) == READ_FRAME)
-        if (!plan->emit(plan->context, &packet))
+    while ((result = source_read(only->source, &frame)) == READ_FRAME) {
+        if (!is_in_part(plan, frame)) {
+            drop_encoder(only);
+            if (!plan->start_part(plan->context, frame))
+                return READ_FAILED;
+            only->settings = plan->part->settings;
+        }
+        coded_frame coded;
+        if (!code_frame(plan, only, frame, &coded) || !plan->emit(plan->context, &coded))
             return READ_FAILED;
+    }
     return result;
 }
 
-/* ---- Side by side ---- */
+/* The workers' sources have read past the first part, so the rest needs a new one. */
+static read_result code_later_parts(const encode_plan *plan, int64_t first) {
+    worker only = {.source = source_reopen(plan->source), .settings = plan->part->settings};
+    read_result result = only.source ? source_skip(only.source, first, INT64_MAX)
+                                     : frame_if(cli_fail("the input changed while it was read"));
+    if (result == READ_FRAME)
+        result = code_alone(plan, &only);
+    drop_encoder(&only);
+    source_close(only.source);
+    return result;
+}
+
+/* ---- Side by side, as far as the first part goes ---- */
 
 static read_result start_group(worker *self, int64_t first) {
-    terrace_encoder_destroy(self->encoder);
-    self->encoder = NULL;
+    drop_encoder(self);
     int64_t gap = first - self->position;
     self->position = self->settings.first_frame = first;
     return source_skip(self->source, gap, self->settings.keyint);
 }
 
+static read_result code_next(const encode_plan *plan, worker *self, frame_job *job) {
+    const source_frame *frame;
+    read_result result = source_read(self->source, &frame);
+    self->position++;
+    if (result != READ_FRAME)
+        return result;
+    if ((self->met_next_part = !is_in_part(plan, frame)))
+        return READ_END;
+    if (!code_frame(plan, self, frame, &job->coded))
+        return READ_FAILED;
+    trc_buffer_clear(&job->bytes);
+    trc_buffer_append(&job->bytes, job->coded.packet.data, job->coded.packet.size);
+    job->coded.packet.data = job->bytes.data;
+    return frame_if(!job->bytes.failed || cli_out_of_memory());
+}
+
 static void code_job(void *context, int index, void *argument) {
-    encode_crew *crew = context;
-    worker *self = &crew->workers[index];
+    worker_set *set = context;
+    worker *self = &set->workers[index];
     frame_job *job = argument;
     if (self->result == READ_FRAME && job->number % self->settings.keyint == 0)
         self->result = start_group(self, job->number);
     if (self->result == READ_FRAME)
-        self->result = code_frame(crew->plan, self, &job->packet);
-    if (self->result == READ_FRAME) {
-        trc_buffer_clear(&job->bytes);
-        trc_buffer_append(&job->bytes, job->packet.data, job->packet.size);
-        job->packet.data = job->bytes.data;
-        self->result = frame_if(!job->bytes.failed || cli_out_of_memory());
-    }
+        self->result = code_next(set->plan, self, job);
     job->result = self->result;
+    job->starts_next_part = self->met_next_part;
 }
 
 static void free_job(void *job) {
     trc_buffer_free(&((frame_job *)job)->bytes);
 }
 
-/* The job after the last frame finds the end, unless the files have grown since they were counted.
- */
-static read_result code_together(const encode_plan *plan, worker_pool *workers) {
+/* One job more than there are frames is queued, to meet the end of the input. If the files have
+ * grown since they were counted, further jobs follow one at a time. *next_part is the number of the
+ * frame that starts a second part, if one does. */
+static read_result code_together(const encode_plan *plan, worker_pool *workers,
+                                 int64_t *next_part) {
+    const terrace_settings *settings = &plan->part->settings;
     for (int64_t next = 0;;) {
         for (; workers_are_empty(workers) ||
-               (next <= plan->settings.frame_count && !workers_are_full(workers));
+               (next <= settings->frame_count && !workers_are_full(workers));
              next++) {
             frame_job *job = workers_new_job(workers);
             if (!job)
                 return READ_FAILED;
             job->number = next;
-            workers_add(workers, next % plan->settings.keyint, 0);
+            workers_add(workers, next % settings->keyint, 0);
         }
         const frame_job *job = workers_take(workers);
+        if (job->starts_next_part)
+            *next_part = job->number;
         if (job->result != READ_FRAME)
             return job->result;
-        if (!plan->emit(plan->context, &job->packet))
+        if (!plan->emit(plan->context, &job->coded))
             return READ_FAILED;
     }
 }
 
-/* Groups are independent if no ceiling carries a debt between them and the peak is known. */
-static int count_workers(const encode_plan *plan, double *peak) {
-    const terrace_settings *settings = &plan->settings;
+/* The peak that an encoder would take from the first frame, or 0 if that is blank. */
+static double first_frame_peak(const encode_plan *plan) {
     const io_image *first = &source_first(plan->source)->depth;
-    if (settings->bpp > 0 || settings->bitrate > 0 || settings->keyint > LONGEST_GROUP)
+    terrace_stream_info info = plan->part->info;
+    double peak;
+    return terrace_default_peak(&info.format, first->data, image_stride(first), &peak) ? 0 : peak;
+}
+
+/* Groups are independent if no rate ceiling links their budgets, and the peak is known. */
+static int count_workers(const encode_plan *plan, double *peak) {
+    const terrace_settings *settings = &plan->part->settings;
+    if (settings->bpp > 0 || settings->bitrate > 0 || settings->keyint > MAX_GROUP_FRAMES)
         return 1;
-    int count = workers_for_frames(settings->threads, image_pixels(first));
+    int count =
+        workers_for_frames(settings->threads, image_pixels(&source_first(plan->source)->depth));
     while (count > 1 && (int64_t)(count - 1) * settings->keyint >= settings->frame_count)
         count--;
-    if (count > 1 && *peak == 0 &&
-        terrace_default_peak(&plan->info->format, first->data, image_stride(first), peak))
-        *peak = 0;
+    if (count > 1 && *peak == 0)
+        *peak = first_frame_peak(plan);
     return *peak > 0 ? count : 1;
 }
 
 bool encode_in_workers(const encode_plan *plan) {
-    encode_crew crew = {plan, {{plan->source, plan->settings, .result = READ_FRAME}}};
-    worker *each = crew.workers;
+    worker_set set = {plan, {{plan->source, plan->part->settings, .result = READ_FRAME}}};
+    worker *each = set.workers;
     int wanted = count_workers(plan, &each->settings.peak), count = 1;
     for (; count < wanted; count++) {
         each[count] = each[0];
@@ -125,15 +202,16 @@ bool encode_in_workers(const encode_plan *plan) {
             break;
     }
     worker_pool *workers =
-        count > 1
-            ? workers_start((worker_plan){count, sizeof(frame_job), code_job, free_job, &crew})
-            : NULL;
-    read_result result = workers ? code_together(plan, workers) : code_alone(plan, each);
+        count > 1 ? workers_start((worker_plan){count, sizeof(frame_job), code_job, free_job, &set})
+                  : NULL;
+    int64_t next_part = 0;
+    read_result result =
+        workers ? code_together(plan, workers, &next_part) : code_alone(plan, each);
     workers_stop(workers);
     for (int i = 0; i < count; i++) {
-        terrace_encoder_destroy(each[i].encoder);
+        drop_encoder(&each[i]);
         if (i)
             source_close(each[i].source);
     }
-    return result == READ_END;
+    return (next_part && !interrupted() ? code_later_parts(plan, next_part) : result) == READ_END;
 }

@@ -1,26 +1,43 @@
-/* Runs encoders over a source: one for the whole of it, or several on key-frame groups side by
- * side. The bytes are the same either way. */
+/* Runs encoders over a source: one after another, or several on key-frame groups side by side. The
+ * bytes are the same either way.
+ *
+ * A part is a run of frames with one description. Most inputs are one part; streams that were
+ * joined may have several, and each starts a new encoder. */
 #ifndef TERRACE_ENCODE_WORKERS_H
 #define TERRACE_ENCODE_WORKERS_H
 
 #include "tools/io/source.h"
 
 typedef struct {
-    frame_source *source; /* of which nothing has been read */
-    const terrace_stream_info *info;
+    terrace_stream_info stated; /* as the source gives it for each of the part's frames */
+    terrace_stream_info info;   /* as the encoder takes it */
     terrace_settings settings;
+} stream_part;
+
+typedef struct {
+    terrace_packet packet;
+    terrace_stream_info info; /* with the markers that the encoder found */
+    bool was_dropped;         /* in the stream that it was read from */
+} coded_frame;
+
+typedef struct {
+    frame_source *source; /* of which nothing has been read */
+    const stream_part *part;
     void *context;
 
-    /* Any thread may call the first two, so they leave the context alone. */
+    /* Any thread may call these two, so they leave the context alone. Without a packet, the
+     * second only previews the frame. */
     bool (*create)(const void *context, const terrace_settings *settings,
                    terrace_encoder **encoder);
     bool (*encode)(const void *context, terrace_encoder *encoder, const source_frame *frame,
                    terrace_packet *packet);
-    bool (*emit)(void *context,
-                 const terrace_packet *packet); /* in order, on the caller's thread */
+
+    /* These are called in order, on the caller's thread. The first updates *part. */
+    bool (*start_part)(void *context, const source_frame *first);
+    bool (*emit)(void *context, const coded_frame *frame);
 } encode_plan;
 
-/* After a failure or Ctrl-C, what was emitted is a stream without gaps. */
+/* The first part has been started. After a failure or Ctrl-C, what was emitted has no gaps. */
 bool encode_in_workers(const encode_plan *plan);
 
 #endif

@@ -50,6 +50,7 @@ static bool run(int argc, char **argv) {
 }
 
 int main(int argc, char **argv) {
+    cli_start();
     if (argc < 2) {
         print_usage(stderr);
         return CLI_EXIT_USAGE;

@@ -1,5 +1,5 @@
 /* terrace segment: label maps, and on request a picture, JSON and a score against the truth. */
-#include "tools/cli/groups.h"
+#include "tools/cli/frame_info.h"
 #include "tools/io/text.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     segment_options options;
-    terrace_stream_info info;
+    frame_info info;
     frame_source *input, *truth;
     frame_sink *output, *pictures;
     segmented_frame segmented;
@@ -91,6 +91,8 @@ static bool parse(int argc, char **argv, segment_options *options) {
         "  terrace segment depth/ --method planes -o labels_%04d.png --truth truth/"};
     if (!cli_parse(&command, argc, argv, &options->input.depth))
         return false;
+    options->input.find_nodata = options->input.allow_changes = true;
+    memcpy(options->input.fps, options->camera.fps, sizeof options->input.fps);
     options->picture.force = options->output.force;
     options->truth.frames = options->input.frames;
     options->truth.limits = options->input.limits;
@@ -102,7 +104,8 @@ static bool open_truth(segment_job *job) {
     if (!job->truth)
         return false;
     const char *name = job->options.truth.depth.items[0];
-    const terrace_format *truth = &source_info(job->truth)->format, *depth = &job->info.format;
+    const terrace_format *truth = &source_info(job->truth)->format,
+                         *depth = &job->info.applied.format;
     if (truth->type == TERRACE_F32)
         return cli_fail("%s: holds floats; true labels are 8- or 16-bit integers", name);
     if (truth->width != depth->width || truth->height != depth->height)
@@ -121,9 +124,9 @@ static bool open_files(segment_job *job) {
     job->input = source_open(&options->input);
     if (!job->input)
         return false;
-    job->info = *source_info(job->input);
-    const terrace_format *format = &job->info.format;
-    if (!camera_options_apply(&options->camera, &job->info) ||
+    job->info = (frame_info){.camera = &options->camera, .input = &options->input};
+    const terrace_format *format = &job->info.applied.format;
+    if (!frame_info_update(&job->info, source_first(job->input)) ||
         (options->truth.depth.count && !open_truth(job)))
         return false;
     if (options->output.path) {
@@ -143,8 +146,8 @@ static bool print_frame_json(const segment_job *job) {
     const segmented_frame *segmented = &job->segmented;
     if (job->frames == 0)
         printf("{\n  \"width\": %d, \"height\": %d, \"stored_units\": %s,\n  \"frames\": [",
-               job->info.format.width, job->info.format.height,
-               job->info.camera.meaning == TERRACE_MEANING_UNKNOWN ? "true" : "false");
+               job->info.applied.format.width, job->info.applied.format.height,
+               job->info.applied.camera.meaning == TERRACE_MEANING_UNKNOWN ? "true" : "false");
     printf("%s\n    {\"frame\": %" PRId64 ", \"name\": ", job->frames ? "," : "",
            segmented->frame->number);
     text_print_json(stdout, segmented->frame->tags.name);
@@ -169,8 +172,10 @@ static bool segment_frame(segment_job *job, const source_frame *frame) {
     terrace_image image = source_image(frame);
     terrace_error error;
     segmented->frame = frame;
+    if (!frame_info_update(&job->info, frame))
+        return false;
     terrace_status status =
-        terrace_segment(&job->options.settings, &job->info, &image, segmented->labels.data,
+        terrace_segment(&job->options.settings, &job->info.applied, &image, segmented->labels.data,
                         &segmented->region_count, &error);
     if (status == TERRACE_ERROR_ARGUMENT && job->frames == 0)
         return cli_usage("%s", error.message);
@@ -178,7 +183,8 @@ static bool segment_frame(segment_job *job, const source_frame *frame) {
         return cli_fail("%s: %s", frame->path, error.message);
     if (job->output && !sink_write(job->output, &segmented->labels, frame->number, &frame->tags))
         return false;
-    if ((job->pictures || job->options.json) && !segmented_frame_measure(segmented, &job->info))
+    if ((job->pictures || job->options.json) &&
+        !segmented_frame_measure(segmented, &job->info.applied))
         return false;
     if (job->pictures && !(draw_regions(segmented, &job->picture) &&
                            sink_write(job->pictures, &job->picture, frame->number, &frame->tags)))
@@ -214,16 +220,18 @@ static void print_totals(const segment_job *job) {
              job->frames, plural(job->frames));
 }
 
+/* An unfinished run does not replace an older file. */
+static bool close_sink(frame_sink *sink, bool done, bool unfinished) {
+    return sink ? sink_close(sink, done && !(unfinished && sink_replaces(sink))) : done;
+}
+
 bool segment_command(int argc, char **argv) {
     segment_job job = {0};
     bool done = parse(argc, argv, &job.options) && open_files(&job) && segment_frames(&job);
-    if (job.pictures)
-        done = sink_close(job.pictures, done);
-    if (job.output)
-        done = sink_close(job.output, done);
+    bool unfinished = done && source_is_cut_short(job.input, job.frames);
+    done = close_sink(job.output, close_sink(job.pictures, done, unfinished), unfinished);
     if (done)
         print_totals(&job);
-    bool unfinished = done && job.frames < source_count(job.input);
     source_close(job.input);
     source_close(job.truth);
     image_free(&job.segmented.labels);

@@ -1,5 +1,7 @@
 /* A segmented frame in space: each pixel's distance, and each region's size, box and plane. */
 #include "tools/camera/geometry.h"
+#include "tools/cli/frame_info.h"
+#include "tools/io/holes.h"
 #include "tools/runtime/message.h"
 #include "tools/terrace/segment_report.h"
 
@@ -9,25 +11,12 @@
 enum { FITS = 3 };                 /* each leaves out the outliers of the one before */
 static const double OUTLIER = 2.5; /* deviations */
 
-static void assume_what_is_unknown(terrace_stream_info *info) {
-    terrace_camera *camera = &info->camera;
-    if (!camera->has_intrinsics) {
-        camera->fx = camera->fy = info->format.width / (2 * tan(M_PI / 6));
-        camera->cx = (info->format.width - 1) / 2.0;
-        camera->cy = (info->format.height - 1) / 2.0;
-    }
-    if (camera->meaning == TERRACE_MEANING_UNKNOWN) {
-        camera->meaning = TERRACE_MEANING_LINEAR;
-        camera->unit = 1;
-    }
-}
-
 bool segmented_frame_measure(segmented_frame *segmented, const terrace_stream_info *info) {
     const io_image *depth = &segmented->frame->depth;
     if (!image_allocate(&segmented->distance, depth->width, depth->height, 1, TERRACE_F32))
         return false;
     segmented->info = *info;
-    assume_what_is_unknown(&segmented->info);
+    assume_unknown_camera(&segmented->info);
     const terrace_camera *camera = &segmented->info.camera;
     depth_law law = camera_depth_law(&segmented->info);
     bool world_z = camera->has_pose && camera_measures_world_z(camera);
@@ -39,8 +28,7 @@ bool segmented_frame_measure(segmented_frame *segmented, const terrace_stream_in
             double value = image_sample(depth, pixel), z = depth_distance(law, value);
             if (world_z)
                 z = (z - camera->pose.position[2]) / (rays.m[6] * x + rays.m[7] * y + rays.m[8]);
-            bool hole =
-                !isfinite(value) || (value == 0 && info->format.holes == TERRACE_HOLES_ZERO);
+            bool hole = is_hole(info, (float)value);
             distance[pixel] = hole ? NAN : fabs(z) > 0 ? (float)fabs(z) : INFINITY;
         }
     return true;

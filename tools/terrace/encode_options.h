@@ -1,0 +1,24 @@
+/* The command line of terrace encode. */
+#ifndef TERRACE_ENCODE_OPTIONS_H
+#define TERRACE_ENCODE_OPTIONS_H
+
+#include "tools/cli/error_amount.h"
+#include "tools/cli/groups.h"
+
+typedef struct {
+    source_options input;
+    camera_options camera;
+    sink_options target;
+    terrace_settings settings; /* but for the two errors, which may depend on the unit */
+    error_amount max_error, rms_error;
+    bool lossless;
+    const char *poses_path, *target_camera;
+} encode_options;
+
+bool encode_options_parse(encode_options *options, int argc, char **argv);
+
+/* The settings for depth from this camera, with the errors in stored units. */
+bool encode_options_resolve(const encode_options *options, const terrace_camera *camera,
+                            const char *path, terrace_settings *settings);
+
+#endif
