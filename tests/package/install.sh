@@ -19,7 +19,8 @@ options_in_help() {
 }
 
 test_a_staged_install_has_every_file_and_uninstall_removes_them() {
-    local version folders=(DESTDIR="$PWD/the stage" PREFIX=/usr LIBDIR=/usr/lib64)
+    local version folders=(DESTDIR="$PWD/the stage" PREFIX=/usr LIBDIR=/usr/lib64
+        GSTPLUGINDIR=/usr/lib64/plugins)
     version=$(terrace --version | cut -d' ' -f2)
     umask 077
     project install "${folders[@]}"
@@ -32,6 +33,7 @@ test_a_staged_install_has_every_file_and_uninstall_removes_them() {
             'lib64/libterrace.so 777 libterrace.so.1' 'lib64/pkgconfig/terrace.pc 644' \
             'share/bash-completion/completions/terrace 644' \
             'share/bash-completion/completions/rdcurve 777 terrace' 'share/man/man1/terrace.1 644'
+        [[ ! -e $BUILD/libgstterrace.so ]] || echo 'lib64/plugins/libgstterrace.so 755'
         commands | sed 's/ /-/; s,.*,share/man/man1/&.1 644,'
     } | sort | diff - found
     equal "$(find 'the stage/usr' -type d ! -perm 755)" ''
@@ -42,6 +44,31 @@ test_a_staged_install_has_every_file_and_uninstall_removes_them() {
     touch 'the stage/usr/bin/other'
     project uninstall "${folders[@]}"
     equal "$(find 'the stage' ! -type d)" 'the stage/usr/bin/other'
+}
+
+if [[ -e $BUILD/libgstterrace.so ]]; then
+    test_gstreamer_finds_the_installed_plugin() {
+        unset "${!GST_@}" "${!XDG_@}"
+        export HOME=$PWD
+        project install PREFIX="$HOME/.local"
+        gst-inspect-1.0 terraceenc >found
+        contains found "$HOME/.local/share/gstreamer-1.0/plugins/libgstterrace.so"
+        equal "$(nm -D --defined-only "$BUILD/libgstterrace.so" | grep -c ' terrace_')" 0
+
+        # By default it lies beside GStreamer's own elements.
+        project install DESTDIR="$PWD/stage"
+        local core
+        core=$(gst-inspect-1.0 coreelements | awk '$1 == "Filename" { print $2 }')
+        cmp "stage$(realpath "${core%/*}")/libgstterrace.so" "$BUILD/libgstterrace.so"
+    }
+fi
+
+test_without_gstreamer_the_rest_installs() {
+    printf '#!/bin/sh\ncase "$*" in *gstreamer*) exit 1 ;; esac\nexec pkg-config "$@"\n' >hiding
+    chmod +x hiding
+    project install tidy/tools/gstreamer/plugin.c DESTDIR="$PWD/stage" PKG_CONFIG="$PWD/hiding"
+    stage/usr/local/bin/terrace --version
+    equal "$(find stage -name '*gst*')" ''
 }
 
 test_a_relative_folder_is_refused() {

@@ -4,7 +4,7 @@
 source "$(dirname "${BASH_SOURCE[0]}")/../cli/lib.sh"
 
 # Nothing that the caller's own make was given may steer an installation out of the test's folder.
-unset MAKEFLAGS MAKELEVEL PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR DESTDIR
+unset MAKEFLAGS MAKELEVEL PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR GSTPLUGINDIR DESTDIR
 BUILD_FROM_ROOT=$(realpath --relative-to="$ROOT" "$BUILD")
 
 # project TARGET VARIABLE=VALUE...: with what is built already, and leaving the loader's cache alone.

@@ -6,7 +6,7 @@ action=$1
 here=tools/install
 mapfile -t subcommands < <(sed -n 's/^bool \(.*\)_command(.*/\1/p' tools/terrace/commands.h)
 
-for name in BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR; do
+for name in BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR GSTPLUGINDIR; do
     if [[ ${!name} != /* ]]; then
         echo "$name is '${!name}'; give PREFIX and the other folders as absolute paths" >&2
         exit 2
@@ -89,6 +89,10 @@ place 755 "$LIBDIR/libterrace.so.$VERSION" cat "$BUILD/libterrace.so"
 place_link "$LIBDIR/$SONAME" "libterrace.so.$VERSION"
 place_link "$LIBDIR/libterrace.so" "$SONAME"
 place 644 "$LIBDIR/pkgconfig/terrace.pc" pc_file
+
+if [[ $GST_FOUND || $action == uninstall ]]; then
+    place 755 "$GSTPLUGINDIR/libgstterrace.so" cat "$BUILD/libgstterrace.so"
+fi
 
 if [[ -z $DESTDIR ]] && ((EUID == 0)); then
     PATH=$PATH:/sbin $LDCONFIG
