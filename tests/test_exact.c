@@ -9,12 +9,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "common/exact/syntax.h"
 #include "encoder/exact/exact.h"
 #include "encoder/presets.h"
 
 enum { SIDE = 96, AREA = SIDE * SIDE };
-enum { NOISE, TERRACES, RAMP, EXTREMES, CONSTANT, KINDS };
+enum { NOISE, PLATEAUS, RAMP, EXTREMES, CONSTANT, KINDS };
 
 typedef struct {
     trc_plane plane;
@@ -38,7 +37,7 @@ static void paint(test_frame *frame, int kind, uint32_t hole_percent) {
     for (int i = 0; i < plane->width * plane->height; i++) {
         uint64_t x = (uint64_t)(i % plane->width), y = (uint64_t)(i / plane->width);
         uint64_t value = kind == NOISE      ? draw(count)
-                         : kind == TERRACES ? base + (x * x / 300 + y / 9 + (x > y ? 20 : 0)) * step
+                         : kind == PLATEAUS ? base + (x * x / 300 + y / 9 + (x > y ? 20 : 0)) * step
                          : kind == RAMP     ? base + x * step / 7 + y * step / 3 + draw(noise)
                          : kind == EXTREMES ? draw(2) * (count - 1)
                                             : base;
@@ -48,7 +47,7 @@ static void paint(test_frame *frame, int kind, uint32_t hole_percent) {
     }
 }
 
-static void invent(test_frame *frame) {
+static void draw_frame(test_frame *frame) {
     static const int32_t ranges[][2] = {
         {0, 255}, {1, 65535}, {7, 7}, {-5, 1 << 20}, {INT32_MIN, INT32_MAX}};
     static const uint32_t hole_percents[] = {0, 0, 5, 80, 100};
@@ -66,8 +65,8 @@ static void check_bounds(const trc_plane *plane, const trc_exact_request *reques
     for (size_t i = 0; i < trc_plane_pixels(plane); i++) {
         if (plane->holes[i])
             assert_int_equal(samples[i], 0);
-        else if (request->least)
-            assert_true(samples[i] >= request->least[i] && samples[i] <= request->most[i]);
+        else if (request->min)
+            assert_true(samples[i] >= request->min[i] && samples[i] <= request->max[i]);
         else
             assert_true(llabs((long long)samples[i] - plane->samples[i]) <= request->max_error);
         assert_true(plane->holes[i] ||
@@ -87,7 +86,7 @@ static size_t round_trip(const trc_plane *plane, const trc_exact_request *reques
     trc_plane result = *plane;
     result.samples = decoded;
     for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
-        exact->simd = (trc_simd)simd;
+        trc_exact_use_simd(exact, (trc_simd)simd);
         memset(decoded, 0x55, sizeof decoded);
         assert_int_equal(trc_exact_decode(exact, out.data, out.size, request->prediction, &result),
                          TERRACE_OK);
@@ -100,29 +99,29 @@ static size_t round_trip(const trc_plane *plane, const trc_exact_request *reques
     return size;
 }
 
-static void allow_fractions(const trc_plane *plane, int32_t *least, int32_t *most) {
+static void allow_fractions(const trc_plane *plane, int32_t *min, int32_t *max) {
     for (size_t i = 0; i < trc_plane_pixels(plane); i++) {
         double slack = fabs(plane->samples[i] / 40.0);
-        least[i] = (int32_t)fmax(ceil(plane->samples[i] - slack), INT32_MIN);
-        most[i] = (int32_t)fmin(floor(plane->samples[i] + slack * draw(3)), INT32_MAX);
+        min[i] = (int32_t)fmax(ceil(plane->samples[i] - slack), INT32_MIN);
+        max[i] = (int32_t)fmin(floor(plane->samples[i] + slack * draw(3)), INT32_MAX);
     }
 }
 
 static void random_frames_keep_their_bounds(void **state) {
     (void)state;
     static test_frame frame, earlier;
-    static int32_t least[AREA], most[AREA];
+    static int32_t min[AREA], max[AREA];
     for (uint64_t trial = 0; trial < 150; trial++) {
         seed = trial;
-        invent(&frame);
+        draw_frame(&frame);
         trc_exact_request request = {
             .preset = &trc_preset_for(1 + (int)draw(draw(4) ? 5 : 9))->exact, .reconstructs = true};
         if (trial % 3 == 1)
             request.max_error = draw(4) ? draw(9) : draw(UINT64_C(1) << 32) >> draw(24);
         if (trial % 3 == 2) {
-            allow_fractions(&frame.plane, least, most);
-            request.least = least;
-            request.most = most;
+            allow_fractions(&frame.plane, min, max);
+            request.min = min;
+            request.max = max;
         }
         if (draw(2)) {
             earlier = frame;
@@ -130,7 +129,7 @@ static void random_frames_keep_their_bounds(void **state) {
             if (draw(2))
                 paint(&earlier, (int)draw(KINDS), 10);
             request.prediction = &earlier.plane;
-            request.must_correct = draw(2);
+            request.force_residual = draw(2);
         }
         round_trip(&frame.plane, &request);
     }
@@ -170,7 +169,7 @@ static void higher_efforts_are_smaller(void **state) {
         assert_true(size < last);
         last = size;
     }
-    /* This one has enough examples to go back over them. */
+    /* This one has enough examples to replay them. */
     assert_true(round_trip(&frame.plane, &(trc_exact_request){.preset = &trc_preset_for(9)->exact,
                                                               .reconstructs = true}) < last);
 }
@@ -241,7 +240,7 @@ static void damaged_bytes_stay_within_the_range(void **state) {
     int accepted = 0;
     for (uint64_t trial = 0; trial < 60; trial++) {
         seed = 1000 + trial;
-        invent(&frame);
+        draw_frame(&frame);
         trc_exact_encoder *encoder =
             trc_exact_encoder_create(trc_latest_model(), frame.plane.width, SIDE);
         trc_exact *exact = trc_exact_create(trc_latest_model(), frame.plane.width, SIDE);
@@ -253,9 +252,9 @@ static void damaged_bytes_stay_within_the_range(void **state) {
         assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
         result.plane = frame.plane;
         result.plane.samples = result.samples;
-        for (int blow = 0; blow < 6; blow++) {
+        for (int flip = 0; flip < 6; flip++) {
             out.data[draw(out.size)] ^= (uint8_t)(1 << draw(8));
-            size_t size = blow == 5 ? draw(out.size) : out.size;
+            size_t size = flip == 5 ? draw(out.size) : out.size;
             if (trc_exact_decode(exact, out.data, size, draw(4) ? &frame.plane : NULL,
                                  &result.plane))
                 continue;

@@ -6,19 +6,18 @@
 
 #include <cmocka.h>
 
-#include "common/exact/learned.h"
-#include "common/exact/regression.h"
+#include "common/exact/neural.h"
 
 static uint64_t seed;
 
-static int32_t draw(int32_t least, int32_t most) {
+static int32_t draw(int32_t min, int32_t max) {
     seed = seed * 6364136223846793005U + 1442695040888963407U;
-    return least + (int32_t)((seed >> 32) * (uint64_t)(most - least + 1) >> 32);
+    return min + (int32_t)((seed >> 32) * (uint64_t)(max - min + 1) >> 32);
 }
 
 /* Often at an end of its range, where sums overflow. */
-static int16_t draw_hard(int32_t least, int32_t most) {
-    return (int16_t)(draw(0, 3) ? draw(least, most) : draw(0, 1) ? least : most);
+static int16_t draw_hard(int32_t min, int32_t max) {
+    return (int16_t)(draw(0, 3) ? draw(min, max) : draw(0, 1) ? min : max);
 }
 
 static void logarithms_round_down(void **state) {
@@ -64,7 +63,7 @@ static void products_are_sums_modulo_32_bits(void **state) {
             starts[row] = 2 * draw(0, ROWS - 1);
         for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
             memset(sums, 0x55, sizeof sums);
-            trc_product((trc_simd)simd, &left, right, columns, sums);
+            trc_learner_kernels_for(simd)->multiply(&left, right, columns, sums);
             for (int n = 0; n < left.rows * columns; n++) {
                 int64_t sum = 0;
                 for (int k = 0; k < 2 * left.pairs; k++)
@@ -82,7 +81,7 @@ static trc_learner learners[TRC_SIMD_AVX512 + 1];
 static void start_learners(const trc_perceptron *perceptron) {
     for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
         trc_learner_init(&learners[simd]);
-        trc_learner_start(&learners[simd], perceptron, (trc_simd)simd);
+        trc_learner_kernels_for(simd)->start(&learners[simd], perceptron);
     }
 }
 
@@ -91,53 +90,53 @@ static void compare_runs(void) {
     static trc_lane_inputs inputs;
     for (unsigned lanes = 0; lanes < (1 << TRC_LANES) - 1;) {
         lanes |= 1U << draw(0, TRC_LANES - 1);
-        int16_t reach = draw(0, 1) ? 511 : 40;
+        int16_t limit = draw(0, 1) ? 511 : 40;
         for (int n = 0; n < TRC_LEARNER_INPUTS; n++)
             for (int i = 0; i < TRC_LANES; i++)
-                inputs.values[n][i] = draw_hard(-1 - reach, reach);
+                inputs.values[n][i] = draw_hard(-1 - limit, limit);
         for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
-            trc_learner_run(&learners[simd], &inputs, lanes);
+            trc_learner_kernels_for(simd)->run(&learners[simd], &inputs, lanes);
             TRC_EACH_OF(i, lanes)
-                for (int question = 0; question < TRC_QUESTIONS; question++)
-                    assert_int_equal(learners[simd].log_odds[question][i],
-                                     learners[0].log_odds[question][i]);
+                for (int bin = 0; bin < TRC_BINS; bin++)
+                    assert_int_equal(learners[simd].logits[bin][i], learners[0].logits[bin][i]);
         }
     }
 }
 
-static void coarse_sums_wrap_alike(void **state) {
+static void int8_sums_wrap_alike(void **state) {
     (void)state;
-    enum { GRAIN = 1 << TRC_COARSE_WEIGHT_GRAIN, MOST = TRC_COARSE_HEAVIEST / GRAIN };
+    enum { UNIT = 1 << TRC_INT8_WEIGHT_SHIFT, MAX = TRC_INT8_MAX_WEIGHT / UNIT };
     static int16_t weights[TRC_LEARNER_WEIGHTS];
     seed = 2;
     for (int trial = 0; trial < 8; trial++) {
-        trc_perceptron perceptron = trial % 2 ? trc_exact_small : trc_exact_tiny;
+        trc_perceptron perceptron =
+            *trc_neural_perceptron(trc_latest_model(), trial % 2 ? TRC_SMALL : TRC_TINY);
         for (size_t n = 0; n < trc_perceptron_size(&perceptron); n++)
-            weights[n] = (int16_t)(GRAIN * draw_hard(trial < 4 ? -MOST : 0, MOST));
+            weights[n] = (int16_t)(UNIT * draw_hard(trial < 4 ? -MAX : 0, MAX));
         perceptron.weights = weights;
         start_learners(&perceptron);
         compare_runs();
     }
 }
 
-static void trained_coarse_weights_fit_bytes(void **state) {
+static void trained_int8_weights_fit_bytes(void **state) {
     (void)state;
-    for (trc_learned_size size = TRC_TINY; size <= TRC_SMALL; size++) {
-        const trc_perceptron *perceptron = trc_learned_perceptron(size);
-        assert_true(perceptron->coarse);
+    for (trc_neural_size size = TRC_TINY; size <= TRC_SMALL; size++) {
+        const trc_perceptron *perceptron = trc_neural_perceptron(trc_latest_model(), size);
+        assert_true(perceptron->int8);
         for (size_t n = 0; n < trc_perceptron_size(perceptron); n++) {
-            assert_int_equal(perceptron->weights[n] % (1 << TRC_COARSE_WEIGHT_GRAIN), 0);
+            assert_int_equal(perceptron->weights[n] % (1 << TRC_INT8_WEIGHT_SHIFT), 0);
             assert_int_equal(perceptron->weights[n],
-                             trc_within(perceptron->weights[n], TRC_COARSE_HEAVIEST));
+                             trc_clamp_abs(perceptron->weights[n], TRC_INT8_MAX_WEIGHT));
         }
     }
 }
 
-static void every_level_learns_alike(void **state) {
+static void every_level_trains_alike(void **state) {
     (void)state;
     seed = 3;
-    for (trc_learned_size size = TRC_TINY; size <= TRC_LARGE; size++) {
-        const trc_perceptron *perceptron = trc_learned_perceptron(size);
+    for (trc_neural_size size = TRC_TINY; size <= TRC_LARGE; size++) {
+        const trc_perceptron *perceptron = trc_neural_perceptron(trc_latest_model(), size);
         start_learners(perceptron);
         for (int batch = 0; batch < 6; batch++) {
             uint64_t same = seed;
@@ -147,8 +146,8 @@ static void every_level_learns_alike(void **state) {
                     learners[simd].inputs[n] = (int16_t)(4 * draw_hard(-128, 127));
                 for (int n = 0; n < TRC_LEARNER_BATCH; n++)
                     learners[simd].outcomes[n] =
-                        (uint32_t)draw(0, TRC_YES - 1) * (uint32_t)draw(1, TRC_YES);
-                trc_learner_learn(&learners[simd], 1 << 16);
+                        (uint32_t)draw(0, TRC_OUTCOME_ONE - 1) * (uint32_t)draw(1, TRC_OUTCOME_ONE);
+                trc_learner_kernels_for(simd)->train(&learners[simd], 1 << 16);
                 assert_memory_equal(learners[simd].weights, learners[0].weights,
                                     trc_perceptron_size(perceptron) * sizeof(int16_t));
             }
@@ -172,7 +171,7 @@ static void every_level_finds_the_regression(void **state) {
                     regression->examples[term][n] = draw_hard(-TRC_TERM_LIMIT, TRC_TERM_LIMIT);
                 regression->examples[TRC_MAX_TERMS][n] = (int16_t)(regression->examples[3][n] / 2);
             }
-            trc_regression_fit(regression, (trc_simd)simd);
+            trc_regression_kernels_for(simd)->fit(regression);
         }
         assert_in_range(regression->weights[3], 2040, 2056);
         assert_memory_equal(regression->weights, regressions[0].weights,
@@ -185,9 +184,9 @@ int main(void) {
         cmocka_unit_test(logarithms_round_down),
         cmocka_unit_test(masks_and_flags_agree),
         cmocka_unit_test(products_are_sums_modulo_32_bits),
-        cmocka_unit_test(coarse_sums_wrap_alike),
-        cmocka_unit_test(trained_coarse_weights_fit_bytes),
-        cmocka_unit_test(every_level_learns_alike),
+        cmocka_unit_test(int8_sums_wrap_alike),
+        cmocka_unit_test(trained_int8_weights_fit_bytes),
+        cmocka_unit_test(every_level_trains_alike),
         cmocka_unit_test(every_level_finds_the_regression),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* The flattener: budgets hold, what it returns is what decodes, and simplifying saves bytes. */
+/* Region merging: budgets hold, what it returns is what decodes, and simplifying saves bytes. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -13,7 +13,7 @@
 
 enum { SIDE = 128, AREA = SIDE * SIDE };
 
-static int32_t samples[AREA], flattened[AREA], decoded[AREA];
+static int32_t samples[AREA], merged[AREA], decoded[AREA];
 static uint8_t holes[AREA];
 static uint32_t seed;
 
@@ -23,7 +23,7 @@ static int draw(int count) {
 }
 
 /* Rings of unevenly spaced levels with ragged contours. */
-static trc_plane terraces(int width, int height, int hole_percent) {
+static trc_plane rings(int width, int height, int hole_percent) {
     for (int i = 0; i < width * height; i++) {
         int x = i % width, y = i / width;
         int ring = (int)((hypot(x - 40, y - 50) + draw(3)) / 12);
@@ -33,19 +33,19 @@ static trc_plane terraces(int width, int height, int hole_percent) {
     return (trc_plane){width, height, samples, holes, 5, 255};
 }
 
-/* Returns the size, or 0 if the flattener gave up. */
-static size_t flatten(const trc_plane *frame, trc_merge_request request, double *error) {
-    trc_region_merger *flattener = trc_region_merger_create(frame->width, frame->height);
+/* Returns the size, or 0 if the merger gave up. */
+static size_t merge(const trc_plane *frame, trc_merge_request request, double *error) {
+    trc_region_merger *merger = trc_region_merger_create(frame->width, frame->height);
     trc_exact_encoder *encoder =
         trc_exact_encoder_create(trc_latest_model(), frame->width, frame->height);
     trc_exact *exact = trc_exact_create(trc_latest_model(), frame->width, frame->height);
     trc_buffer out = {0};
     request.preset = &trc_preset_for(4)->exact;
-    if (trc_encode_merged(flattener, encoder, frame, &request, &out, flattened)) {
+    if (trc_encode_merged(merger, encoder, frame, &request, &out, merged)) {
         trc_plane result = *frame;
         result.samples = decoded;
         assert_int_equal(trc_exact_decode(exact, out.data, out.size, NULL, &result), TERRACE_OK);
-        assert_memory_equal(decoded, flattened, trc_plane_pixels(frame) * sizeof *decoded);
+        assert_memory_equal(decoded, merged, trc_plane_pixels(frame) * sizeof *decoded);
         *error = 0;
         for (size_t i = 0; i < trc_plane_pixels(frame); i++)
             *error += pow(decoded[i] - samples[i], 2);
@@ -54,7 +54,7 @@ static size_t flatten(const trc_plane *frame, trc_merge_request request, double 
     trc_buffer_free(&out);
     trc_exact_destroy(exact);
     trc_exact_encoder_destroy(encoder);
-    trc_region_merger_destroy(flattener);
+    trc_region_merger_destroy(merger);
     return size;
 }
 
@@ -63,11 +63,11 @@ static void any_frame_keeps_its_error_budget(void **state) {
     for (uint32_t trial = 0; trial < 40; trial++) {
         seed = trial * 7919;
         trc_plane frame =
-            terraces(1 + draw(SIDE), 1 + draw(draw(3) ? SIDE / 2 : 3), draw(2) * draw(60));
+            rings(1 + draw(SIDE), 1 + draw(draw(3) ? SIDE / 2 : 3), draw(2) * draw(60));
         holes[0] = 0;
         samples[0] = 255;
         double budget = exp(draw(14)), error = INFINITY;
-        assert_true(flatten(&frame, (trc_merge_request){.squared_error = budget}, &error) > 0);
+        assert_true(merge(&frame, (trc_merge_request){.squared_error = budget}, &error) > 0);
         assert_true(error <= budget);
     }
 }
@@ -75,12 +75,12 @@ static void any_frame_keeps_its_error_budget(void **state) {
 static void more_error_buys_fewer_bytes(void **state) {
     (void)state;
     seed = 2;
-    trc_plane frame = terraces(SIDE, SIDE, 0);
+    trc_plane frame = rings(SIDE, SIDE, 0);
     assert_true(trc_merging_suits(&frame));
     size_t last = SIZE_MAX;
     for (int budget = 1000; budget < 300000; budget *= 6) {
         double error = 0;
-        size_t size = flatten(&frame, (trc_merge_request){.squared_error = budget}, &error);
+        size_t size = merge(&frame, (trc_merge_request){.squared_error = budget}, &error);
         assert_true(size > 0 && size < last - last / 10 && error > 0.9 * budget);
         last = size;
     }
@@ -89,10 +89,10 @@ static void more_error_buys_fewer_bytes(void **state) {
 static void a_byte_budget_is_nearly_filled(void **state) {
     (void)state;
     seed = 3;
-    trc_plane frame = terraces(SIDE, SIDE, 0);
+    trc_plane frame = rings(SIDE, SIDE, 0);
     for (size_t bytes = 350; bytes <= 550; bytes += 100) {
         double error;
-        assert_in_range(flatten(&frame, (trc_merge_request){.bytes = bytes}, &error),
+        assert_in_range(merge(&frame, (trc_merge_request){.bytes = bytes}, &error),
                         bytes * 95 / 100, bytes);
     }
 }
@@ -100,10 +100,10 @@ static void a_byte_budget_is_nearly_filled(void **state) {
 static void hopeless_requests_are_declined(void **state) {
     (void)state;
     double error;
-    trc_plane frame = terraces(SIDE, SIDE, 0);
-    assert_int_equal(flatten(&frame, (trc_merge_request){.bytes = 2}, &error), 0);
+    trc_plane frame = rings(SIDE, SIDE, 0);
+    assert_int_equal(merge(&frame, (trc_merge_request){.bytes = 2}, &error), 0);
     assert_int_equal(
-        flatten(&frame, (trc_merge_request){.squared_error = 9, .byte_limit = 300}, &error), 0);
+        merge(&frame, (trc_merge_request){.squared_error = 9, .byte_limit = 300}, &error), 0);
     for (int i = 0; i < AREA; i++)
         samples[i] = 5 + draw(200);
     assert_false(trc_merging_suits(&frame));

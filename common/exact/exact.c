@@ -1,13 +1,27 @@
-/* The exact part: a mode byte, then one message with the level table and the ranks. The fast model
- * puts a body, led by its size in four bytes, between the two. */
-#include "common/exact/syntax.h"
+/* The exact part's layout: a mode byte, then one arithmetic-coded message with the level table and
+ * the ranks. The fast method puts its body, led by its size in four bytes, between the two. */
+#include "common/exact/exact.h"
 
 #include <stdlib.h>
 
-#include "common/exact/base.h"
-#include "common/exact/numbers.h"
+#include "common/entropy/integers.h"
+#include "common/exact/fast.h"
+#include "common/exact/levels.h"
+#include "common/exact/neural.h"
+#include "common/exact/residual.h"
 
 enum { SIZE_BYTES = 4 };
+
+struct trc_exact {
+    const trc_model *model;
+    trc_simd simd;
+    trc_levels levels;
+    trc_step *steps; /* the wavefront's memory */
+    trc_fast *fast;
+    trc_neural *neural;   /* made on first use */
+    trc_buffer side_info; /* what the neural method takes from the prediction */
+    trc_buffer message;   /* the fast method's, until its body is written */
+};
 
 trc_exact *trc_exact_create(const trc_model *model, int width, int height) {
     trc_exact *exact = calloc(1, sizeof *exact);
@@ -15,9 +29,10 @@ trc_exact *trc_exact_create(const trc_model *model, int width, int height) {
         return NULL;
     exact->model = model;
     exact->simd = trc_simd_best();
-    exact->fast = trc_fast_create();
-    if (exact->fast && trc_band_init(&exact->band, width) &&
-        trc_levels_init(&exact->levels, (size_t)width * (size_t)height))
+    exact->fast = calloc(1, sizeof *exact->fast);
+    exact->steps = malloc(trc_wavefront_steps(width) * sizeof *exact->steps);
+    exact->levels.list = malloc(trc_max_levels((size_t)width * (size_t)height) * sizeof(int32_t));
+    if (exact->fast && exact->steps && exact->levels.list)
         return exact;
     trc_exact_destroy(exact);
     return NULL;
@@ -27,33 +42,40 @@ void trc_exact_destroy(trc_exact *exact) {
     if (!exact)
         return;
     trc_fast_destroy(exact->fast);
-    trc_learned_destroy(exact->learned);
-    trc_band_free(&exact->band);
-    trc_levels_free(&exact->levels);
+    trc_neural_destroy(exact->neural);
+    free(exact->steps);
+    free(exact->levels.list);
     trc_buffer_free(&exact->message);
-    trc_buffer_free(&exact->side);
+    trc_buffer_free(&exact->side_info);
     free(exact);
 }
 
-static void code_raw(trc_coder *coder, const trc_plane *ranks, uint32_t top) {
+void trc_exact_use_simd(trc_exact *exact, trc_simd simd) {
+    exact->simd = simd;
+}
+
+trc_levels *trc_exact_levels(trc_exact *exact) {
+    return &exact->levels;
+}
+
+static void code_raw(trc_coder *coder, trc_plane ranks, uint32_t max_rank) {
     bool writing = trc_coder_writes(coder);
-    for (size_t i = 0; i < trc_plane_pixels(ranks); i++) {
-        if (ranks->holes[i])
+    for (size_t i = 0; i < trc_plane_pixels(&ranks); i++) {
+        if (ranks.holes[i])
             continue;
-        uint32_t rank = trc_code_uniform(coder, writing ? (uint32_t)ranks->samples[i] : 0, top);
+        uint32_t rank = trc_code_uniform(coder, writing ? (uint32_t)ranks.samples[i] : 0, max_rank);
         if (!writing)
-            ranks->samples[i] = (int32_t)rank;
+            ranks.samples[i] = (int32_t)rank;
     }
 }
 
-static void write_fast(trc_exact *exact, trc_exact_mode mode, const trc_plane *ranks,
-                       trc_buffer *out) {
+static void write_fast(trc_exact *exact, bool regresses, trc_wavefront *front, trc_buffer *out) {
     trc_buffer_clear(&exact->message);
     trc_coder coder = trc_coder_writer(&exact->message);
-    trc_levels_code(&coder, &exact->levels, ranks);
+    trc_levels_code(&coder, &exact->levels, &front->ranks);
     trc_buffer_append(out, (uint8_t[SIZE_BYTES]){0}, SIZE_BYTES);
     size_t start = out->size;
-    trc_fast_write(exact->fast, exact->simd, mode.study > 0, &exact->band, ranks, &coder, out);
+    trc_fast_write(exact->fast, exact->simd, regresses, front, &coder, out);
     trc_coder_finish(&coder);
     out->failed |= exact->message.failed;
     for (int i = 0; i < SIZE_BYTES && !out->failed; i++)
@@ -61,8 +83,8 @@ static void write_fast(trc_exact *exact, trc_exact_mode mode, const trc_plane *r
     trc_buffer_append(out, exact->message.data, exact->message.size);
 }
 
-static bool read_fast(trc_exact *exact, trc_exact_mode mode, const uint8_t *data, size_t size,
-                      const trc_plane *ranks) {
+static bool read_fast(trc_exact *exact, bool regresses, trc_wavefront *front, const uint8_t *data,
+                      size_t size) {
     if (size < SIZE_BYTES)
         return false;
     size_t body_size = 0;
@@ -71,92 +93,75 @@ static bool read_fast(trc_exact *exact, trc_exact_mode mode, const uint8_t *data
     if (body_size > size - SIZE_BYTES)
         return false;
     trc_coder coder = trc_coder_reader(data + body_size, size - SIZE_BYTES - body_size);
-    return trc_levels_code(&coder, &exact->levels, ranks) &&
-           trc_fast_read(exact->fast, exact->simd, mode.study > 0, &exact->band, ranks, &coder,
-                         data, body_size);
+    return trc_levels_code(&coder, &exact->levels, &front->ranks) &&
+           trc_fast_read(exact->fast, exact->simd, regresses, front, &coder, data, body_size);
 }
 
-static bool use_prediction(trc_exact *exact, trc_exact_mode mode, const trc_plane *prediction,
-                           trc_learned_settings *settings) {
+/* A residual is coded in the context of the prediction's activity. Otherwise only the large
+ * perceptron uses the prediction, as a reference. Returns false if memory ran out. */
+static bool find_side_info(trc_exact *exact, bool residual, const trc_plane *prediction,
+                           trc_neural_settings *settings) {
     const trc_levels *levels = &exact->levels;
-    if (!mode.corrects && settings->size != TRC_LARGE)
+    if (!prediction || (!residual && settings->size != TRC_LARGE))
         return true;
-    if (!trc_buffer_reserve(&exact->side,
-                            trc_plane_pixels(prediction) * (mode.corrects ? 1 : sizeof(int32_t))))
+    if (!trc_buffer_reserve(&exact->side_info,
+                            trc_plane_pixels(prediction) * (residual ? 1 : sizeof(int32_t))))
         return false;
-    void *side = exact->side.data;
-    if (mode.corrects) {
-        trc_find_hints(prediction, (uint32_t)trc_minus(trc_level_value(levels, 1), levels->first),
-                       side);
-        settings->hints = side;
+    void *plane = exact->side_info.data;
+    if (residual) {
+        uint32_t spacing = (uint32_t)trc_sub(trc_level_value(levels, 1), levels->first);
+        trc_classify_activity(prediction, spacing, plane);
+        settings->activity = plane;
     } else {
-        trc_levels_rank(levels, prediction, side);
-        settings->guide = side;
+        trc_levels_rank(levels, prediction, plane);
+        settings->reference = plane;
     }
     return true;
 }
 
+/* Writes or reads the message of any method but the fast one. */
 static terrace_status code_message(trc_exact *exact, trc_coder *coder, trc_exact_mode mode,
-                                   const trc_plane *ranks, const trc_plane *prediction,
+                                   trc_wavefront *front, const trc_plane *prediction,
                                    size_t limit) {
-    trc_levels *levels = &exact->levels;
-    if (!trc_levels_code(coder, levels, ranks))
+    if (!trc_levels_code(coder, &exact->levels, &front->ranks))
         return TERRACE_ERROR_DAMAGED;
-    if (mode.model == TRC_MODEL_RAW || !levels->top) {
-        code_raw(coder, ranks, levels->top);
+    if (mode.method == TRC_EXACT_RAW || !exact->levels.max_rank) {
+        code_raw(coder, front->ranks, exact->levels.max_rank);
         return TERRACE_OK;
     }
-    trc_learned_settings settings = {.size = mode.model == TRC_MODEL_LARGE ? TRC_LARGE
-                                             : mode.study                  ? TRC_SMALL
-                                                                           : TRC_TINY,
-                                     .study = mode.study,
-                                     .limit = limit};
-    settings.perceptron =
-        (const trc_perceptron *[]){exact->model->exact_tiny, exact->model->exact_small,
-                                   exact->model->exact_large}[settings.size];
-    if (prediction && !use_prediction(exact, mode, prediction, &settings))
-        return TERRACE_ERROR_MEMORY;
-    if (!exact->learned)
-        exact->learned = trc_learned_create(ranks->width);
-    return exact->learned && trc_learned_code(exact->learned, exact->simd, &settings, &exact->band,
-                                              ranks, coder)
-               ? TERRACE_OK
-               : TERRACE_ERROR_MEMORY;
+    trc_neural_size size = mode.training ? TRC_SMALL : TRC_TINY;
+    size = mode.method == TRC_EXACT_LARGE ? TRC_LARGE : size;
+    trc_neural_settings settings = {.size = size,
+                                    .perceptron = trc_neural_perceptron(exact->model, size),
+                                    .training = mode.training,
+                                    .limit = limit};
+    if (!exact->neural)
+        exact->neural = trc_neural_create(front->ranks.width);
+    bool done = exact->neural && find_side_info(exact, mode.residual, prediction, &settings) &&
+                trc_neural_kernels_for(exact->simd)->code(exact->neural, &settings, front, coder);
+    return done ? TERRACE_OK : TERRACE_ERROR_MEMORY;
 }
 
 void trc_exact_write(trc_exact *exact, trc_exact_mode mode, const trc_plane *ranks,
                      const trc_plane *prediction, size_t limit, trc_buffer *out) {
     limit = limit < SIZE_MAX - out->size ? out->size + limit : SIZE_MAX;
-    trc_buffer_put(out, (uint8_t)(mode.model | mode.study << 2 | mode.corrects << 5));
-    if (mode.model == TRC_MODEL_FAST) {
-        write_fast(exact, mode, ranks, out);
+    trc_buffer_put(out, (uint8_t)(mode.method | mode.training << 2 | mode.residual << 5));
+    trc_wavefront front = trc_wavefront_over(exact->steps, *ranks, true);
+    if (mode.method == TRC_EXACT_FAST) {
+        write_fast(exact, mode.training > 0, &front, out);
     } else {
         trc_coder coder = trc_coder_writer(out);
-        if (code_message(exact, &coder, mode, ranks, prediction, limit))
+        if (code_message(exact, &coder, mode, &front, prediction, limit))
             out->failed = true;
         trc_coder_finish(&coder);
     }
 }
 
-typedef struct {
-    const trc_levels *levels;
-    const trc_plane *ranks;
-    int32_t *samples;
-} restore_job;
-
-TRC_INLINE void restore_body(const restore_job *job) {
-    const trc_levels levels = *job->levels;
-    const int32_t *ranks = job->ranks->samples;
-    const uint8_t *holes = job->ranks->holes;
-    int32_t *samples = job->samples;
-    for (size_t i = 0, count = trc_plane_pixels(job->ranks); i < count; i++)
-        samples[i] = trc_level_value(&levels, (uint32_t)ranks[i]) & (holes[i] - 1);
-}
-
-TRC_VECTORISED(restore, restore_body, const restore_job *)
-
-void trc_exact_restore(const trc_exact *exact, const trc_plane *ranks, int32_t *samples) {
-    restore(exact->simd, &(restore_job){&exact->levels, ranks, samples});
+void trc_exact_reconstruct(const trc_exact *exact, trc_exact_mode mode, const trc_plane *prediction,
+                           trc_plane *frame) {
+    trc_levels_kernels_for(exact->simd)->look_up(&exact->levels, frame);
+    if (mode.residual)
+        trc_add_prediction(prediction, frame);
 }
 
 terrace_status trc_exact_decode(trc_exact *exact, const uint8_t *data, size_t size,
@@ -166,20 +171,18 @@ terrace_status trc_exact_decode(trc_exact *exact, const uint8_t *data, size_t si
     if (data[0] >> 6)
         return TERRACE_ERROR_UNSUPPORTED;
     trc_exact_mode mode = {
-        .model = data[0] & 3, .study = data[0] >> 2 & 7, .corrects = data[0] >> 5};
-    if (mode.corrects && !prediction)
+        .method = data[0] & 3, .training = data[0] >> 2 & 7, .residual = data[0] >> 5};
+    if (mode.residual && !prediction)
         return TERRACE_ERROR_DAMAGED;
-    trc_plane ranks = mode.corrects ? trc_corrections_of(frame) : *frame;
+    trc_wavefront front = trc_wavefront_over(
+        exact->steps, mode.residual ? trc_with_residual_range(frame) : *frame, false);
     trc_coder coder = trc_coder_reader(data + 1, size - 1);
     terrace_status status = TERRACE_OK;
-    if (mode.model != TRC_MODEL_FAST)
-        status = code_message(exact, &coder, mode, &ranks, prediction, SIZE_MAX);
-    else if (!read_fast(exact, mode, data + 1, size - 1, &ranks))
+    if (mode.method != TRC_EXACT_FAST)
+        status = code_message(exact, &coder, mode, &front, prediction, SIZE_MAX);
+    else if (!read_fast(exact, mode.training > 0, &front, data + 1, size - 1))
         status = TERRACE_ERROR_DAMAGED;
-    if (status)
-        return status;
-    trc_exact_restore(exact, &ranks, frame->samples);
-    if (mode.corrects)
-        trc_add_base(prediction, frame);
-    return TERRACE_OK;
+    if (!status)
+        trc_exact_reconstruct(exact, mode, prediction, frame);
+    return status;
 }

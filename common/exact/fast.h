@@ -1,19 +1,49 @@
-/* The fast model: a short predictor, and a static table of odds for each context. */
+/* The fast method. Each pixel's error is one token under static rANS, with a state for each lane,
+ * and a large error adds raw bits. The body is those bits and then the rANS words. The frequencies
+ * and the initial states go in the arithmetic-coded message. */
 #ifndef TRC_EXACT_FAST_H
 #define TRC_EXACT_FAST_H
 
-#include "common/entropy/coder.h"
-#include "common/exact/band.h"
+#include "common/exact/frequencies.h"
+#include "common/exact/predict.h"
 
-typedef struct trc_fast trc_fast;
+enum {
+    TRC_RANS_RUN = 4 * TRC_LANES, /* symbols whose renormalisations fill one 64-bit mask */
+    TRC_HISTOGRAMS = 4            /* so that a run of one symbol does not wait on one counter */
+};
 
-trc_fast *trc_fast_create(void);
+/* Working memory, from calloc. */
+typedef struct {
+    trc_regression regression;
+    trc_predictor predictor;
+    trc_slot_range ranges[TRC_SYMBOLS];
+    uint32_t states[TRC_LANES];
+    trc_buffer symbols;                           /* writing: 16 bits for each lane of each step */
+    uint32_t counts[TRC_HISTOGRAMS][TRC_SYMBOLS]; /* writing */
+    uint8_t tokens[TRC_TOKEN_CONTEXTS * TRC_SLOTS]; /* reading: the token of each slot */
+} trc_fast;
+
 void trc_fast_destroy(trc_fast *fast);
+void trc_fast_write(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront *front,
+                    trc_coder *coder, trc_buffer *body);
+/* Returns false if the stream is damaged. */
+bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront *front,
+                   trc_coder *coder, const uint8_t *body, size_t size);
 
-/* Both code the odds through `coder`, and the ranks as a body of bytes that they hold apart. */
-void trc_fast_write(trc_fast *fast, trc_simd simd, bool regresses, trc_band *band,
-                    const trc_plane *ranks, trc_coder *coder, trc_buffer *body);
-bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_band *band,
-                   const trc_plane *ranks, trc_coder *coder, const uint8_t *body, size_t size);
+/* The position in a body that is being written or read. */
+typedef struct {
+    uint64_t bits; /* pending raw bits, lowest first */
+    int bit_count;
+    trc_buffer *out; /* NULL when reading */
+    const uint8_t *next_bits, *bits_end, *next_word, *words_end;
+} trc_fast_body;
+
+typedef struct {
+    /* Reads the plane, or else writes its raw bits and lists and counts its symbols. */
+    void (*scan)(trc_fast *fast, bool regresses, trc_wavefront *front, trc_fast_body *body);
+    /* Codes fast->symbols, whole runs of them, in place. Returns where the words begin there. */
+    size_t (*write_words)(trc_fast *fast);
+} trc_fast_kernels;
+TRC_DECLARE_KERNELS(trc_fast_kernels)
 
 #endif

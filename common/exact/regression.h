@@ -1,4 +1,5 @@
-/* A linear predictor that both directions fit, by least squares, to the pixels already coded. */
+/* A linear predictor that encoder and decoder both fit, by least squares, to the pixels already
+ * coded. */
 #ifndef TRC_EXACT_REGRESSION_H
 #define TRC_EXACT_REGRESSION_H
 
@@ -13,18 +14,24 @@ enum {
 
 typedef struct {
     int32_t weights[TRC_MAX_TERMS];
-    int16_t lane_weights[TRC_MAX_TERMS][TRC_LANES]; /* the same, repeated */
+    int16_t lane_weights[TRC_MAX_TERMS][TRC_LANES]; /* the same, repeated in each lane */
     int terms;
     int memory; /* each fit forgets 2^-memory of the past */
     int sweeps; /* of the Gauss-Seidel iteration in each fit */
-    int waiting;
+    int count;  /* of examples */
     int16_t examples[TRC_MAX_TERMS + 1][TRC_REGRESSION_BATCH]; /* the last row used is the target */
     int64_t moments[TRC_MAX_TERMS][TRC_MAX_TERMS + 8];         /* within 2^(27 + memory) */
 } trc_regression;
 
-void trc_regression_start(trc_regression *regression, int terms, int memory, int sweeps);
+static inline void trc_regression_start(trc_regression *regression, int terms, int memory,
+                                        int sweeps) {
+    *regression = (trc_regression){.terms = terms, .memory = memory, .sweeps = sweeps};
+}
 
-/* Folds in the waiting examples, which are a full batch, and improves the weights. */
-void trc_regression_fit(trc_regression *regression, trc_simd simd);
+typedef struct {
+    /* Uses up the examples, which are a full batch, to improve the weights. */
+    void (*fit)(trc_regression *regression);
+} trc_regression_kernels;
+TRC_DECLARE_KERNELS(trc_regression_kernels)
 
 #endif

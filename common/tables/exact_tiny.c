@@ -1,5 +1,5 @@
 /* Trained weights, from `train-exact FOLDER tiny 100`; see docs/exact-coder.md. */
-#include "common/exact/learned.h"
+#include "common/exact/learner.h"
 
 /* clang-format off */
 static const int16_t WEIGHTS[] = {

@@ -1,18 +1,18 @@
-/* The exact encoder: ranks the frame, picks a model for the effort, and falls back on raw ranks. */
+/* The exact encoder: ranks the frame, codes it by the preset's method, and falls back on raw ranks.
+ */
 #include "encoder/exact/exact.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "common/exact/base.h"
-#include "common/exact/syntax.h"
-#include "encoder/exact/correct.h"
+#include "common/exact/lanes.h"
+#include "common/exact/residual.h"
 #include "encoder/exact/ranking.h"
+#include "encoder/exact/residual.h"
 
 enum {
     SAMPLING = 61, /* pixels to each one looked at */
-    /* Of the pixels, those that differ from a neighbour. */
+    /* Thresholds for the share of pixels that differ from the one to the left or above. */
     QUIET_PERCENT = 20,
     STEPPED_PERCENT = 12
 };
@@ -43,12 +43,12 @@ void trc_exact_encoder_destroy(trc_exact_encoder *encoder) {
 }
 
 static uint32_t span_of(const trc_levels *levels) {
-    return (uint32_t)trc_level_value(levels, levels->top) - (uint32_t)levels->first;
+    return (uint32_t)trc_level_value(levels, levels->max_rank) - (uint32_t)levels->first;
 }
 
-/* The bytes that ranks up to `top` take uncoded; counting stops once they pass `enough`. */
-static double raw_size(const trc_plane *ranks, uint32_t top, size_t enough) {
-    double each = log2(top + 1.0) / 8, size = 0;
+/* The bytes that ranks up to `max_rank` take uncoded; counting stops once they pass `enough`. */
+static double raw_size(const trc_plane *ranks, uint32_t max_rank, size_t enough) {
+    double each = log2(max_rank + 1.0) / 8, size = 0;
     for (size_t row = 0; row < trc_plane_pixels(ranks) && size < (double)enough;
          row += (size_t)ranks->width) {
         int valid = ranks->width;
@@ -60,54 +60,57 @@ static double raw_size(const trc_plane *ranks, uint32_t top, size_t enough) {
 }
 
 static trc_frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
-    size_t width = (size_t)ranks->width, pixels = trc_plane_pixels(ranks), busy = 0, leaps = 0;
+    size_t width = (size_t)ranks->width, pixels = trc_plane_pixels(ranks), changes = 0, jumps = 0;
     for (size_t i = width; i < pixels; i += SAMPLING) {
         const int32_t *rank = ranks->samples + i;
         if (ranks->holes[i])
             continue;
-        busy += *rank != rank[-1] || *rank != *(rank - width);
-        leaps += trc_magnitude(trc_minus(*rank, rank[-1])) > 1;
+        changes += *rank != rank[-1] || *rank != *(rank - width);
+        jumps += trc_abs(trc_sub(*rank, rank[-1])) > 1;
     }
-    size_t percent = 100 * busy * SAMPLING / pixels;
+    size_t percent = 100 * changes * SAMPLING / pixels;
     bool sparse =
-        !levels->step && span_of(levels) > UINT8_MAX && levels->top <= span_of(levels) / 2;
-    if (sparse && percent >= STEPPED_PERCENT && 3 * leaps < busy)
+        !levels->spacing && span_of(levels) > UINT8_MAX && levels->max_rank <= span_of(levels) / 2;
+    if (sparse && percent >= STEPPED_PERCENT && 3 * jumps < changes)
         return TRC_FRAME_STEPPED;
     return percent < QUIET_PERCENT ? TRC_FRAME_QUIET : TRC_FRAME_DENSE;
 }
 
 /* Makes every value a level, so that noise does not pay for a list as well. */
-static void drop_table(trc_exact *exact, const trc_plane *ranks) {
-    trc_exact_restore(exact, ranks, ranks->samples);
+static void drop_table(trc_exact *exact, trc_plane *ranks) {
+    trc_levels *levels = trc_exact_levels(exact);
+    trc_exact_reconstruct(exact, (trc_exact_mode){0}, NULL, ranks);
     for (size_t i = 0; i < trc_plane_pixels(ranks); i++)
-        ranks->samples[i] = trc_minus(ranks->samples[i], exact->levels.first);
-    exact->levels.top = span_of(&exact->levels);
-    exact->levels.step = 1;
+        ranks->samples[i] = trc_sub(ranks->samples[i], levels->first);
+    levels->max_rank = span_of(levels);
+    levels->spacing = 1;
 }
 
 /* Whether raw ranks take fewer bytes than `size`. If they do so without the table, drops it. */
-static bool prefer_raw(trc_exact *exact, const trc_plane *ranks, size_t size) {
-    const trc_levels *levels = &exact->levels;
+static bool prefer_raw(trc_exact *exact, trc_plane *ranks, size_t size) {
+    const trc_levels *levels = trc_exact_levels(exact);
     double list =
-        levels->step ? 0 : levels->top * (log2(span_of(levels) / (levels->top + 1.0) + 1) + 3) / 8;
-    double listed = raw_size(ranks, levels->top, size) + list;
+        levels->spacing
+            ? 0
+            : levels->max_rank * (log2(span_of(levels) / (levels->max_rank + 1.0) + 1) + 3) / 8;
+    double listed = raw_size(ranks, levels->max_rank, size) + list;
     double plain = raw_size(ranks, span_of(levels), size);
     if (plain < listed && plain < (double)size)
         drop_table(exact, ranks);
     return fmin(plain, listed) < (double)size;
 }
 
-/* Ranks the corrections to the prediction if they are to be coded, and else the frame. */
+/* Ranks the residual if that is to be coded, and else the frame. */
 static bool rank(trc_exact_encoder *encoder, const trc_plane *frame,
                  const trc_exact_request *request, trc_exact_mode *mode, trc_plane *ranks) {
-    trc_levels *levels = &encoder->exact->levels;
+    trc_levels *levels = trc_exact_levels(encoder->exact);
     uint32_t step = 0;
-    if (request->prediction && (request->must_correct || trc_corrections_pay(frame, request)))
-        step = trc_find_corrections(frame, request, ranks->samples);
+    if (request->prediction && (request->force_residual || trc_residual_pays(frame, request)))
+        step = trc_quantise_residual(frame, request, ranks->samples);
     if (!step)
         return trc_rank(encoder->ranker, frame, request, levels, ranks->samples);
-    mode->corrects = true;
-    *ranks = trc_corrections_of(ranks);
+    mode->residual = true;
+    *ranks = trc_with_residual_range(ranks);
     trc_rank_multiples(ranks, step, levels);
     return true;
 }
@@ -122,13 +125,13 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
     out->failed |= !rank(encoder, frame, request, &mode, &ranks);
     if (out->failed)
         return false;
-    trc_frame_kind kind = kind_of(&ranks, &exact->levels);
-    mode.model = request->preset->modes[kind].model;
-    mode.study = request->preset->modes[kind].study;
+    trc_frame_kind kind = kind_of(&ranks, trc_exact_levels(exact));
+    mode.method = request->preset->modes[kind].method;
+    mode.training = request->preset->modes[kind].training;
     trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
     if (prefer_raw(exact, &ranks, out->size - start < limit ? out->size - start : limit)) {
         out->size = start;
-        mode = (trc_exact_mode){.model = TRC_MODEL_RAW, .corrects = mode.corrects};
+        mode = (trc_exact_mode){.method = TRC_EXACT_RAW, .residual = mode.residual};
         trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
     }
     if (out->failed || out->size - start > limit) {
@@ -138,9 +141,7 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
     if (request->reconstructs) {
         trc_plane decoded = *frame;
         decoded.samples = reconstruction;
-        trc_exact_restore(exact, &ranks, reconstruction);
-        if (mode.corrects)
-            trc_add_base(request->prediction, &decoded);
+        trc_exact_reconstruct(exact, mode, request->prediction, &decoded);
     }
     return true;
 }

@@ -1,31 +1,30 @@
 /* Codes a plane losslessly or within an error bound, for trc_exact_decode. */
-#ifndef TRC_ENCODER_EXACT_H
-#define TRC_ENCODER_EXACT_H
+#ifndef TRC_ENCODER_EXACT_EXACT_H
+#define TRC_ENCODER_EXACT_EXACT_H
 
-#include "common/exact/syntax.h"
-#include "common/plane.h"
-#include "common/tables/model.h"
-#include "common/terrace.h"
+#include <stdlib.h>
+
+#include "common/exact/exact.h"
 
 /* For planes of this width and at most this height. */
 typedef struct trc_exact_encoder trc_exact_encoder;
 
 typedef enum {
-    TRC_FRAME_STEPPED, /* a depth camera's own disparities, a level at a time: the tiny model loses
-                          least */
-    TRC_FRAME_DENSE,   /* any other busy frame */
-    TRC_FRAME_QUIET, /* mostly flat, which takes little time and leaves some for a stronger model */
+    TRC_FRAME_STEPPED, /* a depth camera's own disparities, on which the tiny perceptron does well
+                        */
+    TRC_FRAME_DENSE,   /* any other frame in which many pixels differ from their neighbours */
+    TRC_FRAME_QUIET,   /* mostly flat, and so quick enough for a stronger method */
     TRC_FRAME_KINDS
 } trc_frame_kind;
 
-/* The context model to use on each kind of frame. */
+/* The method and training level to use on each kind of frame. */
 typedef struct {
     trc_exact_mode modes[TRC_FRAME_KINDS];
 } trc_exact_preset;
 
 typedef struct {
     const trc_exact_preset *preset;
-    uint32_t max_error; /* 0 is lossless; ignored when `least` is given */
+    uint32_t max_error; /* 0 is lossless; ignored when `min` is given */
     /* Or, for each pixel, the interval that its reconstruction must lie in. It holds the sample. */
     union {
         const int32_t *min, *least;
@@ -44,7 +43,7 @@ typedef struct {
 trc_exact_encoder *trc_exact_encoder_create(const trc_model *model, int width, int height);
 void trc_exact_encoder_destroy(trc_exact_encoder *encoder);
 
-/* Appends to `out`. It works in the plane `reconstruction`, which must not be the frame's own.
+/* Appends to `out`. The ranks are built in `reconstruction`, which must not be the frame's samples.
  * Returns false, with `out` at its old size and the reconstruction undefined, past the byte limit
  * or when memory ran out; the latter sets out->failed. */
 bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,

@@ -1,18 +1,18 @@
-/* Level tables: from a histogram where the samples span 16 bits, else by sorting the pixels. */
+/* Builds level tables: from a histogram where the samples span 16 bits, and else by sorting. */
 #include "encoder/exact/ranking.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 #include "common/exact/lanes.h"
-#include "encoder/exact/allowed.h"
+#include "encoder/exact/bounds.h"
 
 enum {
-    NARROW = 1 << 16,
+    NARROW = TRC_HISTOGRAM_SIZE,
     COUNT_PERIOD = 5, /* pixels to each one counted; all are marked as used */
     RADIX_BITS = 11,
-    THIN_SUPPORT = 6, /* pixels a level */
-    SHARERS = 8,      /* pixels a level, on average, that repay listing wide samples */
+    THIN_SUPPORT = 6, /* pixels a level, under which a gap may be chance */
+    MIN_SUPPORT = 8,  /* pixels a level, on average, that repay listing wide samples */
 
     NEARBY = 4,       /* levels on each side that say what spacing and support a gap has */
     WIDEST_FILL = 64, /* in levels; a wider gap lies between surfaces, and closing it is harmless */
@@ -21,7 +21,8 @@ enum {
 /* A level that some pixel needs. */
 typedef struct {
     int32_t value;
-    uint32_t support; /* pixels; once the table is made, the level's rank */
+    uint32_t support; /* in pixels */
+    uint32_t rank;    /* in the finished table */
 } needed_level;
 
 struct trc_ranker {
@@ -36,7 +37,7 @@ typedef struct {
     const trc_exact_request *request;
     trc_ranker *ranker;
     int32_t *ranks;
-    int32_t least, most; /* of the valid samples */
+    int32_t min, max; /* of the valid samples */
     needed_level *needed;
     size_t count;
 } ranking;
@@ -52,21 +53,6 @@ void trc_ranker_destroy(trc_ranker *ranker) {
     trc_buffer_free(&ranker->order);
     free(ranker);
 }
-
-TRC_INLINE void find_extent_body(ranking *job) {
-    const int32_t *samples = job->frame->samples;
-    const uint8_t *holes = job->frame->holes;
-    int32_t least = INT32_MAX, most = INT32_MIN;
-    for (size_t i = 0, count = trc_plane_pixels(job->frame); i < count; i++) {
-        int32_t hole = -holes[i];
-        least = trc_least(least, (samples[i] & ~hole) | (INT32_MAX & hole));
-        most = trc_most(most, (samples[i] & ~hole) | (INT32_MIN & hole));
-    }
-    job->least = least <= most ? least : job->frame->lowest;
-    job->most = least <= most ? most : job->frame->lowest;
-}
-
-TRC_VECTORISED(find_extent, find_extent_body, ranking *)
 
 static uint32_t gap_after(const ranking *job, size_t n) {
     return (uint32_t)job->needed[n + 1].value - (uint32_t)job->needed[n].value;
@@ -86,62 +72,52 @@ static uint32_t parts_of_gap(const ranking *job, size_t n) {
         above += k >= n ? job->needed[k + 1].support : 0;
     }
     uint32_t support = (uint32_t)((below < above ? below : above) / (NEARBY + 1));
-    uint32_t bin = job->request->least ? 1 : 2 * job->request->max_error + 1;
-    spacing = spacing > bin ? spacing : bin;
+    uint32_t interval = job->request->min ? 1 : 2 * job->request->max_error + 1;
+    spacing = spacing > interval ? spacing : interval;
     uint32_t parts = (uint32_t)(((uint64_t)gap + spacing / 4) / spacing);
     return support < THIN_SUPPORT && parts > 1 && parts <= WIDEST_FILL ? parts : 1;
 }
 
 static void make_table(ranking *job, trc_levels *levels) {
     size_t size = 0;
-    uint32_t *ranks = (uint32_t *)(job->needed + job->count);
     for (size_t n = 0; n < job->count; n++) {
         uint32_t parts = n + 1 < job->count ? parts_of_gap(job, n) : 1;
-        parts = size + parts + job->count - n <= trc_most_levels(trc_plane_pixels(job->frame))
+        parts = size + parts + job->count - n <= trc_max_levels(trc_plane_pixels(job->frame))
                     ? parts
                     : 1;
-        ranks[n] = (uint32_t)size;
+        job->needed[n].rank = (uint32_t)size;
         levels->list[size++] = job->needed[n].value;
         for (uint64_t part = 1; part < parts; part++)
             levels->list[size++] =
-                trc_plus(job->needed[n].value, (int32_t)(gap_after(job, n) * part / parts));
+                trc_add(job->needed[n].value, (int32_t)(gap_after(job, n) * part / parts));
     }
-    for (size_t n = 0; n < job->count; n++)
-        job->needed[n].support = ranks[n];
     levels->first = levels->list[0];
-    levels->top = (uint32_t)size - 1;
-    levels->step = size > 1 ? (uint32_t)trc_minus(levels->list[1], levels->list[0]) : 1;
-    for (size_t n = 2; n < size && levels->step; n++)
-        if ((uint32_t)trc_minus(levels->list[n], levels->list[n - 1]) != levels->step)
-            levels->step = 0;
+    levels->max_rank = (uint32_t)size - 1;
+    levels->spacing = size > 1 ? (uint32_t)trc_sub(levels->list[1], levels->list[0]) : 1;
+    for (size_t n = 2; n < size && levels->spacing; n++)
+        if ((uint32_t)trc_sub(levels->list[n], levels->list[n - 1]) != levels->spacing)
+            levels->spacing = 0;
 }
 
 static bool reserve_levels(ranking *job, size_t count) {
     trc_buffer *memory = &job->ranker->needed;
-    bool reserved =
-        trc_buffer_reserve(memory, (count + 1) * (sizeof(needed_level) + sizeof(uint32_t)));
+    bool reserved = trc_buffer_reserve(memory, (count + 1) * sizeof(needed_level));
     job->needed = (needed_level *)(void *)memory->data;
     return reserved;
 }
 
-TRC_INLINE void mark_used_body(ranking *job) {
-    const int32_t *samples = job->frame->samples;
-    const uint8_t *holes = job->frame->holes;
-    int32_t least = job->least, *offsets = job->ranks;
+/* Leaves each pixel's index in the histogram in job->ranks. */
+static void make_histogram(ranking *job) {
+    int32_t *offsets = job->ranks;
     uint8_t *used = job->ranker->used;
     size_t pixels = trc_plane_pixels(job->frame);
-    for (size_t i = 0; i < pixels; i++) {
-        int32_t offset = trc_minus(samples[i], least);
-        offsets[i] = holes[i] ? NARROW : offset;
-    }
+    trc_ranking_kernels_for(trc_simd_best())->find_offsets(job->frame, job->min, offsets);
 #pragma GCC unroll 8
     for (size_t i = 0; i < pixels; i++)
         used[offsets[i]] = 1;
     for (size_t i = 0; i < pixels; i += COUNT_PERIOD)
         job->ranker->counts[offsets[i]] += COUNT_PERIOD;
 }
-
-TRC_VECTORISED(mark_used, mark_used_body, ranking *)
 
 /* Each level takes the lowest value still without one, and all that the bound lets it share. */
 static void cover_histogram(ranking *job, int32_t span) {
@@ -152,30 +128,30 @@ static void cover_histogram(ranking *job, int32_t span) {
             continue;
         int32_t high = low;
         uint32_t support = 0;
-        for (int32_t value = low; value <= trc_least(low + 2 * bound, span); value++) {
+        for (int32_t value = low; value <= trc_min(low + 2 * bound, span); value++) {
             high = ranker->used[value] ? value : high;
             support += ranker->counts[value];
             ranker->rank_of[value] = (int32_t)job->count;
         }
-        job->needed[job->count++] = (needed_level){job->least + (low + high) / 2, support};
+        job->needed[job->count++] = (needed_level){job->min + (low + high) / 2, support, 0};
         low = high;
     }
 }
 
 static bool rank_narrow(ranking *job, trc_levels *levels) {
     trc_ranker *ranker = job->ranker;
-    int32_t span = job->most - job->least;
+    int32_t span = job->max - job->min;
     if (!reserve_levels(job, (size_t)span + 1))
         return false;
     memset(ranker->used, 0, (size_t)span + 1);
     memset(ranker->counts, 0, ((size_t)span + 1) * sizeof *ranker->counts);
     ranker->used[0] = 1;
-    mark_used(trc_simd_best(), job);
+    make_histogram(job);
     cover_histogram(job, span);
     make_table(job, levels);
     for (int32_t value = 0; value <= span; value++)
         if (ranker->used[value])
-            ranker->rank_of[value] = (int32_t)job->needed[ranker->rank_of[value]].support;
+            ranker->rank_of[value] = (int32_t)job->needed[ranker->rank_of[value]].rank;
     int32_t *ranks = job->ranks;
 #pragma GCC unroll 8
     for (size_t i = 0, pixels = trc_plane_pixels(job->frame); i < pixels; i++)
@@ -183,12 +159,12 @@ static bool rank_narrow(ranking *job, trc_levels *levels) {
     return true;
 }
 
-static int32_t allowed_least(const ranking *job, size_t i) {
-    return trc_allowed_least(job->frame, job->request, i);
+static int32_t allowed_min(const ranking *job, size_t i) {
+    return trc_allowed_min(job->frame, job->request, i);
 }
 
-static int32_t allowed_most(const ranking *job, size_t i) {
-    return trc_allowed_most(job->frame, job->request, i);
+static int32_t allowed_max(const ranking *job, size_t i) {
+    return trc_allowed_max(job->frame, job->request, i);
 }
 
 /* Sorts pixels by their keys, which job->ranks holds. Returns whichever array has the result. */
@@ -214,16 +190,16 @@ static uint32_t *sort_pixels(const ranking *job, uint32_t *order, uint32_t *spar
  * in the overlap that lies nearest the middle of their samples. */
 static void cover_intervals(ranking *job, const uint32_t *order, size_t count) {
     for (size_t n = 0, first = 0; n < count; first = n) {
-        int32_t least = INT32_MIN, most = allowed_most(job, order[n]);
+        int32_t min = INT32_MIN, max = allowed_max(job, order[n]);
         int32_t low = INT32_MAX, high = INT32_MIN;
-        for (; n < count && allowed_least(job, order[n]) <= most; n++) {
-            least = trc_most(least, allowed_least(job, order[n]));
-            low = trc_least(low, job->frame->samples[order[n]]);
-            high = trc_most(high, job->frame->samples[order[n]]);
+        for (; n < count && allowed_min(job, order[n]) <= max; n++) {
+            min = trc_max(min, allowed_min(job, order[n]));
+            low = trc_min(low, job->frame->samples[order[n]]);
+            high = trc_max(high, job->frame->samples[order[n]]);
             job->ranks[order[n]] = (int32_t)job->count;
         }
-        int32_t level = trc_median(least, (int32_t)(((int64_t)low + high) / 2), most);
-        job->needed[job->count++] = (needed_level){level, (uint32_t)(n - first)};
+        int32_t level = trc_clamp32((int32_t)(((int64_t)low + high) / 2), min, max);
+        job->needed[job->count++] = (needed_level){level, (uint32_t)(n - first), 0};
     }
 }
 
@@ -233,12 +209,12 @@ static void rank_evenly(ranking *job, trc_levels *levels) {
     for (size_t n = 0; n < job->count; n++)
         bits |= (uint32_t)job->needed[n].value;
     int zeros = bits ? __builtin_ctz(bits) : 0;
-    /* Ranks then end in as many zeros as their samples, which the models make use of. */
-    int32_t rounded = job->least & -NARROW;
-    levels->first = rounded >= job->frame->lowest ? rounded : job->least;
+    /* Ranks then end in as many zeros as their samples, which the neural method exploits. */
+    int32_t rounded = job->min & -NARROW;
+    levels->first = rounded >= job->frame->lowest ? rounded : job->min;
     uint32_t first = (uint32_t)levels->first;
-    levels->step = UINT32_C(1) << zeros;
-    levels->top = ((uint32_t)job->most - first) >> zeros;
+    levels->spacing = UINT32_C(1) << zeros;
+    levels->max_rank = ((uint32_t)job->max - first) >> zeros;
     for (size_t i = 0; i < trc_plane_pixels(job->frame); i++)
         job->ranks[i] = (int32_t)(((uint32_t)job->frame->samples[i] - first) >> zeros);
 }
@@ -250,19 +226,19 @@ static bool rank_wide(ranking *job, trc_levels *levels) {
         return false;
     uint32_t *order = (uint32_t *)(void *)job->ranker->order.data, key_bits = 0;
     for (size_t i = 0; i < pixels; i++) {
-        job->ranks[i] = job->frame->holes[i] ? 0 : trc_minus(allowed_most(job, i), job->least);
+        job->ranks[i] = job->frame->holes[i] ? 0 : trc_sub(allowed_max(job, i), job->min);
         key_bits |= (uint32_t)job->ranks[i];
         order[count] = (uint32_t)i;
         count += !job->frame->holes[i];
     }
     cover_intervals(job, sort_pixels(job, order, order + pixels, count, key_bits), count);
-    if (trc_is_lossless(job->request) && job->count > count / SHARERS) {
+    if (trc_is_lossless(job->request) && job->count > count / MIN_SUPPORT) {
         rank_evenly(job, levels);
         return true;
     }
     make_table(job, levels);
     for (size_t i = 0; i < pixels; i++)
-        job->ranks[i] = (int32_t)job->needed[job->ranks[i]].support;
+        job->ranks[i] = (int32_t)job->needed[job->ranks[i]].rank;
     return true;
 }
 
@@ -270,19 +246,19 @@ bool trc_rank(trc_ranker *ranker, const trc_plane *frame, const trc_exact_reques
               trc_levels *levels, int32_t *ranks) {
     ranking job = {.frame = frame, .request = request, .ranker = ranker};
     job.ranks = ranks;
-    find_extent(trc_simd_best(), &job);
-    uint32_t span = (uint32_t)job.most - (uint32_t)job.least;
-    if (span && (request->least || span >= NARROW))
+    trc_ranking_kernels_for(trc_simd_best())->find_range(frame, &job.min, &job.max);
+    uint32_t span = (uint32_t)job.max - (uint32_t)job.min;
+    if (span && (request->min || span >= NARROW))
         return rank_wide(&job, levels);
     return rank_narrow(&job, levels);
 }
 
-void trc_rank_multiples(const trc_plane *plane, uint32_t step, trc_levels *levels) {
-    ranking job = {.frame = plane};
-    find_extent(trc_simd_best(), &job);
-    levels->first = job.least;
-    levels->step = step;
-    levels->top = (uint32_t)trc_minus(job.most, job.least) / step;
+void trc_rank_multiples(trc_plane *plane, uint32_t step, trc_levels *levels) {
+    int32_t min, max;
+    trc_ranking_kernels_for(trc_simd_best())->find_range(plane, &min, &max);
+    levels->first = min;
+    levels->spacing = step;
+    levels->max_rank = (uint32_t)trc_sub(max, min) / step;
     for (size_t i = 0, pixels = trc_plane_pixels(plane); i < pixels; i++)
-        plane->samples[i] = (int32_t)((uint32_t)trc_minus(plane->samples[i], job.least) / step);
+        plane->samples[i] = (int32_t)((uint32_t)trc_sub(plane->samples[i], min) / step);
 }

@@ -1,8 +1,7 @@
 /* Chooses a frame's level table, and each pixel's rank in it. */
-#ifndef TRC_ENCODER_RANKING_H
-#define TRC_ENCODER_RANKING_H
+#ifndef TRC_ENCODER_EXACT_RANKING_H
+#define TRC_ENCODER_EXACT_RANKING_H
 
-#include "common/dsp/cpu.h"
 #include "common/exact/levels.h"
 #include "encoder/exact/exact.h"
 
@@ -17,6 +16,16 @@ bool trc_rank(trc_ranker *ranker, const trc_plane *frame, const trc_exact_reques
               trc_levels *levels, int32_t *ranks);
 
 /* Ranks, in place, samples that are all multiples of `step`. */
-void trc_rank_multiples(const trc_plane *plane, uint32_t step, trc_levels *levels);
+void trc_rank_multiples(trc_plane *plane, uint32_t step, trc_levels *levels);
+
+enum { TRC_HISTOGRAM_SIZE = 1 << 16 };
+
+typedef struct {
+    /* Finds the range of the valid samples. If there are none, both ends are plane->lowest. */
+    void (*find_range)(const trc_plane *plane, int32_t *min, int32_t *max);
+    /* Writes each sample less `min`, or TRC_HISTOGRAM_SIZE at a hole. */
+    void (*find_offsets)(const trc_plane *plane, int32_t min, int32_t *offsets);
+} trc_ranking_kernels;
+TRC_DECLARE_KERNELS(trc_ranking_kernels)
 
 #endif

@@ -1,6 +1,6 @@
-/* Lossy coding for maps of few levels: simplifies a plane so that its exact stream is small. */
-#ifndef TRC_FLATTEN_H
-#define TRC_FLATTEN_H
+/* Lossy coding for maps of few levels: merges regions so that the lossless stream is small. */
+#ifndef TRC_ENCODER_MERGE_REGION_MERGING_H
+#define TRC_ENCODER_MERGE_REGION_MERGING_H
 
 #include "encoder/exact/exact.h"
 
@@ -12,19 +12,18 @@ typedef struct {
     double squared_error;        /* the most allowed, summed over the valid pixels */
     size_t bytes;                /* the most allowed */
     const trc_plane *prediction; /* as for trc_exact_encode */
-    size_t byte_limit; /* with squared_error: a rival's size, past which to give up; 0 is none */
+    size_t byte_limit;           /* with squared_error: give up past this size; 0 is no limit */
 } trc_merge_request;
 
 trc_region_merger *trc_region_merger_create(int width, int height);
-void trc_region_merger_destroy(trc_region_merger *flattener);
+void trc_region_merger_destroy(trc_region_merger *merger);
 
-/* A quick look at whether the frame is made of flat terraces, without which flattening loses. */
+/* Estimates quickly whether the frame is piecewise constant, without which merging never wins. */
 bool trc_merging_suits(const trc_plane *frame);
 
 /* Appends a stream for trc_exact_decode and writes what it decodes to. Returns false as
  * trc_exact_encode does, and also when the budget cannot be met. */
-bool trc_encode_merged(trc_region_merger *flattener, trc_exact_encoder *exact,
-                       const trc_plane *frame, const trc_merge_request *request, trc_buffer *out,
-                       int32_t *reconstruction);
+bool trc_encode_merged(trc_region_merger *merger, trc_exact_encoder *exact, const trc_plane *frame,
+                       const trc_merge_request *request, trc_buffer *out, int32_t *reconstruction);
 
 #endif

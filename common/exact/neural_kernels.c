@@ -1,0 +1,286 @@
+/* The neural method's scan of a plane: each step's flat pixels, its passes and its training. */
+#include "common/exact/neural.h"
+#include "common/exact/residual.h"
+
+enum {
+    FLAT_CONTEXTS = 32,
+    MIN_SKIP_LANES = 6, /* this many skippable lanes are worth a flag that they share */
+    UPDATE_PERIOD = 16, /* steps to each one that updates the regression of the smaller sizes */
+    WARM_UP = 255,      /* steps at the start that all update it */
+    SMALL_RATE = 5000,  /* the first learning rates, which fall to a fifth */
+    LARGE_RATE = 6000,
+    DECAY = 400 /* batches in which a rate falls half of its way */
+};
+
+/* A context model finer than trc_bit_model, which can learn one exception in a million pixels. */
+typedef struct {
+    uint32_t probability; /* out of 2^32 */
+    uint32_t count;
+} rare_model;
+
+typedef struct {
+    rare_model single[FLAT_CONTEXTS];
+    rare_model group[2][2];  /* by whether it is large, and whether one lately had an exception */
+    rare_model member[2][2]; /* by whether an exception was found yet, and by roughness */
+    int recent;              /* steps for which the last exception in a group still counts */
+} flat_models;
+
+typedef struct {
+    trc_neural *neural;
+    trc_neural_settings settings;
+    trc_wavefront *front;
+    trc_coder *coder;
+    flat_models flat;
+    uint32_t coded_steps; /* those that had a pass */
+} plane_job;
+
+typedef struct {
+    unsigned valid, flat;
+    unsigned skippable; /* flat, with no errors nearby and a smooth prediction */
+    unsigned changed;   /* when writing: the rank differs from the one to its left */
+} lane_masks;
+
+TRC_INLINE int code_rare(trc_coder *coder, int bit, rare_model *model) {
+    enum { MEMORY = 1 << 13 };
+    bit = trc_code_bit(coder, bit, model->probability >> 16 | 1);
+    int shift = 31 - __builtin_clz(model->count);
+    model->count += model->count < MEMORY;
+    model->probability += (bit ? UINT32_MAX >> shift : 0) - (model->probability >> shift);
+    return bit;
+}
+
+/* A lane is flat if its first `taps` neighbours are equal. Also finds the context of its flag. */
+TRC_INLINE lane_masks classify_lanes(const trc_step *step, const int16_t *activity,
+                                     int16_t *contexts, const int taps) {
+    int16_t valid[TRC_LANES], flat[TRC_LANES], skippable[TRC_LANES], changed[TRC_LANES];
+    int16_t errors[TRC_LANES];
+    TRC_EACH_LANE(i) {
+        int32_t beside_hole = TRC_TAP(step, age, i, TRC_W) | TRC_TAP(step, age, i, TRC_N);
+        valid[i] = TRC_HERE(step, age, i) ? 0 : -1;
+        flat[i] = TRC_HERE(step, age, i) | beside_hole ? 0 : -1;
+        changed[i] = TRC_HERE(step, rank, i) == TRC_TAP(step, rank, i, TRC_W) ? 0 : -1;
+        errors[i] = (int16_t)trc_min(trc_mean_error(step, i), 7);
+    }
+    TRC_EACH_LANE(i) {
+        int16_t west = TRC_TAP(step, rank16, i, TRC_W), differs = 0;
+        TRC_UNROLLED
+        for (int tap = 1; tap < taps; tap++)
+            differs |= (int16_t)(west ^ TRC_TAP(step, rank16, i, tap));
+        int16_t error_class = (int16_t)((errors[i] > 0) + (errors[i] > 2) + (errors[i] > 6));
+        int16_t roughness = activity[i] & TRC_ROUGHNESS_MASK;
+        contexts[i] = (int16_t)(error_class + 4 * roughness);
+        flat[i] &= differs ? 0 : -1;
+        skippable[i] = (int16_t)(error_class | (roughness & ~1)) ? 0 : flat[i];
+    }
+    return (lane_masks){trc_mask_of(valid), trc_mask_of(flat), trc_mask_of(skippable),
+                        trc_mask_of(changed)};
+}
+
+/* Codes which flat lanes are exceptions, which differ from their neighbours, and returns them. */
+TRC_INLINE unsigned code_exceptions(flat_models *models, trc_coder *coder, lane_masks masks,
+                                    const int16_t *contexts) {
+    unsigned exceptions = 0, single = masks.flat;
+    int count = __builtin_popcount(masks.skippable);
+    if (count >= MIN_SKIP_LANES) {
+        single &= ~masks.skippable;
+        int any = code_rare(coder, (masks.skippable & masks.changed) != 0,
+                            &models->group[count > 12][models->recent > 0]);
+        models->recent = any ? 32 : models->recent - (models->recent > 0);
+        TRC_EACH_OF(i, any ? masks.skippable : 0) {
+            rare_model *member = &models->member[exceptions != 0][contexts[i] >> 2];
+            bool inferred = !exceptions && masks.skippable >> i == 1;
+            exceptions |= (unsigned)(inferred || code_rare(coder, masks.changed >> i & 1, member))
+                          << i;
+        }
+    }
+    TRC_EACH_OF(i, single)
+        exceptions |=
+            (unsigned)code_rare(coder, masks.changed >> i & 1, &models->single[contexts[i]]) << i;
+    return exceptions;
+}
+
+/* Takes the place of trc_finish_step when every lane repeats its neighbours. */
+TRC_INLINE void finish_flat_step(trc_step *step) {
+    TRC_EACH_LANE(i) {
+        int32_t mean = trc_mean_error(step, i);
+        TRC_HERE(step, rank, i) = TRC_TAP(step, rank, i, TRC_W);
+        TRC_HERE(step, rank16, i) = TRC_TAP(step, rank16, i, TRC_W);
+        TRC_HERE(step, error, i) = 0;
+        TRC_HERE(step, mean_error, i) = mean + (-mean >> TRC_MEAN_ERROR_SHIFT);
+        TRC_HERE(step, score, i) = TRC_TAP(step, score, i, TRC_NE);
+    }
+}
+
+static void load_activity(const plane_job *job, int t) {
+    for (int i = 0; i < TRC_LANES; i++)
+        if (!TRC_HERE(job->front->steps + t, age, i))
+            job->neural->features.activity[i] =
+                job->settings.activity[trc_lane_index(job->front, t, i)];
+}
+
+/* The reference is wholly known, so its taps also lie to the right and below. */
+static const struct {
+    int8_t dx, dy;
+} REFERENCE_TAPS[TRC_REFERENCE_TAPS] = {{0, 0},   {-1, 0}, {0, -1}, {1, -1},
+                                        {-1, -1}, {1, 0},  {0, 1},  {1, 1}};
+
+static void load_reference(trc_exact_features *f, const int32_t *plane, trc_wavefront front,
+                           int t) {
+    for (int i = 0; i < TRC_LANES; i++) {
+        for (int tap = 0; tap < TRC_REFERENCE_TAPS; tap++) {
+            ptrdiff_t x = t - TRC_SKEW * i + REFERENCE_TAPS[tap].dx,
+                      y = front.top + i + REFERENCE_TAPS[tap].dy;
+            x = trc_clamp32(x, 0, front.ranks.width - 1);
+            y = trc_clamp32(y, 0, front.ranks.height - 1);
+            f->reference[tap][i] = plane[y * front.ranks.width + x];
+        }
+    }
+}
+
+/* The first term is relative to the initial estimate, and the others to the reference's pixel. */
+TRC_INLINE void find_reference_terms(trc_exact_features *f) {
+    trc_predictor *p = &f->predictor;
+    TRC_EACH_LANE(i) {
+        TRC_UNROLLED
+        for (int tap = 0; tap < TRC_REFERENCE_TAPS; tap++) {
+            int32_t rise = trc_rise(p, i, REFERENCE_TAPS[tap].dx, REFERENCE_TAPS[tap].dy);
+            int32_t origin = tap ? trc_add(f->reference[0][i], rise) : p->initial[i];
+            p->terms[TRC_MAX_TAPS + tap][i] =
+                (int16_t)trc_to_term(trc_sub(f->reference[tap][i], origin), p->shift[i]);
+        }
+    }
+}
+
+/* Takes the lanes of the last pass as examples, and trains whenever they complete a batch. */
+static void train_online(const plane_job *job, unsigned lanes) {
+    const trc_neural_settings *settings = &job->settings;
+    trc_learner *learner = &job->neural->bins.learner;
+    int32_t floor = (settings->size == TRC_LARGE ? LARGE_RATE : SMALL_RATE) / 5;
+    TRC_EACH_OF(i, lanes) {
+        trc_outcome outcome = job->neural->bins.outcomes[i];
+        const int16_t *kept = trc_learner_keep(learner, &job->neural->features.inputs, i, outcome);
+        if (settings->sink)
+            settings->sink(settings->context, kept, outcome);
+        else if (trc_learner_draw_batch(learner, settings->training))
+            TRC_KERNEL(trc_learner_kernels)
+                .train(learner, floor + 4 * floor * DECAY / (DECAY + learner->batches));
+    }
+}
+
+/* Codes the pending lanes, and leaves those that switch to their second predictors pending. */
+TRC_INLINE void code_pass(const plane_job *job, trc_neural *neural, trc_exact_pass *pass,
+                          const trc_neural_size size) {
+    trc_exact_features *f = &neural->features;
+    trc_predictor *p = &f->predictor;
+    if (size == TRC_LARGE && pass->has_reference)
+        find_reference_terms(f);
+    trc_find_terms(pass->step, p, TRC_SHAPES[size].rank_taps);
+    trc_find_centres(p, &neural->regression, TRC_SHAPES[size].terms);
+    if (size == TRC_LARGE)
+        TRC_EACH_LANE(i)
+            f->local[i] =
+                trc_regress(p, i, &neural->local_regression, TRC_SHAPES[size].local_terms) >>
+                (TRC_WEIGHT_BITS - 5);
+    TRC_KERNEL(trc_exact_feature_kernels).find[size](f, pass);
+    unsigned switched =
+        TRC_KERNEL(trc_exact_bin_kernels).code[size](&neural->bins, f, pass, job->coder);
+    int training = job->settings.training;
+    if (training && job->coded_steps % (1U << trc_max(TRC_FULL_TRAINING - training, 0)) == 0)
+        train_online(job, pass->pending);
+    TRC_EACH_LANE(i)
+        p->initial[i] =
+            trc_flag_of(switched, i) ? trc_add(p->centre[i], f->second[i]) : p->initial[i];
+    pass->is_second = true;
+    pass->pending = switched;
+}
+
+TRC_INLINE void code_step(plane_job *job, trc_neural *neural, trc_exact_pass *pass,
+                          const trc_neural_size size) {
+    trc_step *step = job->front->steps + pass->t;
+    trc_predictor *p = &neural->features.predictor;
+    int16_t contexts[TRC_LANES];
+    trc_wavefront_advance(job->front, pass->t);
+    if (pass->has_activity)
+        load_activity(job, pass->t);
+    lane_masks masks =
+        classify_lanes(step, neural->features.activity, contexts, TRC_SHAPES[size].flat_taps);
+    unsigned exceptions = code_exceptions(&job->flat, job->coder, masks, contexts);
+    unsigned repeats = masks.flat & ~exceptions;
+    if (repeats == (1 << TRC_LANES) - 1) {
+        finish_flat_step(step);
+        return;
+    }
+    trc_predict_initial(step, p);
+    trc_find_buckets(step, p);
+    TRC_EACH_LANE(i) {
+        int32_t done = trc_flag_of(repeats, i);
+        TRC_HERE(step, rank, i) =
+            (TRC_TAP(step, rank, i, TRC_W) & done) | (TRC_HERE(step, rank, i) & ~done);
+        p->centre[i] = p->fitted[i] = p->initial[i];
+    }
+    if (masks.valid != repeats) {
+        pass->step = step;
+        pass->pending = masks.valid & ~repeats;
+        pass->exceptions = exceptions;
+        pass->is_second = false;
+        if (size == TRC_LARGE && pass->has_reference)
+            load_reference(&neural->features, job->settings.reference, *job->front, pass->t);
+        while (pass->pending)
+            code_pass(job, neural, pass, size);
+        if (size == TRC_LARGE || job->coded_steps % UPDATE_PERIOD == 0 ||
+            job->coded_steps < WARM_UP)
+            trc_update_regression(step, p, &neural->regression, TRC_SHAPES[size].terms);
+        if (size == TRC_LARGE)
+            trc_update_regression(step, p, &neural->local_regression, TRC_SHAPES[size].local_terms);
+        job->coded_steps++;
+    }
+    trc_update_scores(step, p);
+    trc_finish_step(step, p);
+}
+
+TRC_INLINE void code_stripe(plane_job *job, const trc_neural_size size) {
+    trc_neural *neural = job->neural;
+    trc_exact_pass pass = {.width = job->front->ranks.width,
+                           .has_activity = job->settings.activity != NULL,
+                           .has_reference = job->settings.reference != NULL,
+                           .palettes = neural->palettes};
+    /* Halving the palettes makes them favour the nearest rows. */
+    for (size_t n = 0; TRC_SHAPES[size].palette_radius && n < trc_palettes_size(pass.width); n++)
+        neural->palettes[n] >>= 1;
+    for (pass.t = TRC_FIRST_STEP; pass.t < job->front->end; pass.t++)
+        code_step(job, neural, &pass, size);
+}
+
+static bool code(trc_neural *neural, const trc_neural_settings *settings, trc_wavefront *front,
+                 trc_coder *coder) {
+    trc_neural_size size = settings->size;
+    if (!TRC_KERNEL(trc_exact_bin_kernels).start(&neural->bins, size))
+        return false;
+    TRC_KERNEL(trc_learner_kernels).start(&neural->bins.learner, settings->perceptron);
+    bool large = size == TRC_LARGE;
+    trc_regression_start(&neural->regression, TRC_SHAPES[size].terms, large ? 7 : 3, large ? 2 : 6);
+    trc_regression_start(&neural->local_regression, TRC_SHAPES[size].local_terms, 2, 4);
+    memset(&neural->features, 0, sizeof neural->features);
+    memset(neural->palettes, 0, trc_palettes_size(front->ranks.width));
+    plane_job job = {neural, *settings, front, coder, .coded_steps = 0};
+    for (int n = 0; n < FLAT_CONTEXTS; n++)
+        job.flat.single[n] = (rare_model){1 << 23, 128};
+    for (int n = 0; n < 4; n++) {
+        job.flat.group[n / 2][n % 2] = (rare_model){1 << 25, 32};
+        job.flat.member[n / 2][n % 2] = (rare_model){n < 2 ? 1 << 29 : 1 << 26, 16};
+    }
+    for (int top = 0; top < front->ranks.height; top += TRC_LANES) {
+        trc_start_stripe(front, top);
+        if (size == TRC_TINY)
+            code_stripe(&job, TRC_TINY);
+        else if (size == TRC_SMALL)
+            code_stripe(&job, TRC_SMALL);
+        else
+            code_stripe(&job, TRC_LARGE);
+        if (front->writing && coder->out->size > settings->limit)
+            break;
+    }
+    return true;
+}
+
+const trc_neural_kernels TRC_KERNEL(trc_neural_kernels) = {code};
