@@ -9,19 +9,18 @@
 enum {
     JUMP = 2,        /* units of difference from which a neighbour is on another surface */
     HOLE_REACH = 32, /* how far the next valid pixel in a row is sought */
-    MAX_UNITS = 16,  /* units in one change */
+    MAX_UNITS = 16,  /* in one change */
     MEMORY = 60      /* of the context models of signs and magnitudes */
 };
 
 enum { INSIDE, FAR_SIDE, NEAR_SIDE, PLACES }; /* of a jump in the pixel's row */
 enum { SLOPES = 3, NEARBY_CLASSES = 3 };
 
-/* No change is made for less than this many bits' worth, and each further unit costs about that. */
+/* A writer charges a change at least MIN_BITS, and UNIT_BITS for each unit after the first. */
 #define MIN_BITS 3
 #define UNIT_BITS 1.5F
 
-/* How often a flag was set. Flags are rare, so exact counts model them better than a moving
- * average. */
+/* Set flags are rare, so exact counts model them better than a moving average would. */
 typedef struct {
     uint32_t set, seen;
 } flag_count;
@@ -61,7 +60,7 @@ static inline context context_at(const residual_coder *c, int x, int y) {
     const trc_plane *plane = c->plane;
     ptrdiff_t width = plane->width;
     size_t at = (size_t)y * width + x;
-    int64_t here = plane->samples[at], jump = JUMP * c->unit, slope_sign = 0;
+    int64_t here = plane->samples[at], jump = JUMP * c->unit, sum = 0;
     int64_t rises[4] = {
         rise_along_row(plane, at, x, -1), rise_along_row(plane, at, x, 1),
         y > 0 && !plane->holes[at - width] ? plane->samples[at - width] - here : 0,
@@ -73,20 +72,20 @@ static inline context context_at(const residual_coder *c, int x, int y) {
     for (int i = 0; i < 4; i++) {
         bool gentle = llabs(rises[i]) < jump;
         s.slope += gentle && rises[i];
-        slope_sign += gentle ? rises[i] : 0;
+        sum += gentle ? rises[i] : 0;
     }
     s.slope = trc_min(s.slope, SLOPES - 1);
-    s.slope_sign = sign_of(slope_sign);
+    s.slope_sign = sign_of(sum);
 
     const int32_t *change = c->changes + at;
     int left = x > 0, right = x + 1 < width;
-    int nearby_sign = left ? sign_of(change[-1]) : 0, count = nearby_sign != 0;
+    int signs = left ? sign_of(change[-1]) : 0, count = signs != 0;
     for (int i = -left; y > 0 && i <= right; i++) {
-        nearby_sign += sign_of(change[i - width]);
+        signs += sign_of(change[i - width]);
         count += (change[i - width] != 0) * (i ? 1 : 2);
     }
     s.nearby = trc_min(count, NEARBY_CLASSES - 1);
-    s.nearby_sign = sign_of(nearby_sign);
+    s.nearby_sign = sign_of(signs);
     return s;
 }
 

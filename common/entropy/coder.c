@@ -1,5 +1,6 @@
-/* The binary arithmetic coder: renormalisation, termination and the bypass codes. */
-#include "common/entropy/coder.h"
+/* The binary arithmetic coder: renormalisation, termination and the codes of whole numbers. */
+#include "common/bitstream/bits.h"
+#include "common/entropy/integers.h"
 
 enum { WINDOW_BYTES = 6, WINDOW_BITS = 8 * WINDOW_BYTES };
 #define WINDOW (UINT64_C(1) << WINDOW_BITS)
@@ -64,4 +65,20 @@ uint32_t trc_code_golomb(trc_coder *coder, uint32_t value, int order) {
     for (; order < 31 && trc_code_bits(coder, (value - base) >> order != 0, 1); order++)
         base += UINT32_C(1) << order;
     return (base + trc_code_bits(coder, value - base, order)) & INT32_MAX;
+}
+
+uint32_t trc_code_integer(trc_coder *coder, uint32_t value, trc_integer_model *model) {
+    enum { MEMORY = 120 };
+    int length = trc_code_unary(coder, trc_bit_length(value), 32, model->longer, 32, MEMORY);
+    if (length < 2)
+        return (uint32_t)length;
+    uint32_t head = 1;
+    int left = length - 1;
+    while (left > 0 && head < 4) {
+        int bit = (int)(value >> --left & 1);
+        bit = trc_code_adaptive(coder, bit, &model->leading[length][head - 1], MEMORY);
+        head = head << 1 | (uint32_t)bit;
+    }
+    uint32_t mask = (UINT32_C(1) << left) - 1;
+    return head << left | trc_code_uniform(coder, value & mask, mask);
 }

@@ -3,7 +3,7 @@
 
 #include "common/pyramid/kernels.h"
 
-enum { ONE = TRC_NETWORK_ONE };
+enum { ONE = TRC_NETWORK_ONE, MAX_GAIN = 3 * ONE };
 static const int CAUSAL[TRC_CAUSAL] = {TRC_LEFT, TRC_UP, TRC_UP_LEFT, TRC_UP_RIGHT};
 
 /* Divides by a scale in 32-bit arithmetic. Values must be within 128 scales. */
@@ -75,7 +75,7 @@ static inline void describe_surface(trc_features *f, const trc_split *split,
     trc_inputs *in = &f->inputs.named;
     const int32_t *signal = around->inter ? split->differences : split->values;
     const int32_t *reference = around->inter ? split->child_reference : NULL;
-    trc_fit_outer(fit, window, signal);
+    trc_add_outer_ring(around, level, signal);
     int32_t causal[TRC_CAUSAL * 4] = {0};
     for (size_t i = 0; i < TRC_CAUSAL; i++) {
         int32_t node = window->nodes[CAUSAL[i]];
@@ -144,34 +144,26 @@ static inline void describe_shape(trc_inputs *in, const trc_split *split, const 
             in->log_steps[d] = log_ratio(haar->steps[d], trc_log2((uint64_t)split->full.steps[d]));
 }
 
-typedef struct {
-    int64_t products, squares;
-} regression;
-
-static void regress(regression *r, const int16_t *signal, const int16_t *reference, int count) {
-    for (int i = 0; i < count; i++) {
-        r->products += (int64_t)signal[i] * reference[i];
-        r->squares += (int64_t)reference[i] * reference[i];
-    }
-}
-
 static int32_t clamp_gain(int64_t gain) {
-    enum { MAX = 3 * ONE };
-    return (int32_t)trc_clamp(gain, -MAX, MAX);
+    return (int32_t)trc_clamp(gain, -MAX_GAIN, MAX_GAIN);
 }
 
 /* Both gains turn the reference's inputs into the signal's. */
 static void describe_gains(trc_features *f, const trc_fit *signal, const trc_fit *reference,
                            int32_t reference_scale) {
     trc_inputs *in = &f->inputs.named;
-    regression r = {0, ONE * ONE / 2};
-    regress(&r, in->offsets, in->reference_offsets, TRC_INNER);
-    regress(&r, in->causal_children[0], in->reference_children[1], 4);
-    regress(&r, in->causal_children[1], in->reference_children[2], 4);
+    int64_t products = 0, squares = ONE * ONE / 2;
+    for (int i = 0; i < TRC_INNER;
+         i++) { /* the inner ring, and the left and upper nodes' children */
+        int64_t offset = in->reference_offsets[i], child = in->reference_children[1 + i / 4][i % 4];
+        products += offset * in->offsets[i] + child * in->causal_children[i / 4][i % 4];
+        squares += offset * offset + child * child;
+    }
+
     int64_t x = reference->slopes.x, y = reference->slopes.y;
     int64_t by_slopes = clamp_gain((x * signal->slopes.x + y * signal->slopes.y) * 16 /
                                    ((x * x + y * y + (int64_t)f->scale * f->scale) / 16 + 1));
-    int32_t gains[2] = {clamp_gain(r.products * ONE / r.squares),
+    int32_t gains[2] = {clamp_gain(products * ONE / squares),
                         clamp_gain(by_slopes * reference_scale / f->scale)};
     for (int g = 0; g < 2; g++) {
         in->gains[g] = (int16_t)((int64_t)gains[g] * f->scale / reference_scale);
@@ -209,11 +201,11 @@ __attribute__((flatten)) void TRC_KERNEL(trc_gather_features)(trc_features *feat
                                                               trc_neighbourhood *around,
                                                               const trc_haar *haar,
                                                               const int32_t *history) {
+
     trc_inputs *in = &features->inputs.named;
     /* Every other input is always set. Clearing them all takes a tenth of this function's time. */
     size_t from = offsetof(trc_inputs, child_deficits);
     memset((char *)in + from, 0, offsetof(trc_inputs, inter) - from);
-    trc_window_outer(&around->window, split->level);
     describe_surface(features, split, around);
     describe_history(in, split->level, &around->window, history);
     describe_shape(in, split, &around->window, haar);

@@ -4,18 +4,14 @@
 #include "common/pyramid/kernels.h"
 
 /* A level has room for as many pieces as the shape has, so a field grows only when that does. */
-static size_t room_for(const trc_level *level) {
-    return (size_t)level->cells + (size_t)level->piece_room;
-}
 
 bool trc_field_fit(trc_field *field, const trc_shape *shape, int32_t *pixels) {
     size_t room = 1;
     for (int k = 1; k <= shape->top; k++)
-        room += room_for(&shape->levels[k]);
+        room += (size_t)shape->levels[k].cells + (size_t)shape->levels[k].piece_room;
     if (room > field->room) {
         free(field->memory);
-        /* Row kernels also run over partial cells, whose results go unused but must not overflow.
-         */
+        /* Row kernels also read partial cells. Their results go unused, but must not overflow. */
         field->memory = calloc(room, sizeof *field->memory);
         field->room = field->memory ? room : 0;
         if (!field->memory)
@@ -25,7 +21,7 @@ bool trc_field_fit(trc_field *field, const trc_shape *shape, int32_t *pixels) {
     field->levels[0] = pixels;
     for (int k = 1; k <= shape->top; k++) {
         field->levels[k] = next;
-        next += room_for(&shape->levels[k]);
+        next += (size_t)shape->levels[k].cells + (size_t)shape->levels[k].piece_room;
     }
     return true;
 }

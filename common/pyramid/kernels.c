@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* Early inlining keeps `restrict` in force, without which the prediction does not vectorise. */
+#define INLINE static inline __attribute__((always_inline))
+
 /* A row, the offsets of the rows above and below (0 at the border), and the border's sides. */
 typedef struct {
     const uint8_t *holes, *cracks;
@@ -78,7 +81,7 @@ typedef struct {
 } cell_fit;
 
 /* The same plane and roughness as trc_fit_inner's. */
-static inline cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
+INLINE cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
     cell_fit p = {v[0], (v[1] - v[-1]) >> 1, (v[width] - v[-width]) >> 1, 0};
     int32_t falling = p.slope_x + p.slope_y, rising = p.slope_x - p.slope_y;
     p.roughness = abs(v[1] + v[-1] - 2 * v[0]) + abs(v[width] + v[-width] - 2 * v[0]) +
@@ -87,14 +90,14 @@ static inline cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
     return p;
 }
 
-static inline int32_t child_of(cell_fit p, int32_t base, int quadrant, int32_t min, int32_t max) {
+INLINE int32_t child_of(cell_fit p, int32_t base, int quadrant, int32_t min, int32_t max) {
     int32_t x = quadrant % 2 * 2 - 1, y = quadrant / 2 * 2 - 1;
     return trc_clamp32(base + p.value + ((x * p.slope_x + y * p.slope_y + 2) >> 2), min, max);
 }
 
-static inline __attribute__((always_inline)) void
-predict_cells(const trc_split *split, ptrdiff_t y, bool predicted, int32_t *restrict upper,
-              int32_t *restrict lower, uint8_t *restrict grades) {
+INLINE void predict_cells(const trc_split *split, ptrdiff_t y, bool predicted,
+                          int32_t *restrict upper, int32_t *restrict lower,
+                          uint8_t *restrict grades) {
     const trc_level *level = split->level;
     ptrdiff_t width = level->width, fine_width = level[-1].width;
     int32_t min = split->min, max = split->max, step = split->full.steps[TRC_VERTICAL];

@@ -59,10 +59,6 @@ INLINE bool gather(trc_window *window, const trc_level *level, int begin, int en
     return false;
 }
 
-void trc_window_outer(trc_window *window, const trc_level *level) {
-    window->outer_full = gather(window, level, TRC_INNER, TRC_NEIGHBOURS, window->inner_full);
-}
-
 /* Weighted least squares. The shifts keep every product within 63 bits. */
 static void fit_slopes(trc_fit *fit, const trc_window *window, const int32_t *values) {
     enum { RIDGE = 1 << 9 }; /* regularises the fit when the neighbours lie on one line */
@@ -122,8 +118,10 @@ void trc_fit_inner(trc_fit *fit, const trc_window *window, const int32_t *values
         fit->roughness += abs(fit->offsets[i]);
 }
 
-void trc_fit_outer(trc_fit *fit, const trc_window *window, const int32_t *values) {
-    measure(fit, window, values, TRC_INNER, TRC_NEIGHBOURS, window->outer_full);
+void trc_add_outer_ring(trc_neighbourhood *around, const trc_level *level, const int32_t *values) {
+    bool full =
+        gather(&around->window, level, TRC_INNER, TRC_NEIGHBOURS, around->window.inner_full);
+    measure(&around->fit, &around->window, values, TRC_INNER, TRC_NEIGHBOURS, full);
 }
 
 static inline void predict_children(const trc_split *split, const trc_parent *parent, int32_t value,

@@ -1,4 +1,5 @@
-/* Predicts a node's children from a plane that is fitted to its neighbours on the same surface. */
+/* Predicts a node's children from a plane that is fitted to its neighbours on the same surface, and
+ * from the reference. */
 #ifndef TRC_PYRAMID_PREDICT_H
 #define TRC_PYRAMID_PREDICT_H
 
@@ -39,7 +40,7 @@ typedef struct {
 typedef struct {
     int32_t node;
     trc_moments moments;
-    bool inner_full, outer_full; /* every cell up to that ring is full */
+    bool inner_full; /* the cell and the eight round it are full */
     int32_t nodes[TRC_NEIGHBOURS];
     int32_t x[TRC_NEIGHBOURS], y[TRC_NEIGHBOURS];
     int16_t deficits[TRC_NEIGHBOURS];
@@ -63,6 +64,11 @@ typedef struct {
     bool inter; /* the plane is fitted to the differences, which are smoother than the values */
 } trc_neighbourhood;
 
+/* Fills side->reference with the prediction, aligned with the frame's regions and within its range.
+ * `pixels` is level 0 of the frame's shape. */
+void trc_align_reference(const trc_level *pixels, const trc_plane *frame,
+                         const trc_side_info *side);
+
 static inline trc_parent trc_parent_at(const trc_split *split, int32_t node) {
     trc_parent parent = {node, trc_moments_of(split->level, node), {0}, split->values[node]};
     trc_children_of(split->level, node, parent.children);
@@ -78,10 +84,9 @@ void trc_predict_from_window(const trc_split *split, const trc_parent *parent,
 /* Shifts the children so that they have the parent's mean, and then clamps them to the range. */
 void trc_restore_mean(const trc_split *split, const trc_parent *parent);
 
-/* For the network's inputs: the outer ring, a fit to other values, and a fit's outer offsets. */
-void trc_window_outer(trc_window *window, const trc_level *level);
+/* For the network's inputs: the outer ring of the values that were fitted, and a fit to others. */
+void trc_add_outer_ring(trc_neighbourhood *around, const trc_level *level, const int32_t *values);
 void trc_fit_inner(trc_fit *fit, const trc_window *window, const int32_t *values);
-void trc_fit_outer(trc_fit *fit, const trc_window *window, const int32_t *values);
 
 /* A grade is a plane's roughness in octaves of the step, from 0 to 7. */
 static inline int trc_grade(int32_t roughness, int32_t step) {

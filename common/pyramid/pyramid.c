@@ -5,7 +5,6 @@
 #include "common/dsp/scan.h"
 #include "common/pyramid/coefficients.h"
 #include "common/pyramid/kernels.h"
-#include "common/pyramid/reference.h"
 
 enum {
     ROW_PADDING = 16,      /* a scan may read a word past a row's end */

@@ -1,8 +1,8 @@
 /* Aligns a predicted frame with the regions of the frame being coded. Motion is never exact, so its
  * edges lie a little off the true ones, and the pixels between belong to the wrong surface. */
-#include "common/pyramid/reference.h"
-
 #include <string.h>
+
+#include "common/pyramid/predict.h"
 
 enum {
     UNKNOWN = -1,

@@ -4,16 +4,11 @@
 #include "common/dsp/scan.h"
 #include "common/pyramid/kernels.h"
 
-#define MOMENTS(a, b, c, d)                                                                        \
-    {                                                                                              \
-        (a) + (b) + (c) + (d), TRC_CELL / 4 * ((b) + (d) - (a) - (c)) / ((a) + (b) + (c) + (d)),   \
-            TRC_CELL / 4 * ((c) + (d) - (a) - (b)) / ((a) + (b) + (c) + (d))                       \
-    }
+/* A pixel lies a quarter of a cell, 256, from the centre along each axis. */
 const trc_moments trc_small_moments[16] = {
-    {0, 0, 0},           MOMENTS(1, 0, 0, 0), MOMENTS(0, 1, 0, 0), MOMENTS(1, 1, 0, 0),
-    MOMENTS(0, 0, 1, 0), MOMENTS(1, 0, 1, 0), MOMENTS(0, 1, 1, 0), MOMENTS(1, 1, 1, 0),
-    MOMENTS(0, 0, 0, 1), MOMENTS(1, 0, 0, 1), MOMENTS(0, 1, 0, 1), MOMENTS(1, 1, 0, 1),
-    MOMENTS(0, 0, 1, 1), MOMENTS(1, 0, 1, 1), MOMENTS(0, 1, 1, 1), MOMENTS(1, 1, 1, 1)};
+    {0, 0, 0},   {1, -256, -256}, {1, 256, -256}, {2, 0, -256}, {1, -256, 256}, {2, -256, 0},
+    {2, 0, 0},   {3, -85, -85},   {1, 256, 256},  {2, 0, 0},    {2, 256, 0},    {3, 85, -85},
+    {2, 0, 256}, {3, -85, 85},    {3, 85, 85},    {4, 0, 0}};
 
 int32_t trc_heaviest_linked(const trc_level *level, int32_t cell, int side) {
     trc_nodes nodes = trc_nodes_in(level, cell);
@@ -264,14 +259,9 @@ static void link_piece(const trc_level *level, trc_piece *piece) {
         }
 }
 
-/* Room for this many pieces at level 1, and half as many at each next, costs nothing until it is
- * used, and spares all but the most intricate frames an allocation. */
+/* Level 1 starts with room for one piece in this many pixels, and each next level with half as
+ * much. That costs nothing until it is used, and spares most frames an allocation. */
 enum { PIXELS_PER_PIECE = 16 };
-
-static bool init_pieces(trc_level *level, int32_t pixels) {
-    level->first = calloc((size_t)level->cells, sizeof *level->first);
-    return level->first && reserve_pieces(level, (pixels / PIXELS_PER_PIECE >> (level->k - 1)) + 1);
-}
 
 bool trc_shape_init(trc_shape *shape, trc_simd simd, int width, int height) {
     *shape = (trc_shape){.simd = simd};
@@ -289,7 +279,9 @@ bool trc_shape_init(trc_shape *shape, trc_simd simd, int width, int height) {
                              .cells = width * height,
                              .strides = {-1, 1, -width, width}};
         level->closed = malloc((size_t)level->cells);
-        if (!level->closed || (shape->top && !init_pieces(level, shape->levels->cells)))
+        level->first = level->k ? calloc((size_t)level->cells, sizeof *level->first) : NULL;
+        int32_t pieces = (2 * (shape->levels->cells / PIXELS_PER_PIECE) >> level->k) + 1;
+        if (!level->closed || (level->k && !(level->first && reserve_pieces(level, pieces))))
             return false;
         if (level->cells == 1)
             return true;

@@ -87,19 +87,14 @@ static int32_t code_error(const trc_wavelet_pass *pass, trc_isolated_contexts *c
     return contexts->last_value;
 }
 
-static int nearest_of(const candidates *list, int32_t target) {
-    int nearest = 0;
-    for (int i = 1; i < list->count; i++)
-        nearest = abs(list->values[i] - target) < abs(list->values[nearest] - target) ? i : nearest;
-    return nearest;
-}
-
 static void code_sample(const trc_wavelet_pass *pass, trc_isolated_contexts *contexts,
                         const isolated *s) {
     candidates list = {.source = FROM_AROUND};
     gather(&list, pass, s, contexts->last_value);
     int32_t target = pass->chooser ? pass->chooser->targets[s->stored] : 0;
-    int nearest = pass->chooser ? nearest_of(&list, target) : 0, at = 0;
+    int nearest = 0, at = 0;
+    for (int i = 1; pass->chooser && i < list.count; i++)
+        nearest = abs(list.values[i] - target) < abs(list.values[nearest] - target) ? i : nearest;
     if (pass->wavelet->reference) {
         /* The writer repeats its last choice unless the other is nearer by half a step. */
         int32_t past = trc_lifting_clamp(pass->wavelet->reference[s->stored]);

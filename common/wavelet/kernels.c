@@ -208,12 +208,8 @@ static void predict_details(const trc_tile_row *row, const int32_t *reference, i
             int count = (d == TRC_LH ? end : trc_min(end, lattice->odds)) - x;
             if (!reference)
                 memset(details, 0, (size_t)count * sizeof *details);
-            else if (count == TRC_TILE) /* the usual count, which is one vector */
-                for (int i = 0; i < TRC_TILE; i++)
-                    details[i] = limited(reference[at + i]);
-            else
-                for (int i = 0; i < count; i++)
-                    details[i] = limited(reference[at + i]);
+            for (int i = 0; reference && i < count; i++)
+                details[i] = limited(reference[at + i]);
         }
 }
 

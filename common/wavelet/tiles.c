@@ -114,18 +114,17 @@ static inline unsigned code_cell(const tile_coder *t, trc_wavelet_chooser *choos
 
 static inline void code_tile(const tile_coder *t, trc_wavelet_chooser *chooser, int x) {
     const trc_wavelet_pass *pass = t->pass;
-    uint8_t *summary =
-        pass->wavelet->tile_summaries + 1 + x / TRC_TILE; /* still the upper tile's */
+    const trc_wavelet *wavelet = pass->wavelet;
+    uint8_t *summary = wavelet->tile_summaries + 1 + x / TRC_TILE; /* still the upper tile's */
     int end = trc_min(x + TRC_TILE, t->row.lattice->evens);
     bool inter = false;
-    if (pass->wavelet->reference) {
+    if (wavelet->reference) {
         trc_bit_model *model = &t->contexts->inter[summary[-1] / INTER + summary[0] / INTER];
         inter = trc_code_wavelet_bin(pass->coder, chooser && chooser->is_inter(chooser, x, model),
                                      model);
     }
     if (inter)
-        pass->wavelet->kernels->predict_details(&t->row, pass->wavelet->reference, x, end,
-                                                pass->plane);
+        wavelet->kernels->predict_details(&t->row, wavelet->reference, x, end, pass->plane);
     const uint16_t *upper = t->parents + t->row.y / 2 * t->parent_stride + x / 2;
     const uint16_t *lower = upper + t->parent_stride;
     unsigned energy = 2 * (summary[-1] % INTER + summary[0] % INTER), sum = 0;
@@ -141,37 +140,27 @@ static inline void code_tile(const tile_coder *t, trc_wavelet_chooser *chooser, 
     *summary = (uint8_t)(trc_min((int32_t)sum, MAX_TILE_SUM) + inter * INTER);
 }
 
-/* Inlined twice, so that a reader carries none of the writer's work. */
-static inline void code_row(const tile_coder *t, trc_wavelet_chooser *chooser) {
-    for (int x = 0; x < t->row.lattice->evens; x += TRC_TILE)
-        code_tile(t, chooser, x);
-}
-
-__attribute__((flatten)) static void code_rows(tile_coder *t) {
-    trc_wavelet_chooser *chooser = t->pass->chooser;
+/* This is inlined twice, so that a reader carries none of the writer's work. */
+static inline void code_rows(tile_coder *t, trc_wavelet_chooser *chooser) {
+    const trc_wavelet_kernels *kernels = t->pass->wavelet->kernels;
     trc_tile_row *row = &t->row;
     for (int rows = (row->lattice->height + 1) / 2; row->y < rows; row->y += TRC_TILE) {
         row->height = trc_min(rows - row->y, TRC_TILE);
-        t->pass->wavelet->kernels->predict_details(row, NULL, 0, row->lattice->evens,
-                                                   t->pass->plane);
-        if (chooser) {
+        kernels->predict_details(row, NULL, 0, row->lattice->evens, t->pass->plane);
+        if (chooser)
             chooser->start_row(chooser, row);
-            code_row(t, chooser);
-        } else {
-            code_row(t, NULL);
-        }
+        for (int x = 0; x < row->lattice->evens; x += TRC_TILE)
+            code_tile(t, chooser, x);
     }
 }
 
-/* Summaries have a margin of one cell all round. */
-static ptrdiff_t summary_stride(const trc_lattice *lattice) {
-    return lattice->evens + 2;
-}
-
+/* Clears a lattice's summaries, which have a margin of one cell all round. */
 static void clear_summaries(const trc_wavelet *wavelet, const trc_lattice *lattice) {
-    size_t count = (size_t)summary_stride(lattice) * (size_t)((lattice->height + 1) / 2 + 2);
+    size_t count = (size_t)(lattice->evens + 2) * (size_t)((lattice->height + 1) / 2 + 2);
     memset(wavelet->cell_summaries[lattice->k % 2], 0, count * sizeof(uint16_t));
 }
+
+__attribute__((flatten)) 
 
 void trc_code_tiles(const trc_wavelet_pass *pass, trc_detail_contexts *contexts, int k) {
     const trc_wavelet *wavelet = pass->wavelet;
@@ -184,8 +173,8 @@ void trc_code_tiles(const trc_wavelet_pass *pass, trc_detail_contexts *contexts,
         .pass = pass,
         .contexts = contexts,
         .tier = trc_min(k, TRC_TIERS - 1),
-        .stride = summary_stride(lattice),
-        .parent_stride = summary_stride(lattice + 1)};
+        .stride = lattice->evens + 2,
+        .parent_stride = lattice[1].evens + 2};
     t.cells = wavelet->cell_summaries[k % 2] + t.stride + 1;
     t.parents = wavelet->cell_summaries[(k + 1) % 2] + t.parent_stride + 1;
     for (int d = 0; d < TRC_SUBBANDS; d++)
@@ -194,5 +183,8 @@ void trc_code_tiles(const trc_wavelet_pass *pass, trc_detail_contexts *contexts,
         clear_summaries(wavelet, lattice + 1);
     clear_summaries(wavelet, lattice);
     memset(wavelet->tile_summaries, 0, (size_t)lattice->evens / TRC_TILE + 2);
-    code_rows(&t);
+    if (pass->chooser)
+        code_rows(&t, pass->chooser);
+    else
+        code_rows(&t, NULL);
 }

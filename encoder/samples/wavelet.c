@@ -20,10 +20,10 @@ struct trc_wavelet_encoder {
     trc_wavelet wavelet;
     const trc_samples_kernels *kernels;
     trc_plane decoded;
-    float *columns;            /* the memory of the costs */
     trc_column_costs costs[2]; /* of intra and of inter tiles */
     float lambda;
     float per_step[TRC_SUBBANDS];
+    float columns[]; /* the memory of the costs */
 };
 
 static inline float bits_for(const trc_bit_model *model, bool bit) {
@@ -80,12 +80,11 @@ static void quantise(trc_wavelet_chooser *chooser, const trc_tile_row *row,
                      const trc_wavelet_cell *cell, const int32_t *plane,
                      int32_t indices[TRC_SUBBANDS]) {
     const trc_wavelet_encoder *encoder = (trc_wavelet_encoder *)chooser;
+    const float *per_step = encoder->per_step;
     float errors[TRC_SUBBANDS], max_error = 0, lambda = encoder->lambda, gain = 0;
     for (int d = 0; d < TRC_SUBBANDS; d++) {
         ptrdiff_t at = cell->at + row->offsets[d];
-        errors[d] = cell->present[d]
-                        ? (float)(encoder->chooser.targets[at] - plane[at]) * encoder->per_step[d]
-                        : 0;
+        errors[d] = cell->present[d] ? (float)(chooser->targets[at] - plane[at]) * per_step[d] : 0;
         max_error = fabsf(errors[d]) > max_error ? fabsf(errors[d]) : max_error;
     }
     if (max_error < DEAD_ZONE)
@@ -128,28 +127,24 @@ static int32_t quantise_isolated(trc_wavelet_chooser *chooser, int32_t error, in
 }
 
 trc_wavelet_encoder *trc_wavelet_encoder_create(trc_simd simd, int width, int height) {
-    trc_wavelet_encoder *encoder = calloc(1, sizeof *encoder);
-    if (!encoder)
-        return NULL;
     size_t room = (size_t)width + TRC_TILE;
-    float *columns = encoder->columns = calloc(4 * room, sizeof(float));
-    if (!trc_wavelet_init(&encoder->wavelet, simd, width, height) || !columns) {
+    trc_wavelet_encoder *encoder = calloc(1, sizeof *encoder + 4 * room * sizeof(float));
+    if (!encoder || !trc_wavelet_init(&encoder->wavelet, simd, width, height)) {
         trc_wavelet_encoder_destroy(encoder);
         return NULL;
     }
     encoder->kernels = trc_samples_kernels_for(simd);
     encoder->chooser =
         (trc_wavelet_chooser){NULL, start_row, is_inter, is_coded, quantise, quantise_isolated};
-    encoder->costs[0] = (trc_column_costs){columns, columns + room};
-    encoder->costs[1] = (trc_column_costs){columns + 2 * room, columns + 3 * room};
+    float *columns = encoder->columns;
+    for (int inter = 0; inter < 2; inter++, columns += 2 * room)
+        encoder->costs[inter] = (trc_column_costs){columns, columns + room};
     return encoder;
 }
 
 void trc_wavelet_encoder_destroy(trc_wavelet_encoder *encoder) {
-    if (!encoder)
-        return;
-    trc_wavelet_free(&encoder->wavelet);
-    free(encoder->columns);
+    if (encoder)
+        trc_wavelet_free(&encoder->wavelet);
     free(encoder);
 }
 

@@ -1,4 +1,4 @@
-// The samples section (docs/format/samples.md and quick.md).
+// The samples section (docs/format/samples.md and wavelet.md).
 #ifndef PLAIN_SAMPLES_H
 #define PLAIN_SAMPLES_H
 

@@ -4,8 +4,8 @@
 #include "tests/plain/arithmetic.h"
 
 typedef struct {
-    integer place, slope, pull, crowd, follow;
-} surroundings;
+    integer place, slope, slope_sign, nearby, nearby_sign;
+} context;
 
 // The step to the nearest valid pixel within `reach` in the direction (dx, dy), or 0.
 static integer step_to(const plane *s, integer x, integer y, integer dx, integer dy,
@@ -20,8 +20,8 @@ static integer change_at(const plane *before, const plane *now, integer x, integ
     return is_inside(now, x, y) ? sample_at(now, x, y) - sample_at(before, x, y) : 0;
 }
 
-static surroundings survey(const plane *before, const plane *now, integer x, integer y,
-                           integer jump) {
+static context context_at(const plane *before, const plane *now, integer x, integer y,
+                          integer jump) {
     integer r[4] = {step_to(before, x, y, -1, 0, 32), step_to(before, x, y, 1, 0, 32),
                     step_to(before, x, y, 0, -1, 1), step_to(before, x, y, 0, 1, 1)};
     integer gentle = 0, sum = 0;
@@ -33,12 +33,12 @@ static surroundings survey(const plane *before, const plane *now, integer x, int
     }
     integer a = change_at(before, now, x - 1, y), b = change_at(before, now, x - 1, y - 1);
     integer c = change_at(before, now, x, y - 1), d = change_at(before, now, x + 1, y - 1);
-    return (surroundings){
+    return (context){
         .place = min(r[0], r[1]) <= -jump ? 2 : max(r[0], r[1]) >= jump,
         .slope = min(2, gentle),
-        .pull = sign(sum),
-        .crowd = min(2, (a != 0) + (b != 0) + 2 * (c != 0) + (d != 0)),
-        .follow = sign(sign(a) + sign(b) + sign(c) + sign(d)),
+        .slope_sign = sign(sum),
+        .nearby = min(2, (a != 0) + (b != 0) + 2 * (c != 0) + (d != 0)),
+        .nearby_sign = sign(sign(a) + sign(b) + sign(c) + sign(d)),
     };
 }
 
@@ -51,18 +51,18 @@ void apply_sparse_residual(bytes section, plane *frame) {
     for (integer i = 0; i < frame->width * frame->height; i++) {
         if (frame->hole[i])
             continue;
-        surroundings s = survey(before, frame, i % frame->width, i / frame->width, 2 * unit);
-        if (s.place == 0 && s.slope == 0 && s.crowd == 0)
+        context s = context_at(before, frame, i % frame->width, i / frame->width, 2 * unit);
+        if (s.place == 0 && s.slope == 0 && s.nearby == 0)
             continue;
-        integer *set_here = &set[s.place][s.slope][s.crowd];
-        integer *seen_here = &seen[s.place][s.slope][s.crowd];
-        integer prior = s.crowd ? 4 : s.place == 2 ? 16 : 128;
+        integer *set_here = &set[s.place][s.slope][s.nearby];
+        integer *seen_here = &seen[s.place][s.slope][s.nearby];
+        integer prior = s.nearby ? 4 : s.place == 2 ? 16 : 128;
         bool changed = bit(&m, 1 + 65534 * (*set_here + 1) / (*seen_here + prior));
         *set_here += changed;
         *seen_here += 1;
         if (!changed)
             continue;
-        bool negative = adaptive(&m, &signs[s.place != 0][s.pull + 1][s.follow + 1], 60);
+        bool negative = adaptive(&m, &signs[s.place != 0][s.slope_sign + 1][s.nearby_sign + 1], 60);
         integer size = 1;
         while (size < 16 && adaptive(&m, &larger[size > 1], 60))
             size++;

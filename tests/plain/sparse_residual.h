@@ -1,4 +1,4 @@
-// Changes to single pixels (docs/format.md, "Touch-ups").
+// Changes to single pixels (docs/format.md, "The sparse residual").
 #ifndef PLAIN_SPARSE_RESIDUAL_H
 #define PLAIN_SPARSE_RESIDUAL_H
 

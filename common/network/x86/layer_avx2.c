@@ -11,12 +11,7 @@ static inline int32_t pair_at(const int16_t *input, size_t pair) {
     return both;
 }
 
-/* A bit for each pair of inputs that are not both zero. */
-typedef struct {
-    uint64_t words[TRC_NETWORK_MAX_WIDTH / 128];
-} pair_set;
-
-/* One word of a pair_set, for up to 64 pairs. */
+/* A bit for each of up to 64 pairs of inputs that are not both zero. */
 static inline uint64_t find_pairs(const int16_t *input, int pairs) {
     uint64_t found = 0;
     int pair = 0;
@@ -32,7 +27,7 @@ static inline uint64_t find_pairs(const int16_t *input, int pairs) {
 
 /* Computes 8 * vectors outputs from `first` on. */
 static inline __attribute__((always_inline)) void
-run_block(const trc_layer *layer, const int16_t *input, const pair_set *used, size_t first,
+run_block(const trc_layer *layer, const int16_t *input, const uint64_t *used, size_t first,
           size_t vectors, const trc_layer_output *to) {
     __m256i sums[8];
     for (size_t v = 0; v < vectors; v++)
@@ -40,7 +35,7 @@ run_block(const trc_layer *layer, const int16_t *input, const pair_set *used, si
     const int16_t *weights = layer->weights + 2 * first;
     size_t stride = 2 * (size_t)layer->outputs;
     for (size_t word = 0; 128 * word < (size_t)layer->inputs; word++)
-        for (uint64_t left = used->words[word]; left; left &= left - 1) {
+        for (uint64_t left = used[word]; left; left &= left - 1) {
             size_t pair = 64 * word + _tzcnt_u64(left);
             const __m256i *row = (const __m256i *)(weights + pair * stride);
             __m256i both = _mm256_set1_epi32(pair_at(input, pair));
@@ -62,14 +57,14 @@ run_block(const trc_layer *layer, const int16_t *input, const pair_set *used, si
 }
 
 void trc_run_layer_avx2(const trc_layer *layer, const int16_t *input, const trc_layer_output *to) {
-    pair_set used = {{0}};
+    uint64_t used[TRC_NETWORK_MAX_WIDTH / 128] = {0};
     for (int pair = 0, pairs = layer->inputs / 2; pair < pairs; pair += 64)
-        used.words[pair / 64] = find_pairs(input + 2 * (size_t)pair, trc_min(pairs - pair, 64));
+        used[pair / 64] = find_pairs(input + 2 * (size_t)pair, trc_min(pairs - pair, 64));
     size_t first = 0, outputs = (size_t)layer->outputs;
     for (; first + 64 <= outputs; first += 64)
-        run_block(layer, input, &used, first, 8, to);
+        run_block(layer, input, used, first, 8, to);
     for (; first + 32 <= outputs; first += 32)
-        run_block(layer, input, &used, first, 4, to);
+        run_block(layer, input, used, first, 4, to);
     if (first < outputs)
-        run_block(layer, input, &used, first, 2, to);
+        run_block(layer, input, used, first, 2, to);
 }

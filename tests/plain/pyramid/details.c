@@ -1,4 +1,4 @@
-// A node's three Haar coefficients, read with the network's odds ("Details").
+// A node's three Haar coefficients, read with the network's probabilities ("Details").
 #include "tests/plain/network.h"
 #include "tests/plain/pyramid/parts.h"
 
@@ -24,7 +24,7 @@ split split_of(const pyramid *p, const integer masses[4]) {
     return s;
 }
 
-static void consult_network(const pyramid *p, const network_inputs *inputs, integer out[OUTPUTS]) {
+static void evaluate_network(const pyramid *p, const network_inputs *inputs, integer out[OUTPUTS]) {
     run_network(p->predicted ? &trc_inter_network : &trc_intra_network, inputs->in, out);
 }
 
@@ -38,8 +38,8 @@ static void move_children(const node *n, const split *s, const integer detail[3]
     c[2] = lower - part(lower_rise, s->lower.share);
     c[3] = c[2] + lower_rise;
     for (node *child = n->children; child; child = child->sibling) {
-        child->value = loose(child->value + c[child->quadrant]);
-        child->heritage = n->heritage / 3 + 16 * (n->sizes[0] + n->sizes[1] + n->sizes[2]);
+        child->value = saturate(child->value + c[child->quadrant]);
+        child->activity = n->activity / 3 + 16 * (n->classes[0] + n->classes[1] + n->classes[2]);
     }
 }
 
@@ -50,29 +50,30 @@ integer details(pyramid *p, site at, bool was_flagged) {
         masses[q] = quadrant_mass(n, q);
     split own = split_of(p, masses);
 
-    fit signal = lay(p, at, look);
+    fit signal = predict(p, at, window_fit);
     network_inputs inputs = make_inputs(p, at, &signal, &own, was_flagged);
     integer scale = inputs.scale, out[OUTPUTS], detail[3] = {0};
-    consult_network(p, &inputs, out);
+    evaluate_network(p, &inputs, out);
     for (integer d = 0; d < 3; d++) {
         if (own.steps[d] == 0)
             continue;
         detail[d] = shr(out[8 * d + 7] * scale, 8);
-        integer i = p->coded ? read_index(p->message, &out[8 * d], &p->detail_lessons[d], 5) : 0;
+        integer i = p->coded ? read_index(p->message, &out[8 * d], &p->detail_biases[d], 5) : 0;
         if (i != 0) {
-            integer a = amount(i, own.steps[d], clamp(out[8 * d + 6], -128, 256));
+            integer a = dequantise(i, own.steps[d], clamp(out[8 * d + 6], -128, 256));
             detail[d] += a;
-            n->sizes[d] = min(log256(absolute(i)) / 128 + 2, 15);
-            cell_at(&p->levels[at.k], at.cell)->busy = true;
+            n->classes[d] = min(log256(absolute(i)) / 128 + 2, 15);
+            cell_at(&p->levels[at.k], at.cell)->significant = true;
             if (d < 2) {
                 inputs.in[108 + 2 * d] = a * 256 / (scale + absolute(a) / 4);
-                inputs.in[109 + 2 * d] = 64 * n->sizes[d];
-                consult_network(p, &inputs, out);
+                inputs.in[109 + 2 * d] = 64 * n->classes[d];
+                evaluate_network(p, &inputs, out);
             }
         }
-        detail[d] *= inputs.flip;
+        detail[d] *= inputs.polarity;
     }
 
     move_children(n, &own, detail);
-    return n->value + inputs.flip * shr(clamp(out[24], -256, 256) * min(scale, own.steps[3]), 8);
+    return n->value +
+           inputs.polarity * shr(clamp(out[24], -256, 256) * min(scale, own.steps[3]), 8);
 }

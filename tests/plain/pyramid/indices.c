@@ -4,39 +4,39 @@
 
 typedef struct {
     message *message;
-    lesson *learned;
-    integer slowness;
-} asker;
+    bias *adapted;
+    integer rate_shift;
+} bin_decoder;
 
-static bool ask(asker a, int i, integer odds) {
-    integer p = logistic(odds);
+static bool decode_bin(bin_decoder a, int i, integer log_odds) {
+    integer p = logistic(log_odds);
     integer b = bit(a.message, p);
-    integer *off = &a.learned->off[i];
-    *off = clamp(*off + (65536 * b - p) / shl(1, a.slowness), -shl(1, 20), shl(1, 20));
+    integer *of = &a.adapted->of[i];
+    *of = clamp(*of + (65536 * b - p) / shl(1, a.rate_shift), -shl(1, 20), shl(1, 20));
     return b;
 }
 
-integer read_index(message *m, const integer e[6], lesson *learned, integer slowness) {
-    asker a = {m, learned, slowness};
+integer read_index(message *m, const integer e[6], bias *adapted, integer rate_shift) {
+    bin_decoder a = {m, adapted, rate_shift};
     integer o[6];
     for (int i = 0; i < 6; i++)
-        o[i] = e[i] + shr(learned->off[i], 8);
-    if (!ask(a, 0, o[0]))
+        o[i] = e[i] + shr(adapted->of[i], 8);
+    if (!decode_bin(a, 0, o[0]))
         return 0;
-    integer s = ask(a, 1, o[1]) ? -1 : 1;
-    if (!ask(a, 2, o[2]))
+    integer s = decode_bin(a, 1, o[1]) ? -1 : 1;
+    if (!decode_bin(a, 2, o[2]))
         return s;
     integer n = 0;
-    while (n < 26 && ask(a, 3, o[3] - n * o[4]))
+    while (n < 26 && decode_bin(a, 3, o[3] - n * o[4]))
         n++;
     if (n == 0)
         return 2 * s;
-    integer leading = shl(2 + ask(a, 5, o[5]), n - 1);
+    integer leading = shl(2 + decode_bin(a, 5, o[5]), n - 1);
     return s * (leading + bits(m, n - 1) + 1);
 }
 
-integer amount(integer i, integer size, integer stretch) {
-    return sign(i) * min(absolute(i) * size + shr(stretch * size, 8), shl(1, 28));
+integer dequantise(integer i, integer size, integer recon_offset) {
+    return sign(i) * min(absolute(i) * size + shr(recon_offset * size, 8), shl(1, 28));
 }
 
 integer part(integer v, integer share) {

@@ -2,7 +2,7 @@
 #include "tests/plain/pyramid/parts.h"
 
 // The neighbours that are split before the node.
-static const int split_already[4] = {0, 2, 4, 5};
+static const int causal_neighbours[4] = {0, 2, 4, 5};
 
 static integer magnitude(const integer *list, integer n) {
     integer sum = 0;
@@ -19,7 +19,8 @@ static integer ratio(integer a, integer b) {
 static void put_scaled(network_inputs *to, int first, const integer *list, int count, integer s) {
     integer n = max(0, bitlength(s) - 11);
     for (int i = 0; i < count; i++)
-        to->in[first + i] = shr(shr(list[i], n) * to->flip * (shl(1, 22) / shr(s, n)) + 8192, 14);
+        to->in[first + i] =
+            shr(shr(list[i], n) * to->polarity * (shl(1, 22) / shr(s, n)) + 8192, 14);
 }
 
 static void put_slopes(network_inputs *to, int first, const fit *slope, integer s) {
@@ -35,23 +36,23 @@ static void quadrants(const node *n, const fit *slope, integer four[4]) {
     }
 }
 
-// Inputs 0..44, with the scale and the flip.
+// Inputs 0..44, with the scale and the polarity.
 static void put_signal(network_inputs *to, const fit *signal, integer plain_step) {
-    integer earlier[16];
+    integer causal[16];
     for (integer i = 0; i < 4; i++)
-        quadrants(signal->neighbours[split_already[i]], signal, &earlier[4 * i]);
-    integer least = plain_step / 8 + 1, fine = magnitude(earlier, 16);
+        quadrants(signal->neighbours[causal_neighbours[i]], signal, &causal[4 * i]);
+    integer min_scale = plain_step / 8 + 1, fine = magnitude(causal, 16);
     integer inner = magnitude(signal->offset, INNER);
     integer outer = magnitude(&signal->offset[INNER], WINDOW - INNER);
-    to->scale = least + inner + outer / 4 + fine;
-    to->flip = signal->sx + signal->sy < 0 ? -1 : 1;
+    to->scale = min_scale + inner + outer / 4 + fine;
+    to->polarity = signal->sx + signal->sy < 0 ? -1 : 1;
 
     put_scaled(to, 0, signal->offset, WINDOW, to->scale);
-    put_scaled(to, 24, earlier, 16, to->scale);
+    put_scaled(to, 24, causal, 16, to->scale);
     put_slopes(to, 40, signal, to->scale);
     to->in[42] = ratio(to->scale, plain_step);
-    to->in[43] = ratio((least + inner) / 2 + 1, plain_step);
-    to->in[44] = ratio(least / 4 + fine + 1, plain_step);
+    to->in[43] = ratio((min_scale + inner) / 2 + 1, plain_step);
+    to->in[44] = ratio(min_scale / 4 + fine + 1, plain_step);
 }
 
 // Inputs 45..51: where the node lies, in the pyramid and between whole samples.
@@ -60,9 +61,9 @@ static void put_place(network_inputs *to, site at, integer unit) {
     to->in[46] = at.cell.x % 2 ? 128 : -128;
     to->in[47] = at.cell.y % 2 ? 128 : -128;
     if (unit > to->scale / 4) {
-        integer beyond = (at.node->value + unit / 2) % unit - unit / 2;
+        integer fraction = (at.node->value + unit / 2) % unit - unit / 2;
         to->in[48] = clamp(ratio(unit, to->scale) + 256, 0, 768);
-        to->in[49] = to->flip * (beyond * 256 / (to->scale + unit / 4));
+        to->in[49] = to->polarity * (fraction * 256 / (to->scale + unit / 4));
     }
     to->in[50] = at.k == 1 ? 256 : 0;
     to->in[51] = at.k == 2 ? 256 : 0;
@@ -71,27 +72,27 @@ static void put_place(network_inputs *to, site at, integer unit) {
 // Inputs 52..73: how much was coded nearby.
 static void put_history(network_inputs *to, const node *n, const fit *signal, bool was_flagged) {
     for (int i = 0; i < INNER; i++)
-        to->in[52 + i] = signal->neighbours[i] ? signal->neighbours[i]->heritage : 0;
-    to->in[60] = n->heritage;
+        to->in[52 + i] = signal->neighbours[i] ? signal->neighbours[i]->activity : 0;
+    to->in[60] = n->activity;
     to->in[61] = was_flagged ? 256 : 0;
     for (int i = 0; i < 4; i++) {
-        const node *other = signal->neighbours[split_already[i]];
+        const node *other = signal->neighbours[causal_neighbours[i]];
         for (int d = 0; d < 3; d++)
-            to->in[62 + 3 * i + d] = other ? 64 * other->sizes[d] : 0;
+            to->in[62 + 3 * i + d] = other ? 64 * other->classes[d] : 0;
     }
 }
 
 // Inputs 74..107: the shape of the node and its window.
 static void put_shape(network_inputs *to, site at, const fit *signal, const split *own,
-                      const split *plain) {
+                      const split *full) {
     for (int i = 0; i < WINDOW; i++)
-        to->in[74 + i] = signal->lack[i];
+        to->in[74 + i] = signal->deficit[i];
     for (int q = 0; q < 4; q++)
-        to->in[98 + q] = lack_of(own->masses[q], at.k - 1);
+        to->in[98 + q] = deficit_of(own->masses[q], at.k - 1);
     to->in[102] = at.node->x;
     to->in[103] = at.node->y;
     for (int d = 0; d < 4; d++)
-        to->in[104 + d] = own->steps[d] > 0 ? ratio(own->steps[d], plain->steps[d]) : 0;
+        to->in[104 + d] = own->steps[d] > 0 ? ratio(own->steps[d], full->steps[d]) : 0;
 }
 
 // The first estimate of how much of the reference's shape the signal holds.
@@ -121,7 +122,7 @@ static void put_reference(network_inputs *to, const node *n, const fit *signal, 
     integer extent = magnitude(r->offset, INNER) / 2 + magnitude(below, 12);
     integer scale = to->scale, rscale = scale + extent / 2;
 
-    to->in[112] = signal->field == CHANGE ? 256 : 0;
+    to->in[112] = signal->field == DIFFERENCE ? 256 : 0;
     to->in[113] = ratio(extent + scale / 4 + 1, scale);
     put_scaled(to, 114, r->offset, INNER, rscale);
     put_scaled(to, 122, below, 12, rscale);
@@ -138,12 +139,12 @@ static void put_reference(network_inputs *to, const node *n, const fit *signal, 
 network_inputs make_inputs(const pyramid *p, site at, const fit *signal, const split *own,
                            bool was_flagged) {
     network_inputs inputs = {0};
-    put_signal(&inputs, signal, p->plain.steps[0]);
+    put_signal(&inputs, signal, p->full.steps[0]);
     put_place(&inputs, at, shl(1, p->shift));
     put_history(&inputs, at.node, signal, was_flagged);
-    put_shape(&inputs, at, signal, own, &p->plain);
+    put_shape(&inputs, at, signal, own, &p->full);
     if (p->predicted) {
-        fit of_reference = look(p, at, REFERENCE);
+        fit of_reference = window_fit(p, at, REFERENCE);
         put_reference(&inputs, at.node, signal, &of_reference);
     }
     return inputs;

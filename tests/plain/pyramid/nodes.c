@@ -11,7 +11,7 @@ bool is_interior(const level *l, position at) {
     for (integer dy = -1; dy <= 1; dy++) {
         for (integer dx = -1; dx <= 1; dx++) {
             const cell *c = cell_at(l, (position){at.x + dx, at.y + dy});
-            if (!c || !c->plain)
+            if (!c || !c->full)
                 return false;
         }
     }
@@ -45,6 +45,6 @@ integer mean(const node *n, field f) {
     return floor_divide(sum, n->mass);
 }
 
-integer lack_of(integer mass, integer k) {
+integer deficit_of(integer mass, integer k) {
     return mass > 0 ? 192 - shr(192 * mass, 2 * k) : 256;
 }

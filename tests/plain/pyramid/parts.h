@@ -23,12 +23,12 @@ typedef struct node {
     struct node *joined; // while parents are made: a node of its connected set, nearer the leader
     int quadrant;        // of its parent's cell
     bool has_link[4];    // known before the links themselves are
-    integer value, reference, heritage, sizes[3];
+    integer value, reference, activity, classes[3];
 } node;
 
 typedef struct {
     node *nodes; // the first; the others follow by `next`
-    bool plain, busy;
+    bool full, significant;
 } cell;
 
 typedef struct {
@@ -43,16 +43,16 @@ typedef struct {
     position cell;
 } site;
 
-typedef enum { VALUE, CHANGE, REFERENCE } field;
+typedef enum { VALUE, DIFFERENCE, REFERENCE } field;
 
 enum { MAX_LEVELS = 17, WINDOW = 24, INNER = 8, REMEMBERED_ROOTS = 32, MAX_INPUTS = 146 };
 
-// A fitted plane. Only the look sets the arrays.
+// A fitted plane. Only window_fit sets the arrays.
 typedef struct {
     field field;
-    integer sx, sy, bend;
+    integer sx, sy, roughness;
     const node *neighbours[WINDOW];
-    integer lack[WINDOW], offset[WINDOW];
+    integer deficit[WINDOW], offset[WINDOW];
 } fit;
 
 typedef struct {
@@ -66,16 +66,16 @@ typedef struct {
 } split;
 
 typedef struct {
-    integer off[6];
-} lesson;
+    integer of[6];
+} bias;
 
 typedef struct {
     position centre;
-    integer note;
+    integer stored;
 } past_root;
 
 typedef struct {
-    integer in[MAX_INPUTS], scale, flip;
+    integer in[MAX_INPUTS], scale, polarity;
 } network_inputs;
 
 typedef struct {
@@ -86,21 +86,21 @@ typedef struct {
     integer step, skip_grade, finest, shift, low, high, top;
     level levels[MAX_LEVELS];
 
-    lesson root_lesson, twin_lesson, detail_lessons[3];
+    bias root_bias, twin_bias, detail_biases[3];
     past_root roots[REMEMBERED_ROOTS]; // a ring
     integer root_count;
 
     // Of the level that is being split.
     bool coded;
-    integer calm, seen[8], flagged[8];
-    split plain;
+    integer threshold, seen[8], flagged[8];
+    split full;
 } pyramid;
 
-static inline integer legal(const pyramid *p, integer v) {
+static inline integer in_range(const pyramid *p, integer v) {
     return clamp(v, p->low, p->high);
 }
 
-static inline integer loose(integer v) {
+static inline integer saturate(integer v) {
     return clamp(v, -shl(1, 27), shl(1, 27));
 }
 
@@ -130,7 +130,7 @@ position place_in_parent(const node *child);
 integer field_of(const node *n, field f);
 integer mean(const node *n, field f);
 // How far a mass is from filling a cell of level k.
-integer lack_of(integer mass, integer k);
+integer deficit_of(integer mass, integer k);
 
 // shape.c
 void build_shape(pyramid *p);
@@ -139,8 +139,8 @@ void build_shape(pyramid *p);
 void make_reference(pyramid *p, const plane *prediction, const region_map *predicted_regions);
 
 // indices.c
-integer read_index(message *m, const integer e[6], lesson *learned, integer slowness);
-integer amount(integer i, integer size, integer stretch);
+integer read_index(message *m, const integer e[6], bias *adapted, integer rate_shift);
+integer dequantise(integer i, integer size, integer recon_offset);
 integer part(integer v, integer share);
 pair pair_of(integer a, integer b);
 integer step_for(const pyramid *p, integer weight);
@@ -150,11 +150,11 @@ void decode_roots(pyramid *p, integer k);
 
 // planes.c
 typedef fit fitter(const pyramid *p, site at, field f);
-fitter glance, look;
+fitter cross_fit, window_fit;
 integer rise_to(const fit *slope, const node *n, const node *child);
-// The plane that `lay` takes, with the signal as its field.
+// The plane that `predict` takes, with the signal as its field.
 fit choose_plane(const pyramid *p, site at, fitter *method);
-fit lay(const pyramid *p, site at, fitter *method);
+fit predict(const pyramid *p, site at, fitter *method);
 
 // splitting.c
 void split_level(pyramid *p, integer k);

@@ -1,4 +1,4 @@
-// Fits a plane through a node, and lays its children on it ("Planes").
+// Fits a plane through a node, and predicts its children from it ("Planes").
 #include "tests/plain/pyramid/parts.h"
 
 static integer rise(const fit *slope, position to) {
@@ -14,34 +14,34 @@ fit choose_plane(const pyramid *p, site at, fitter *method) {
     fit of_value = method(p, at, VALUE);
     if (!p->predicted)
         return of_value;
-    fit of_change = method(p, at, CHANGE);
-    return of_change.bend <= of_value.bend ? of_change : of_value;
+    fit of_difference = method(p, at, DIFFERENCE);
+    return of_difference.roughness <= of_value.roughness ? of_difference : of_value;
 }
 
-fit lay(const pyramid *p, site at, fitter *method) {
+fit predict(const pyramid *p, site at, fitter *method) {
     fit signal = choose_plane(p, at, method);
     for (node *child = at.node->children; child; child = child->sibling)
         child->value = field_of(at.node, signal.field) + rise_to(&signal, at.node, child) +
-                       (signal.field == CHANGE ? child->reference : 0);
+                       (signal.field == DIFFERENCE ? child->reference : 0);
     return signal;
 }
 
-// Returns the slope along one axis, and adds to the bend.
-static integer glance_along(const node *n, field f, side back, integer *bend) {
+// Returns the slope along one axis, and adds to the roughness.
+static integer cross_fit_along(const node *n, field f, side back, integer *roughness) {
     const node *before = n->link[back], *after = n->link[opposite(back)];
     integer a = has_mass(before) ? field_of(n, f) - field_of(before, f) : 0;
     integer b = has_mass(after) ? field_of(after, f) - field_of(n, f) : 0;
     if (!has_mass(before) || !has_mass(after))
         return a + b;
-    *bend += 3 * absolute(a - b);
+    *roughness += 3 * absolute(a - b);
     return shr(a + b, 1);
 }
 
-fit glance(const pyramid *p, site at, field f) {
+fit cross_fit(const pyramid *p, site at, field f) {
     (void)p;
     fit result = {.field = f};
-    result.sx = glance_along(at.node, f, LEFT, &result.bend);
-    result.sy = glance_along(at.node, f, UP, &result.bend);
+    result.sx = cross_fit_along(at.node, f, LEFT, &result.roughness);
+    result.sy = cross_fit_along(at.node, f, UP, &result.roughness);
     return result;
 }
 
@@ -75,7 +75,7 @@ static void least_squares(fit *result, const position *to, const integer *r) {
     for (int i = 0; i < INNER; i++) {
         if (!has_mass(result->neighbours[i]))
             continue;
-        integer w = (4 - result->lack[i] / 64) * (i < 4 ? 4 : 1);
+        integer w = (4 - result->deficit[i] / 64) * (i < 4 ? 4 : 1);
         xx += w * to[i].x * to[i].x;
         xy += w * to[i].x * to[i].y;
         yy += w * to[i].y * to[i].y;
@@ -90,7 +90,7 @@ static void least_squares(fit *result, const position *to, const integer *r) {
     result->sy = clamp(shr(at * v - bt * u, 20), -shl(1, 25), shl(1, 25));
 }
 
-fit look(const pyramid *p, site at, field f) {
+fit window_fit(const pyramid *p, site at, field f) {
     fit result = {.field = f};
     find_neighbours(at.node, result.neighbours);
 
@@ -99,7 +99,7 @@ fit look(const pyramid *p, site at, field f) {
     integer r[WINDOW] = {0};
     for (int i = 0; i < WINDOW; i++) {
         const node *n = result.neighbours[i];
-        result.lack[i] = lack_of(n ? n->mass : 0, at.k);
+        result.deficit[i] = deficit_of(n ? n->mass : 0, at.k);
         if (has_mass(n)) {
             to[i].x = 1024 * window[i].x + n->x - at.node->x;
             to[i].y = 1024 * window[i].y + n->y - at.node->y;
@@ -117,6 +117,6 @@ fit look(const pyramid *p, site at, field f) {
     for (int i = 0; i < WINDOW; i++)
         result.offset[i] = r[i] - rise(&result, to[i]);
     for (int i = 0; i < INNER; i++)
-        result.bend += absolute(result.offset[i]);
+        result.roughness += absolute(result.offset[i]);
     return result;
 }

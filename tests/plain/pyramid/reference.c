@@ -17,7 +17,7 @@ static bool is_open(draft d, position p, side s) {
     return is_valid(d.pyramid->frame, p.x, p.y) && !is_closed(d.pyramid, p, s);
 }
 
-static integer stranded(draft d, position p, side s) {
+static integer to_closed(draft d, position p, side s) {
     for (integer n = 1; n <= 4; n++) {
         if (!is_open(d, p, s))
             return n;
@@ -48,14 +48,14 @@ static void move_crack(draft d, position p, side back) {
         return;
     side on = opposite(back);
     position o = next_to(p, back);
-    integer ahead = stranded(d, p, on), behind = stranded(d, o, back);
+    integer ahead = to_closed(d, p, on), behind = to_closed(d, o, back);
     if (ahead > 0 && (behind == 0 || ahead <= behind))
         extend(d, o, on, ahead);
     else
         extend(d, p, back, behind);
 }
 
-static void borrow(draft d, position p, side s) {
+static void copy_from(draft d, position p, side s) {
     if (*reference(d, p) == UNKNOWN && is_open(d, p, s))
         *reference(d, p) = *reference(d, next_to(p, s));
 }
@@ -63,13 +63,13 @@ static void borrow(draft d, position p, side s) {
 static void fill_unknown(draft d) {
     integer width = d.pyramid->frame->width, count = width * d.pyramid->frame->height;
     for (integer i = 0; i < count; i++) {
-        borrow(d, (position){i % width, i / width}, LEFT);
-        borrow(d, (position){i % width, i / width}, UP);
+        copy_from(d, (position){i % width, i / width}, LEFT);
+        copy_from(d, (position){i % width, i / width}, UP);
     }
     integer last = d.pyramid->low;
     for (integer i = count - 1; i >= 0; i--) {
-        borrow(d, (position){i % width, i / width}, RIGHT);
-        borrow(d, (position){i % width, i / width}, DOWN);
+        copy_from(d, (position){i % width, i / width}, RIGHT);
+        copy_from(d, (position){i % width, i / width}, DOWN);
         if (d.pixels[i] == UNKNOWN)
             d.pixels[i] = last;
         last = d.pixels[i];

@@ -14,11 +14,11 @@ static level pixel_level(const pyramid *p) {
         if (!valid && !p->bridged)
             continue;
         nodes[i].mass = valid;
-        l.cells[i] = (cell){.nodes = &nodes[i], .plain = valid};
+        l.cells[i] = (cell){.nodes = &nodes[i], .full = valid};
         for (side s = LEFT; s <= DOWN; s++) {
             position other = next_to(pixel, s);
             if (is_closed(p, pixel, s))
-                l.cells[i].plain = false;
+                l.cells[i].full = false;
             else
                 nodes[i].link[s] = &nodes[other.y * l.columns + other.x];
         }
@@ -31,12 +31,12 @@ static bool lies_on_side(int quadrant, side s) {
 }
 
 // Step 1: the nodes of a cell's quadrants that are not roots, as a list by `sibling`.
-static node *list_children(const level *below, position at, bool *plain) {
+static node *list_children(const level *below, position at, bool *full) {
     node *list = NULL, **end = &list;
-    *plain = true;
+    *full = true;
     for (int q = 0; q < 4; q++) {
         const cell *c = cell_at(below, (position){2 * at.x + q % 2, 2 * at.y + q / 2});
-        *plain &= c && c->plain;
+        *full &= c && c->full;
         for (node *n = c ? c->nodes : NULL; n; n = n->next) {
             if (is_root(n))
                 continue;
@@ -127,7 +127,7 @@ static node *heavier(node *best, node *candidate) {
 
 static node *choose_link(const level *l, position at, const node *n, side s) {
     node *best = NULL;
-    if (cell_at(l, at)->plain) {
+    if (cell_at(l, at)->full) {
         for (node *other = cell_at(l, next_to(at, s))->nodes; other; other = other->next)
             if (other->has_link[opposite(s)])
                 best = heavier(best, other);
@@ -143,7 +143,7 @@ static level level_above(const level *below) {
     level l = new_level((below->columns + 1) / 2, (below->rows + 1) / 2);
     for (integer i = 0; i < l.columns * l.rows; i++) {
         cell *c = &l.cells[i];
-        node *list = list_children(below, (position){i % l.columns, i / l.columns}, &c->plain);
+        node *list = list_children(below, (position){i % l.columns, i / l.columns}, &c->full);
         connect(list);
         c->nodes = make_parents(list);
         hand_to_parents(list);

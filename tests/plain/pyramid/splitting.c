@@ -5,23 +5,23 @@
 
 enum { LONGEST_RUN = 65 };
 
-static integer grade(const pyramid *p, site at, integer bend) {
-    integer s = p->plain.steps[0];
-    integer g = (bend > s / 4) + (bend > s / 2);
+static integer grade(const pyramid *p, site at, integer roughness) {
+    integer s = p->full.steps[0];
+    integer g = (roughness > s / 4) + (roughness > s / 2);
     for (integer times = 1; times <= 16; times *= 2)
-        g += bend > times * s;
+        g += roughness > times * s;
 
-    static const position earlier[4] = {{-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
+    static const position causal[4] = {{-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
     for (int i = 0; i < 4; i++) {
-        position other = {at.cell.x + earlier[i].x, at.cell.y + earlier[i].y};
+        position other = {at.cell.x + causal[i].x, at.cell.y + causal[i].y};
         const cell *c = cell_at(&p->levels[at.k], other);
-        if (c && c->busy)
+        if (c && c->significant)
             return min(g + 2, 7);
     }
     return g;
 }
 
-// How many of `count` calm nodes come before the first that is flagged.
+// How many of `count` nodes are skipped before the first that is flagged.
 static integer flag(pyramid *p, integer count, integer g) {
     if (!p->coded)
         return count;
@@ -39,7 +39,7 @@ static integer flag(pyramid *p, integer count, integer g) {
 }
 
 static void twins(pyramid *p, const node *n) {
-    static const integer odds[6] = {-256, 0, 0, 0, 64, 0};
+    static const integer log_odds[6] = {-256, 0, 0, 0, 64, 0};
     for (int q = 0; q < 4; q++) {
         integer rest = quadrant_mass(n, q), moved = 0;
         for (node *child = n->first_in[q]; child && child->quadrant == q; child = child->sibling) {
@@ -47,35 +47,35 @@ static void twins(pyramid *p, const node *n) {
             pair halves = pair_of(shl(rest, 8), shl(child->mass, 8));
             integer d = 0;
             if (child->mass > 0 && rest > 0) {
-                integer i = read_index(p->message, odds, &p->twin_lesson, 3);
-                d = amount(i, step_for(p, halves.weight), 0);
+                integer i = read_index(p->message, log_odds, &p->twin_bias, 3);
+                d = dequantise(i, step_for(p, halves.weight), 0);
             }
             moved -= part(d, halves.share);
-            child->value = loose(child->value + moved + d);
+            child->value = saturate(child->value + moved + d);
         }
     }
 }
 
 static void lower_children(const pyramid *p, const node *n, integer excess) {
     for (node *child = n->children; child; child = child->sibling)
-        child->value = legal(p, child->value - excess);
+        child->value = in_range(p, child->value - excess);
 }
 
-static void settle(const pyramid *p, const node *n, integer target) {
+static void restore_mean(const pyramid *p, const node *n, integer target) {
     lower_children(p, n, mean(n, VALUE) - target);
 }
 
 // A node of a cell that is not interior.
 static void split_node(pyramid *p, site at) {
-    integer g = grade(p, at, lay(p, at, glance).bend);
+    integer g = grade(p, at, predict(p, at, cross_fit).roughness);
     integer target = at.node->value;
-    if (g > p->calm)
+    if (g > p->threshold)
         target = details(p, at, false);
     else if (flag(p, 1, g) == 0)
         target = details(p, at, true);
     if (p->coded)
         twins(p, at.node);
-    settle(p, at.node, target);
+    restore_mean(p, at.node, target);
 }
 
 // The first node of the cell that lies `ahead` cells further along the row.
@@ -85,7 +85,7 @@ static site further(const pyramid *p, site from, integer ahead) {
 }
 
 static integer interior_grade(const pyramid *p, site at) {
-    return grade(p, at, choose_plane(p, at, look).bend);
+    return grade(p, at, choose_plane(p, at, window_fit).roughness);
 }
 
 // An interior cell always has another after it.
@@ -102,21 +102,21 @@ static integer run_length(const pyramid *p, site first) {
 // Splits an interior cell, and maybe some after it. Returns how many in all.
 static integer split_run(pyramid *p, site first) {
     integer g = interior_grade(p, first);
-    if (g > p->calm) {
-        settle(p, first.node, details(p, first, false));
+    if (g > p->threshold) {
+        restore_mean(p, first.node, details(p, first, false));
         return 1;
     }
     integer length = g == 0 ? run_length(p, first) : 1;
     integer unflagged = flag(p, length, g);
     for (integer i = 0; i < unflagged; i++) {
         site at = further(p, first, i);
-        lay(p, at, look);
+        predict(p, at, window_fit);
         lower_children(p, at.node, 0);
     }
     if (unflagged == length)
         return length;
     site at = further(p, first, unflagged);
-    settle(p, at.node, details(p, at, true));
+    restore_mean(p, at.node, details(p, at, true));
     return unflagged + 1;
 }
 
@@ -134,8 +134,8 @@ static integer split_from(pyramid *p, integer k, position where) {
 void split_level(pyramid *p, integer k) {
     integer full = shl(1, 2 * min(k - 1, 14));
     p->coded = k > p->finest;
-    p->calm = k == 1 ? p->skip_grade : p->skip_grade - k;
-    p->plain = split_of(p, (integer[4]){full, full, full, full});
+    p->threshold = k == 1 ? p->skip_grade : p->skip_grade - k;
+    p->full = split_of(p, (integer[4]){full, full, full, full});
     memset(p->seen, 0, sizeof p->seen);
     memset(p->flagged, 0, sizeof p->flagged);
 

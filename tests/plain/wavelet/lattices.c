@@ -1,4 +1,4 @@
-// Points, their links, and which are strays ("Lattices").
+// Points, their links, and which are isolated ("Lattices").
 #include "tests/plain/wavelet/parts.h"
 
 static bool lies_in(const lattice *l, integer x, integer y) {
@@ -17,7 +17,7 @@ bool is_linked(const lattice *l, direction along, integer x, integer y) {
     return lies_in(l, x, y) && point_at(l, x, y)->linked[along];
 }
 
-bool is_stray(const lattice *l, direction kind, integer x, integer y) {
+bool is_isolated(const lattice *l, direction kind, integer x, integer y) {
     if (!is_valid_point(l, x, y) || is_linked(l, kind, x, y))
         return false;
     if (kind == ROW)

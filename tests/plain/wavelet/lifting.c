@@ -19,8 +19,8 @@ static integer v(line s, integer i) {
 static bool is_open(line s, integer i) {
     if (s.along == ROW)
         return is_linked(s.lattice, ROW, i, s.number);
-    return is_linked(s.lattice, COLUMN, s.number, i) && !is_stray(s.lattice, ROW, s.number, i) &&
-           !is_stray(s.lattice, ROW, s.number, i - 1);
+    return is_linked(s.lattice, COLUMN, s.number, i) && !is_isolated(s.lattice, ROW, s.number, i) &&
+           !is_isolated(s.lattice, ROW, s.number, i - 1);
 }
 
 static integer update_at(line s, integer i) {

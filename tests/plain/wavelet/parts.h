@@ -5,7 +5,7 @@
 #include "tests/plain/arithmetic.h"
 #include "tests/plain/plane.h"
 
-// Rows are lifted along x, and columns along y. Strays are named likewise.
+// Rows are lifted along x, and columns along y. Isolated samples are named likewise.
 typedef enum { ROW, COLUMN } direction;
 
 typedef struct {
@@ -15,7 +15,7 @@ typedef struct {
 } point;
 
 typedef struct {
-    integer size[3], sign[3];
+    integer magnitude[3], sign[3];
 } detail_cell;
 
 typedef struct {
@@ -24,16 +24,16 @@ typedef struct {
     detail_cell *cells; // half as many each way, rounded up
 } lattice;
 
-enum { MAX_LATTICES = 17, CLASSES = 14, MAX_GUESSES = 9 };
+enum { MAX_LATTICES = 17, CLASSES = 14, MAX_CANDIDATES = 9 };
 
 typedef struct {
     model unary[8];
-} size_model;
+} magnitude_model;
 
 typedef struct {
     model nonzero;
-    size_model size;
-} change_model;
+    magnitude_model magnitude;
+} error_model;
 
 typedef struct {
     message *message;
@@ -41,21 +41,21 @@ typedef struct {
     bool predicted;
     lattice lattices[MAX_LATTICES], ref[MAX_LATTICES];
 
-    model leaning[3], opening[3][CLASSES], any[3][2][CLASSES];
+    model inter_flags[3], coded_flags[3][CLASSES], any[3][2][CLASSES];
     model nonzero[3][CLASSES][2], signs[3][3][3];
-    size_model sizes[CLASSES];
+    magnitude_model magnitudes[CLASSES];
 
-    model stray_leaning[2][2], later[MAX_GUESSES - 1][2];
-    change_model changes[3][2][2];
+    model isolated_inter_flags[2][2], later[MAX_CANDIDATES - 1][2];
+    error_model errors[3][2][2];
     integer last_value;
-    bool last_changed, last_leaned;
-} quick;
+    bool last_nonzero, last_inter;
+} wavelet;
 
 // numbers.c
 integer limit(integer v);
-integer quick_step(const quick *q, integer k, integer norm);
-bool quick_flag(quick *q, model *state);
-integer quick_size(quick *q, size_model *m);
+integer wavelet_step(const wavelet *w, integer k, integer norm);
+bool wavelet_flag(wavelet *w, model *state);
+integer read_magnitude(wavelet *w, magnitude_model *m);
 
 // lattices.c
 // Fills `lattices`, with all values 0, and returns `top`.
@@ -66,7 +66,7 @@ point *point_at(const lattice *l, integer x, integer y);
 bool is_valid_point(const lattice *l, integer x, integer y);
 // Whether (x, y) is linked to the point to its left, or above it.
 bool is_linked(const lattice *l, direction along, integer x, integer y);
-bool is_stray(const lattice *l, direction kind, integer x, integer y);
+bool is_isolated(const lattice *l, direction kind, integer x, integer y);
 void limit_points(lattice *l);
 
 // lifting.c
@@ -74,15 +74,15 @@ void lift(lattice *l, direction along);
 void unlift(lattice *l, direction along);
 
 // reference.c
-void make_wavelet_reference(quick *q, const plane *frame, const region_map *regions,
+void make_wavelet_reference(wavelet *w, const plane *frame, const region_map *regions,
                             const plane *prediction);
-integer limited_reference(const quick *q, integer k, integer x, integer y);
+integer limited_reference(const wavelet *w, integer k, integer x, integer y);
 
 // tiles.c
-void decode_tiles(quick *q, integer k);
+void decode_tiles(wavelet *w, integer k);
 
-// strays.c
-void decode_top_point(quick *q);
-void decode_strays(quick *q, integer k, direction kind);
+// isolated.c
+void decode_top_point(wavelet *w);
+void decode_isolated(wavelet *w, integer k, direction kind);
 
 #endif

@@ -12,12 +12,12 @@ static void take_prediction(lattice *l, const plane *frame, const plane *predict
     }
 }
 
-void make_wavelet_reference(quick *q, const plane *frame, const region_map *regions,
+void make_wavelet_reference(wavelet *w, const plane *frame, const region_map *regions,
                             const plane *prediction) {
-    build_lattices(q->ref, frame, regions);
-    take_prediction(&q->ref[0], frame, prediction, q->shift);
-    for (integer k = 0; k < q->top; k++) {
-        lattice *l = &q->ref[k], *above = &q->ref[k + 1];
+    build_lattices(w->ref, frame, regions);
+    take_prediction(&w->ref[0], frame, prediction, w->shift);
+    for (integer k = 0; k < w->top; k++) {
+        lattice *l = &w->ref[k], *above = &w->ref[k + 1];
         limit_points(l);
         lift(l, ROW);
         lift(l, COLUMN);
@@ -27,6 +27,6 @@ void make_wavelet_reference(quick *q, const plane *frame, const region_map *regi
     }
 }
 
-integer limited_reference(const quick *q, integer k, integer x, integer y) {
-    return limit(point_at(&q->ref[k], x, y)->value);
+integer limited_reference(const wavelet *w, integer k, integer x, integer y) {
+    return limit(point_at(&w->ref[k], x, y)->value);
 }
