@@ -106,6 +106,11 @@ void terrace_reader_destroy(terrace_reader *reader) {
 
 /* ---- Decoding ---- */
 
+/* Such a failure is not the stream's, so its packets stay as good as they were. */
+static bool lacks_resources(terrace_status status) {
+    return status == TERRACE_ERROR_LIMIT || status == TERRACE_ERROR_MEMORY;
+}
+
 /* The first failure ends it, since each later packet is predicted from the one before. */
 static terrace_status decode_postponed(terrace_reader *reader, terrace_error *error) {
     trc_buffer *postponed = &reader->postponed;
@@ -114,9 +119,11 @@ static terrace_status decode_postponed(terrace_reader *reader, terrace_error *er
     for (size_t at = 0; at < postponed->size && !status; at += info.size)
         status = terrace_decode(reader->decoder, postponed->data + at, postponed->size - at, &info,
                                 error);
+    if (lacks_resources(status))
+        return status;
     trc_buffer_clear(postponed);
     reader->decodable &= !status;
-    return status == TERRACE_ERROR_LIMIT || status == TERRACE_ERROR_MEMORY ? status : TERRACE_OK;
+    return TERRACE_OK;
 }
 
 static terrace_status fail_reference(terrace_error *error) {
@@ -137,7 +144,8 @@ terrace_status terrace_reader_decode(terrace_reader *reader, terrace_packet_info
             return fail_reference(error);
         terrace_status status =
             terrace_decode(reader->decoder, found->data, found->outline.size, info, error);
-        reader->decodable = reader->decoded = !status;
+        reader->decoded = !status;
+        reader->decodable = !status || lacks_resources(status);
         if (status)
             return status;
         found->info = *info;

@@ -12,6 +12,9 @@ unit_tests() {
 test_the_declarations_match_the_header() { unit_tests test_layout; }
 test_encoding() { unit_tests test_encoding; }
 test_reading_streams() { unit_tests test_reading; }
+test_recordings() { unit_tests test_recording; }
+test_segmenting_and_rendering() { unit_tests test_geometry; }
+test_zarr_chunks() { unit_tests test_zarr; }
 test_the_command_agrees() { unit_tests test_command; }
 
 test_the_python_page_after_pip_install() {

@@ -3,11 +3,13 @@
 import copy
 import io
 import os
+import subprocess
 import tracemalloc
 import unittest
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import terrace
@@ -168,6 +170,56 @@ class Files(unittest.TestCase):
         self.assertRaises(FileExistsError, terrace.save, path, depth)
         assert_same(terrace.decode(path), depth[0])
         assert_same(terrace.decode(part), depth[1:3])
+
+    def test_another_writer_s_file_is_never_replaced(self):
+        def beside(path, act):
+            yield clip()[0]
+            act(path)
+            yield clip()[1]
+
+        Path("older.trc").write_text("older")
+        for path in Path("new.trc"), Path("older.trc"):
+            with self.assertRaisesRegex(FileExistsError, "meanwhile"):
+                terrace.save(path, beside(path, lambda path: path.write_text("the other's")))
+            self.assertEqual(path.read_text(), "the other's")
+            assert_same(terrace.decode(f"{path}.part"), clip()[:2])
+
+        def command(path):
+            np.save("other.npy", clip())
+            line = ["terrace", "encode", "other.npy", "--force", "-o", path]
+            self.assertIn(b"another run", subprocess.run(line, capture_output=True).stderr)
+
+        terrace.save("busy.trc", beside("busy.trc", command))
+        assert_same(terrace.decode("busy.trc"), clip()[:2])
+
+    def test_data_is_on_the_disk_before_it_replaces_a_file(self):
+        path, seen = Path("synced.trc"), []
+        path.write_text("older")
+
+        def sync(descriptor):
+            seen.append((os.fstat(descriptor).st_size, path.read_text()))
+
+        with mock.patch("os.fsync", sync):
+            size = terrace.save(path, clip())
+        self.assertEqual(seen, [(size, "older")])
+
+    def test_groups_side_by_side_give_the_same_stream(self):
+        depth = clip(70)
+        for settings in {}, {"keyint": 1}, {"keyint": 8, "psnr": 50}, {"max_error": 2}:
+            settings.update(effort=1, timestamps_ns=range(70))
+            alone = terrace.encode(depth, **settings)
+            self.assertEqual(terrace.encode(depth, threads=3, **settings), alone)
+
+        def reused(array):
+            for array[...] in depth:
+                yield array
+
+        data = terrace.encode(reused(depth[0].copy()), frame_count=70, threads=2, keyint=4)
+        assert_same(terrace.decode(data), depth)
+        for name, wrong in ("shape", depth[0, :5]), ("mask", np.ma.masked_equal(depth[0], 0)):
+            with self.assertRaises((TypeError, ValueError)):
+                terrace.save(name, [*depth[:12], wrong, *depth[:9]], threads=2, keyint=4)
+            assert_same(terrace.decode(name + ".part"), depth[:12])
 
     def test_links_permissions_and_pipes_stay_as_they_are(self):
         Path("private.trc").touch(0o600)

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from terrace import _c
 
-HEADER = Path(__file__).resolve().parents[2] / "common/terrace.h"
-TEXT = re.sub(r"/\*.*?\*/", "", HEADER.read_text(), flags=re.S)
+ROOT = Path(__file__).resolve().parents[2]
+HEADERS = [ROOT / "common/terrace.h", *ROOT.glob("[cd]*/*/api.h")]
+TEXT = re.sub(r"/\*.*?\*/", "", "".join(header.read_text() for header in HEADERS), flags=re.S)
 SCALARS = {
     "?": "bool", "c": "char", "d": "double", "i": "int", "I": "unsigned", "l": "long",
     "L": "unsigned long", "q": "long long", "Q": "unsigned long long",
@@ -41,7 +42,8 @@ def has_type(member, kind):
 class Layout(unittest.TestCase):
     def assert_compiles(self, claims):
         source = "".join(f'_Static_assert({claim}, "{claim}");\n' for claim in claims)
-        command = ["cc", "-fsyntax-only", "-include", HEADER, "-x", "c", "-"]
+        source = "".join(f'#include "{header}"\n' for header in HEADERS) + source
+        command = ["cc", "-fsyntax-only", "-I", ROOT, "-x", "c", "-"]
         result = subprocess.run(command, input=source, text=True, capture_output=True)
         self.assertEqual(result.returncode, 0, result.stderr)
 
@@ -67,11 +69,12 @@ class Layout(unittest.TestCase):
             f"TERRACE_{'ERROR_' if value else ''}{_c.Status(value).name}"
             for value in range(len(_c.Status))
         ]
+        enums["item_kind"] = [f"TERRACE_ITEM_{kind.name}" for kind in _c.ItemKind]
         enums["sample_type"] = [
             f"TERRACE_{dtype.kind.upper()}{8 * dtype.itemsize}" for dtype in _c.SAMPLE_TYPES
         ]
         claims = [
-            f"TERRACE_{name} == {getattr(_c, name)}" for name in ("MAX_NAME", "DEFAULT_MAX_PIXELS")
+            f"TERRACE_{name} == {getattr(_c, name)}" for name in ("MAX_NAME", "MAX_NODATA")
         ]
         for kind, names in enums.items():
             self.assertEqual(names, re.findall(r"TERRACE_\w+", body("enum", "terrace_" + kind)))
@@ -83,9 +86,11 @@ class Layout(unittest.TestCase):
         types.update({
             "void": None, "int": ctypes.c_int, "terrace_status": ctypes.c_int,
             "double": ctypes.c_double, "size_t": ctypes.c_size_t, "void *": ctypes.c_void_p,
-            "char *": ctypes.c_char_p, "uint8_t *": ctypes.c_char_p,
+            "char *": ctypes.c_char_p, "uint8_t *": ctypes.c_void_p, "bool": ctypes.c_bool,
+            "uint16_t *": ctypes.c_void_p, "float *": ctypes.c_void_p, "int64_t": ctypes.c_int64,
+            "int *": ctypes.POINTER(ctypes.c_int), "int64_t *": ctypes.POINTER(ctypes.c_int64),
         })
-        for coder in "terrace_encoder", "terrace_decoder":
+        for coder in re.findall(r"typedef struct (\w+) \w+;", TEXT):
             types.update({coder + " *": ctypes.c_void_p, coder + " **": ctypes.POINTER(_c.Handle)})
         for name, signature in _c.FUNCTIONS.items():
             prototype = rf"TERRACE_API ([\w *]+)terrace_{name}\(([^)]*)"

@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import mmap
+import tracemalloc
 import unittest
 import zlib
 from pathlib import Path
@@ -85,7 +87,8 @@ class Reading(unittest.TestCase):
         self.assertEqual(self.survivors(PACKETS[:1] + PACKETS[8:], missing), [0, 8, 9, 10, 11])
         self.assertEqual(self.survivors(PACKETS[1:], missing), everything[4:])
         self.assertEqual(self.survivors([STREAM[:-1]], terrace.TruncatedError), everything[:11])
-        self.assertEqual(self.survivors(PACKETS[:3] + PACKETS[2:]), everything)
+        for again in 2, 4:  # as the command has it, a repeated key packet starts no new stream
+            assert_same(terrace.decode(b"".join(PACKETS[: again + 1] + PACKETS[again:])), DEPTH)
         junk = np.random.default_rng(4).bytes(200_000)
         self.assertEqual(self.survivors([*PACKETS[:2], junk, *PACKETS[2:]]), everything)
 
@@ -107,5 +110,51 @@ class Reading(unittest.TestCase):
     def test_the_search_gives_up_on_crafted_junk(self):
         start = b"\xd7\x80\x80\x40"  # of a packet of a megabyte
         start += zlib.crc32(start).to_bytes(4, "little")[:2]
-        with self.assertRaisesRegex(terrace.StreamError, "too many false packets"):
-            list(terrace.frames(start * 400_000, on_damage=lambda error: None))
+        problems = []
+        self.assertEqual(list(terrace.frames(start * 400_000, on_damage=problems.append)), [])
+        self.assertEqual(len(problems), 1)
+
+    def test_buffers_are_read_in_place_and_as_often_as_asked(self):
+        Path("long.trc").write_bytes(STREAM * 1000)
+        with open("long.trc", "rb") as file:
+            mapped = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        with mapped:
+            for source in mapped, np.fromfile("long.trc", np.uint8), bytearray(mapped):
+                tracemalloc.start()
+                for _ in range(2):
+                    assert_same(terrace.decode(source, start=6000, stop=6012), DEPTH)
+                self.assertLess(tracemalloc.get_traced_memory()[1], len(mapped) / 10)
+                tracemalloc.stop()
+        self.assertRaisesRegex(TypeError, "buffer of bytes", terrace.decode, DEPTH)
+
+    def test_a_lone_key_packet_is_a_still(self):
+        decoder = terrace.Decoder()
+        for source in PACKETS[4], np.frombuffer(PACKETS[4], np.uint8):
+            assert_same(terrace.decode(source), DEPTH[4])
+            assert_same(terrace.decode(source, threads=2), DEPTH[4])
+            assert_same(decoder.decode(source).depth, DEPTH[4])
+        self.assertEqual([frame.number for frame in terrace.frames(Trickle(PACKETS[4]))], [4])
+        for packets in PACKETS[5:6], PACKETS[4:]:
+            self.assertRaises(terrace.MissingReferenceError, terrace.decode, b"".join(packets))
+
+    def test_threads_give_the_same_frames_and_failures(self):
+        assert_same(terrace.decode(STREAM * 2, start=3, stop=12, threads=3), DEPTH[3:])
+        for data in STREAM + b"\n" + STREAM, STREAM[:-1]:
+            self.assertRaises(terrace.StreamError, terrace.decode, data, threads=3)
+
+    def test_one_array_never_mixes_units_or_hole_rules(self):
+        millimetres = terrace.encode(DEPTH, camera=terrace.Camera(unit=0.001))
+        changes = {"unit": {"camera": terrace.Camera(unit=2e-4)}, "hole rule": {"holes": "none"}}
+        for text, settings in changes.items():
+            data = millimetres + terrace.encode(DEPTH, **settings)
+            for threads in 1, 2:
+                with self.assertRaisesRegex(ValueError, text + ".* frame 12"):
+                    terrace.decode(data, threads=threads)
+            self.assertEqual(len(list(terrace.frames(data))), 24)
+
+    def test_a_file_s_own_exception_comes_through(self):
+        class Broken:
+            def read(self, size):
+                raise ConnectionResetError
+
+        self.assertRaises(ConnectionResetError, terrace.decode, Broken())

@@ -37,6 +37,8 @@ setup(
     license_files=["../../LICENSE"],
     python_requires=">=3.9",
     install_requires=["numpy>=1.21"],
+    extras_require={"zarr": ["numcodecs>=0.10"]},
+    entry_points={"numcodecs.codecs": ["terrace = terrace.zarr:Terrace"]},
     packages=["terrace"],
     package_data={"terrace": ["py.typed"]},
     ext_modules=[Extension("terrace.libterrace", sources=[])],

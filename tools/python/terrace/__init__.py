@@ -3,8 +3,8 @@
     data = terrace.encode(depth, max_error=2)
     depth = terrace.decode(data)
 
-`save` and `frames` take a recording of any length in constant memory. `Encoder` and `Decoder` work
-a packet at a time.
+`save` and `frames` take a recording of any length in constant memory. `open` gives its frames in
+any order. `Encoder` and `Decoder` work a packet at a time.
 """
 
 from ._c import library as _library
@@ -12,6 +12,7 @@ from ._camera import Camera
 from ._decoder import Decoder, Frame
 from ._encoder import Encoder, Packet
 from ._errors import (
+    DroppedFramesWarning,
     Error,
     LimitError,
     MissingReferenceError,
@@ -21,14 +22,20 @@ from ._errors import (
     UnsupportedError,
 )
 from ._reading import decode, frames
+from ._recording import Recording
+from ._recording import open as open  # noqa: F401
+from ._render import View, points, render
+from ._segment import segment
 from ._settings import Settings
 from ._writing import encode, save
 
 __version__: str = _library.terrace_version().decode()
 
+# `open` is left out, so that `from terrace import *` does not hide the built-in one.
 __all__ = [
     "Camera",
     "Decoder",
+    "DroppedFramesWarning",
     "Encoder",
     "Error",
     "Frame",
@@ -36,12 +43,17 @@ __all__ = [
     "MissingReferenceError",
     "Packet",
     "RateError",
+    "Recording",
     "Settings",
     "StreamError",
     "TruncatedError",
     "UnsupportedError",
+    "View",
     "decode",
     "encode",
     "frames",
+    "points",
+    "render",
     "save",
+    "segment",
 ]

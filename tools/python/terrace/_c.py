@@ -6,8 +6,8 @@ import ctypes
 import operator
 import weakref
 from ctypes import (
-    POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_int64, c_size_t, c_uint32, c_uint64,
-    c_void_p,
+    POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_int64, c_size_t, c_ssize_t, c_uint32,
+    c_uint64, c_void_p,
 )
 from enum import IntEnum
 from pathlib import Path
@@ -17,15 +17,16 @@ import numpy as np
 
 MAX_NAME = 255
 MAX_NODATA = 6
-DEFAULT_MAX_PIXELS = 128_000_000
 
 # Enumerations, in the order of their values.
 SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32))
 CHOICES: dict[str, tuple[Any, ...]] = {
     "holes": ("zero", "none"),
+    "layout": ("rgb", "yuv400", "yuv420", "yuv422", "yuv444"),
     "meaning": ("unknown", "linear", "inverse", "disparity"),
     "method": ("auto", "joint", "color", "depth", "planes"),
     "profile": ("best", "paper"),
+    "projection": ("perspective", "equirectangular"),
     "residual": ("auto", "jpeg2000"),
     "tune": ("psnr", "synthesis"),
 }
@@ -43,6 +44,14 @@ class Status(IntEnum):
     DAMAGED = 8
     UNSUPPORTED = 9
     MISSING_REFERENCE = 10
+    READ = 11
+
+
+class ItemKind(IntEnum):
+    END = 0
+    FRAME = 1
+    GAP = 2
+    IGNORED = 3
 
 
 class Struct(ctypes.Structure):
@@ -90,7 +99,8 @@ class Camera(Struct):
 class StreamInfo(Struct):
     _fields_ = _fields(
         format=Format, camera=Camera, fps_numerator=c_uint32, fps_denominator=c_uint32,
-        nodata_count=c_int, nodata=c_double * MAX_NODATA, reserved=c_uint64 * 9,
+        nodata_count=c_int, nodata=c_double * MAX_NODATA, projection=c_int,
+        longitude_range=c_double * 2, latitude_range=c_double * 2, reserved=c_uint64 * 4,
     )
 
 
@@ -122,7 +132,8 @@ class Settings(Struct):
         max_error=c_double, relative_error=c_bool, psnr=c_double, peak=c_double, bpp=c_double,
         bitrate=c_double, frame_count=c_int64, first_frame=c_int64, effort=c_int, keyint=c_int,
         threads=c_int, profile=c_int, residual=c_int, grid=c_int, segmentation=SegmentSettings,
-        tune=c_int, shift=c_double, limits=Limits, only_named_nodata=c_bool, reserved=c_uint64 * 15,
+        tune=c_int, shift=c_double, limits=Limits, only_named_nodata=c_bool, rms_error=c_double,
+        reserved=c_uint64 * 14,
     )
 
 
@@ -148,8 +159,43 @@ class PacketInfo(Struct):
     )
 
 
+ReadFunction = ctypes.CFUNCTYPE(c_ssize_t, c_void_p, c_void_p, c_size_t, c_int64)
+
+
+class Source(Struct):
+    _fields_ = _fields(
+        data=c_void_p, read=c_void_p, context=c_void_p, size=c_int64, sequential=c_bool,
+        reserved=c_uint64 * 4,
+    )
+
+
+class ReaderOptions(Struct):
+    _fields_ = _fields(limits=Limits, threads=c_int, packets_only=c_bool, reserved=c_uint64 * 8)
+
+
+class Item(Struct):
+    _fields_ = _fields(
+        kind=c_int, number=c_int64, count=c_int64, offset=c_int64, size=c_int64, status=c_int,
+        cause=Error, data=c_void_p, info=PacketInfo, reserved=c_uint64 * 4,
+    )
+
+
+class Picture(Struct):
+    _fields_ = _fields(
+        width=c_int, height=c_int, layout=c_int, bits=c_int, planes=c_void_p * 3,
+        strides=c_size_t * 3, reserved=c_uint64 * 4,
+    )
+
+
+class View(Struct):
+    _fields_ = _fields(
+        info=StreamInfo, depth=c_void_p, depth_stride=c_size_t, color=Picture, shift=c_double,
+        offset=c_double, reserved=c_uint64 * 4,
+    )
+
+
 class Handle(c_void_p):
-    """An encoder or a decoder."""
+    """One of the library's objects."""
 
     def destroy_with(self, destroy: Callable[[int | None], None]) -> None:
         # Not at exit, when a daemon thread may still be inside a call.
@@ -161,19 +207,40 @@ _ERROR = POINTER(Error)
 FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "version": (c_char_p,),
     "status_text": (c_char_p, c_int),
+    "segment_defaults": (None, POINTER(SegmentSettings)),
+    "segment": (
+        c_int, POINTER(SegmentSettings), POINTER(StreamInfo), POINTER(Image), c_void_p,
+        POINTER(c_int), _ERROR,
+    ),
     "settings_defaults": (None, POINTER(Settings)),
     "encoder_create": (c_int, POINTER(StreamInfo), POINTER(Settings), POINTER(Handle), _ERROR),
     "encoder_destroy": (None, c_void_p),
     "encode": (c_int, c_void_p, POINTER(Frame), POINTER(Packet), _ERROR),
     "encoder_reconstruction": (c_int, c_void_p, c_void_p, c_size_t),
     "encoder_set_bitrate": (c_int, c_void_p, c_double),
-    "probe": (c_int, c_char_p, c_size_t, POINTER(PacketInfo), _ERROR),
-    "find_packet": (c_size_t, c_char_p, c_size_t),
     "decoder_create": (c_int, POINTER(Limits), POINTER(Handle), _ERROR),
     "decoder_destroy": (None, c_void_p),
     "decoder_set_threads": (None, c_void_p, c_int),
-    "decode": (c_int, c_void_p, c_char_p, c_size_t, POINTER(PacketInfo), _ERROR),
+    "decode": (c_int, c_void_p, c_void_p, c_size_t, POINTER(PacketInfo), _ERROR),
     "decoder_frame": (c_int, c_void_p, c_void_p, c_size_t),
+    "reader_create": (c_int, POINTER(Source), POINTER(ReaderOptions), POINTER(Handle), _ERROR),
+    "reader_destroy": (None, c_void_p),
+    "reader_next": (c_int, c_void_p, POINTER(Item), _ERROR),
+    "reader_seek": (c_int, c_void_p, c_int64, _ERROR),
+    "reader_decode": (c_int, c_void_p, POINTER(PacketInfo), _ERROR),
+    "reader_read": (c_int, c_void_p, c_int64, POINTER(PacketInfo), _ERROR),
+    "reader_frame": (c_int, c_void_p, c_void_p, c_size_t),
+    "reader_count": (c_int, c_void_p, POINTER(c_int64), _ERROR),
+    "reader_clone": (c_int, c_void_p, POINTER(Handle), _ERROR),
+    "reader_describe": (c_int, c_void_p, c_int64, c_bool, POINTER(PacketInfo), _ERROR),
+    "reader_find_key": (c_int, c_void_p, c_int64, POINTER(c_int64), _ERROR),
+    "reader_find_time": (c_int, c_void_p, c_int64, POINTER(c_int64), _ERROR),
+    "renderer_create": (c_int, POINTER(Limits), POINTER(Handle), _ERROR),
+    "renderer_destroy": (None, c_void_p),
+    "render": (
+        c_int, c_void_p, POINTER(View), c_int, POINTER(StreamInfo), POINTER(Picture), _ERROR,
+    ),
+    "view_points": (c_int, POINTER(View), c_void_p, _ERROR),
 }
 
 

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from . import _c
 
 _NUMBERS = ("skew", "unit", "znear", "zfar", "baseline", "disparity_offset")
+_RANGES = ("longitude_range", "latitude_range")
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Camera:
         "linear"     z = v * unit
         "inverse"    1/z = v / max_value * (1/znear - 1/zfar) + 1/zfar
         "disparity"  z = baseline * fx / (v * unit + disparity_offset)
+
+    An equirectangular camera has `longitude_range` and `latitude_range`, each (min, max) in
+    degrees, in place of intrinsics.
     """
 
     intrinsics: tuple[float, float, float, float] | None = None
@@ -36,6 +40,8 @@ class Camera:
     world_z: bool = False
     pose: ArrayLike | None = None
     meaning: Literal["unknown", "linear", "inverse", "disparity"] | None = None
+    longitude_range: tuple[float, float] | None = None
+    latitude_range: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         # Arrays become tuples, so that cameras can be compared and hashed.
@@ -43,6 +49,11 @@ class Camera:
             if np.shape(self.intrinsics) != (4,):
                 raise ValueError("intrinsics must be the four numbers (fx, fy, cx, cy)")
             object.__setattr__(self, "intrinsics", tuple(map(float, self.intrinsics)))
+        if self.longitude_range is not None or self.latitude_range is not None:
+            for field in _RANGES:
+                if np.shape(getattr(self, field)) != (2,):
+                    raise ValueError(f"{field} must be the two numbers (min, max)")
+                object.__setattr__(self, field, tuple(map(float, getattr(self, field))))
         if self.pose is not None:
             rows = pose_from_c(pose_to_c(self.pose)).tolist()
             object.__setattr__(self, "pose", tuple(map(tuple, rows)))
@@ -73,7 +84,7 @@ def pose_from_c(pose: _c.Pose) -> NDArray[np.float64]:
     return matrix
 
 
-def camera_to_c(camera: Camera) -> _c.Camera:
+def put_camera(stream: _c.StreamInfo, camera: Camera) -> None:
     if not isinstance(camera, Camera):
         raise TypeError(f"camera is {camera!r}, and must be a terrace.Camera")
     made = _c.Camera(world_z=camera.world_z)
@@ -84,14 +95,22 @@ def camera_to_c(camera: Camera) -> _c.Camera:
         made.fx, made.fy, made.cx, made.cy = camera.intrinsics
     if camera.pose is not None:
         made.has_pose, made.pose = True, pose_to_c(camera.pose)
-    return made
+    stream.camera = made
+    if camera.longitude_range is not None:
+        stream.put("projection", "equirectangular")
+        stream.longitude_range = camera.longitude_range
+        stream.latitude_range = camera.latitude_range
 
 
-def camera_from_c(camera: _c.Camera) -> Camera:
+def camera_of(stream: _c.StreamInfo) -> Camera:
+    camera = stream.camera
+    fields = {field: getattr(camera, field) for field in _NUMBERS}
+    if stream.projection:
+        fields.update({field: tuple(getattr(stream, field)) for field in _RANGES})
     return Camera(
         intrinsics=(camera.fx, camera.fy, camera.cx, camera.cy) if camera.has_intrinsics else None,
         pose=pose_from_c(camera.pose) if camera.has_pose else None,
         meaning=_c.CHOICES["meaning"][camera.meaning],
         world_z=camera.world_z,
-        **{field: getattr(camera, field) for field in _NUMBERS},
+        **fields,
     )

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+import ctypes
 import threading
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any, Literal, Union
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _c
-from ._camera import Camera, camera_from_c, pose_from_c
+from ._camera import Camera, camera_of, pose_from_c
 from ._errors import check
-
-Bytes = Union[bytes, bytearray, memoryview]
+from ._images import nodata_of
+from ._source import Bytes, as_bytes
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,23 +33,59 @@ class Frame:
     holes: Literal["zero", "none"]
     max_value: int | None
     peak: float
+    nodata: tuple[float, ...] = ()  # values that mark holes, beside zero and non-finite floats
+    dropped: bool = False  # a bitrate had no room for it, so `depth` is the frame before
+    metadata: bytes = field(default=b"", repr=False)
 
 
-def _describe(depth: NDArray[Any], info: _c.PacketInfo) -> Frame:
+def layout_of(info: _c.PacketInfo) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    layout = info.stream.format
+    return (layout.height, layout.width), _c.SAMPLE_TYPES[layout.type]
+
+
+def empty_frame(info: _c.PacketInfo) -> NDArray[Any]:
+    return np.empty(*layout_of(info))
+
+
+class Stacking:
+    """Refuses frames that one bare array would misrepresent, beside the first."""
+
+    def __init__(self, first: _c.PacketInfo) -> None:
+        self._traits = self._traits_of(first)
+
+    @staticmethod
+    def _traits_of(info: _c.PacketInfo) -> dict[str, object]:
+        camera, layout = info.stream.camera, info.stream.format
+        traits: dict[str, object] = {"size or type": layout_of(info), "hole rule": layout.holes}
+        if camera.meaning:
+            inverse = (camera.znear, camera.zfar, layout.max_value) if camera.zfar else None
+            traits["unit or meaning"] = camera.meaning, camera.unit, inverse
+        return traits
+
+    def check(self, info: _c.PacketInfo, number: int) -> None:
+        for name, value in self._traits_of(info).items():
+            if self._traits.setdefault(name, value) != value:
+                raise ValueError(f"the {name} changes at frame {number}; use frames()")
+
+
+def describe(depth: NDArray[Any], info: _c.PacketInfo, number: int) -> Frame:
     stream, tags = info.stream, info.tags
     rate = stream.fps_numerator, stream.fps_denominator
     return Frame(
         depth=depth,
-        number=info.frame_number,
+        number=number,
         key=info.key,
         timestamp_ns=tags.timestamp if tags.has_timestamp else None,
         pose=pose_from_c(tags.pose) if tags.has_pose else None,
         name=tags.name.decode(errors="surrogateescape"),
-        camera=camera_from_c(stream.camera),
+        camera=camera_of(stream),
         fps=Fraction(*rate) if all(rate) else None,
         holes=_c.CHOICES["holes"][stream.format.holes],
         max_value=stream.format.max_value or None,
         peak=info.peak,
+        nodata=nodata_of(stream),
+        dropped=info.dropped,
+        metadata=ctypes.string_at(info.metadata, info.metadata_size) if info.metadata else b"",
     )
 
 
@@ -68,14 +105,13 @@ class Decoder:
 
     def decode(self, packet: Bytes) -> Frame:
         """Decodes exactly one packet. After a StreamError the decoder takes further ones."""
-        data = packet if isinstance(packet, bytes) else memoryview(packet).tobytes()
-        info, error = _c.PacketInfo(), _c.Error()
+        data, info, error = as_bytes(packet), _c.PacketInfo(), _c.Error()
         with self._lock:
-            check(_c.library.terrace_decode(self._handle, data, len(data), info, error), error)
-            if info.size < len(data):
+            address = data.ctypes.data
+            check(_c.library.terrace_decode(self._handle, address, data.size, info, error), error)
+            if info.size < data.size:
                 raise ValueError("more bytes follow the packet; terrace.frames reads a stream")
-            layout = info.stream.format
-            depth = np.empty((layout.height, layout.width), _c.SAMPLE_TYPES[layout.type])
+            depth = empty_frame(info)
             address, stride = depth.ctypes.data, depth.strides[0]
             check(_c.library.terrace_decoder_frame(self._handle, address, stride))
-        return _describe(depth, info)
+        return describe(depth, info, info.frame_number)

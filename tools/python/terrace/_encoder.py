@@ -13,7 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from . import _c
 from ._camera import pose_to_c
 from ._errors import check
+from ._images import Image, as_markers, put_layout
 from ._settings import Settings, settings_to_c
+from ._source import as_bytes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -29,34 +31,7 @@ class Packet:
     valid_pixels: int
     squared_error: float
     worst_error: float
-
-
-def as_array(depth: ArrayLike) -> NDArray[Any]:
-    if isinstance(depth, np.ma.MaskedArray):
-        raise TypeError("the depth's mask would be lost; make it holes with depth.filled(0)")
-    return np.asarray(depth)
-
-
-def _depth_rows(depth: ArrayLike) -> NDArray[Any]:
-    array = as_array(depth)
-    native = array.dtype.newbyteorder("=")
-    if native not in _c.SAMPLE_TYPES:
-        raise TypeError(
-            f"the depth is {array.dtype}, and must be uint8, uint16 or float32; if its values fit"
-            " one of those, convert it with astype"
-        )
-    if array.ndim != 2:
-        raise ValueError(f"a depth frame has the shape (height, width), not {array.shape}")
-    return np.ascontiguousarray(array, native)
-
-
-def _color_rows(color: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
-    array = np.asarray(color)
-    if array.dtype != np.uint8:
-        raise TypeError(f"the colour is {array.dtype}, and must be uint8")
-    if array.shape != (*shape, 3):
-        raise ValueError(f"the colour has the shape {array.shape}, and must have {(*shape, 3)}")
-    return np.ascontiguousarray(array)
+    dropped: bool = False  # a bitrate had no room for the frame, which decodes as the one before
 
 
 def _tags(timestamp_ns: int | None, pose: ArrayLike | None, name: str) -> _c.FrameTags:
@@ -79,19 +54,42 @@ class Encoder:
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
         self._stream, self._settings = settings_to_c(settings)
+        self._markers = as_markers(settings.get("nodata"))
         self._lock = threading.Lock()
         self._layout: tuple[tuple[int, ...], np.dtype[Any]] | None = None
         # An encoder for one pixel finds wrong settings now, rather than at the first frame.
-        self._handle = self._create(np.zeros((1, 1), np.uint16))
+        put_layout(self._stream, np.zeros((1, 1), np.uint16), [])
+        self._handle = self._create()
 
-    def _create(self, first: NDArray[Any]) -> _c.Handle:
-        self._stream.format.put("height", first.shape[0])
-        self._stream.format.put("width", first.shape[1])
-        self._stream.format.type = _c.SAMPLE_TYPES.index(first.dtype)
+    def _create(self) -> _c.Handle:
         handle, error = _c.Handle(), _c.Error()
         check(_c.library.terrace_encoder_create(self._stream, self._settings, handle, error), error)
         handle.destroy_with(_c.library.terrace_encoder_destroy)
         return handle
+
+    def _for_group(self, first_frame: int, peak: float) -> Encoder:
+        """An encoder of the same stream, for a key-frame group that is coded beside others."""
+        other = Encoder.__new__(Encoder)
+        other._stream, other._markers, other._layout = self._stream, self._markers, self._layout
+        other._settings = _c.Settings.from_buffer_copy(self._settings)
+        other._settings.first_frame, other._settings.peak = first_frame, peak
+        other._lock = threading.Lock()
+        other._handle = other._create()
+        return other
+
+    def _call(self, function: Any, image: Image, *arguments: Any) -> None:
+        """Gives the library a frame. The first that it takes fixes the stream's size and type."""
+        rows, error = image.depth, _c.Error()
+        if self._layout is None:
+            put_layout(self._stream, rows, self._markers)
+            self._handle = self._create()
+        elif self._layout != (rows.shape, rows.dtype):
+            raise ValueError(
+                f"this frame is {rows.shape} {rows.dtype}, and the stream's are"
+                f" {self._layout[0]} {self._layout[1]}"
+            )
+        check(function(self._handle, *arguments, error), error)
+        self._layout = rows.shape, rows.dtype
 
     def encode(
         self,
@@ -102,29 +100,20 @@ class Encoder:
         pose: ArrayLike | None = None,
         name: str = "",
         key: bool = False,
+        metadata: bytes = b"",
     ) -> Packet:
         """Codes the next frame, as a key frame if `key`. A frame that raises is left out."""
-        rows = _depth_rows(depth)
-        image = _c.Image(rows.ctypes.data, rows.shape[1] * rows.itemsize)
-        if color is not None:
-            color_rows = _color_rows(color, rows.shape)
-            image.color, image.color_stride = color_rows.ctypes.data, rows.shape[1] * 3
-        frame = _c.Frame(image, _tags(timestamp_ns, pose, name), key)
-        packet, error = _c.Packet(), _c.Error()
+        image, packet = Image(depth, color), _c.Packet()
+        frame = _c.Frame(image.struct, _tags(timestamp_ns, pose, name), key)
+        if len(metadata):
+            own = as_bytes(metadata)
+            frame.metadata, frame.metadata_size = own.ctypes.data, own.size
         with self._lock:
-            if self._layout is None:
-                self._handle = self._create(rows)
-            elif self._layout != (rows.shape, rows.dtype):
-                raise ValueError(
-                    f"this frame is {rows.shape} {rows.dtype}, and the stream's are"
-                    f" {self._layout[0]} {self._layout[1]}"
-                )
-            check(_c.library.terrace_encode(self._handle, frame, packet, error), error)
-            self._layout = rows.shape, rows.dtype
+            self._call(_c.library.terrace_encode, image, frame, packet)
             data = bytes((ctypes.c_char * packet.size).from_address(packet.data))
         return Packet(
             data, packet.key, packet.peak, packet.valid_pixels, packet.squared_error,
-            packet.worst_error,
+            packet.worst_error, packet.dropped,
         )
 
     def reconstruction(self) -> NDArray[Any]:

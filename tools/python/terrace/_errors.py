@@ -14,7 +14,7 @@ class LimitError(Error):
 
 
 class RateError(Error):
-    """What must be exact does not fit under `bpp` or `bitrate`."""
+    """`bpp` or `bitrate` is too low for any usable frame."""
 
 
 class StreamError(Error):
@@ -33,6 +33,10 @@ class UnsupportedError(StreamError):
     """The stream needs a newer terrace."""
 
 
+class DroppedFramesWarning(UserWarning):
+    """`encode` or `save` dropped frames to stay under `bitrate`."""
+
+
 _KINDS: dict[int, type[Exception]] = {
     _c.Status.ARGUMENT: ValueError,
     _c.Status.MEMORY: MemoryError,
@@ -44,11 +48,16 @@ _KINDS: dict[int, type[Exception]] = {
     _c.Status.DAMAGED: StreamError,
     _c.Status.UNSUPPORTED: UnsupportedError,
     _c.Status.MISSING_REFERENCE: MissingReferenceError,
+    _c.Status.READ: OSError,
 }
+
+
+def exception(status: int, message: str) -> Exception:
+    return _KINDS.get(status, Error)(message)
 
 
 def check(status: int, error: _c.Error | None = None) -> None:
     if status:
         message = error.message if error else _c.library.terrace_status_text(status)
         remedy = "; max_side and max_pixels raise the limits" if status == _c.Status.LIMIT else ""
-        raise _KINDS.get(status, Error)(message.decode(errors="replace") + remedy)
+        raise exception(status, message.decode(errors="replace") + remedy)

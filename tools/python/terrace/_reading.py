@@ -1,76 +1,85 @@
-"""Whole streams in, frames out."""
+"""Whole streams in, frames out, in order."""
 
 from __future__ import annotations
 
-import io
 import operator
-import os
-from contextlib import nullcontext, suppress
-from dataclasses import replace
-from typing import IO, Any, Callable, ContextManager, Generator, Iterable, Iterator, Union
+from typing import Any, Callable, Generator, Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _c
-from ._decoder import Bytes, Decoder, Frame
-from ._errors import MissingReferenceError, StreamError
-from ._packets import PacketReader
+from ._decoder import Frame, Stacking
+from ._errors import StreamError
+from ._reader import Reader, frame_error, gap_error, reader_options
+from ._recording import Recording
+from ._source import ByteSource, Source
 
-Source = Union[Bytes, str, "os.PathLike[str]", IO[bytes]]
 Report = Callable[[StreamError], object]
 
-# Seeking keeps a key-frame group's packets until it knows whether they are needed. A group of more
-# bytes than this is decoded instead.
-_MOST_POSTPONED = 1 << 26
+_NO_STOP = 2**63 - 1
 
 
-def _open(source: Source) -> ContextManager[IO[bytes]]:
-    if isinstance(source, (bytes, bytearray, memoryview)):
-        return io.BytesIO(source)
-    if isinstance(source, (str, os.PathLike)):
-        return open(source, "rb")
-    if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
-        raise TypeError(f"a stream is bytes, a path or a binary file, not {type(source).__name__}")
-    return nullcontext(source)
+def _range(start: int, stop: int | None) -> range:
+    if operator.index(start) < 0 or (stop is not None and operator.index(stop) < 0):
+        raise ValueError("start and stop count from the first frame, and cannot be negative")
+    return range(min(start, _NO_STOP), _NO_STOP if stop is None else min(stop, _NO_STOP))
 
 
-def _raise(error: StreamError) -> None:
-    raise error
+def _report(error: Exception, on_damage: Report | None) -> None:
+    if on_damage is None or not isinstance(error, StreamError):
+        raise error
+    on_damage(error)
 
 
-def _numbered(
-    packets: Iterable[tuple[bytes, _c.PacketInfo]], report: Report
-) -> Iterator[tuple[int, bool, bytes]]:
-    """Counts on through streams that were joined, each of which starts again from a key frame."""
-    base = expected = 0
-    for data, info in packets:
-        if base + info.frame_number < expected:
-            if not info.key:
-                report(StreamError(f"a packet after frame {expected - 1} is out of order"))
-                continue
-            base = expected
-        expected = base + info.frame_number + 1
-        yield expected - 1, info.key, data
+def _items(reader: Reader, numbers: range, on_damage: Report | None) -> Iterator[_c.Item]:
+    """The frames and gaps of the range. It reads nothing after that."""
+    if not numbers:
+        return
+    reader.call(_c.library.terrace_reader_seek, numbers.start)
+    item = _c.Item()
+    while True:
+        try:
+            reader.call(_c.library.terrace_reader_next, item)
+        except StreamError as error:  # there is no packet at all
+            return _report(error, on_damage)
+        if item.kind == _c.ItemKind.END:
+            return
+        if item.kind != _c.ItemKind.IGNORED:
+            yield item
+            if item.number + item.count >= numbers.stop:
+                return
 
 
-def _from_start(
-    packets: Iterable[tuple[int, bool, bytes]], start: int, decoder: Decoder
-) -> Iterator[tuple[int, bytes]]:
-    """The packets from `start` on, having given the decoder the earlier ones that they lean on."""
-    postponed: list[bytes] = []
-    size = 0
-    for number, key, data in packets:
-        if key or number >= start or size > _MOST_POSTPONED:
-            for earlier in () if key else postponed:
-                with suppress(StreamError):  # it shows in the frames that were asked for
-                    decoder.decode(earlier)
-            postponed, size = [], 0
-        if number >= start:
-            yield number, data
+def _frames(reader: Reader, numbers: range, on_damage: Report | None) -> Iterator[Frame]:
+    """While a frame is yielded, reader.info has its format and camera."""
+    items = _items(reader, numbers, on_damage)
+    for item in items:
+        if item.kind == _c.ItemKind.GAP:
+            error = gap_error(item, numbers.stop)
+            starts_later = not (item.offset or item.size or numbers.start)
+            if starts_later and on_damage is None and (lone := _lone_frame(reader, items)):
+                yield lone
+            else:
+                _report(error, on_damage)
+            continue
+        try:
+            reader.call(_c.library.terrace_reader_decode, reader.info)
+        except StreamError as error:
+            _report(frame_error(item.number, error), on_damage)
         else:
-            postponed.append(data)
-            size += len(data)
+            yield reader.frame(item.number)
+
+
+def _lone_frame(reader: Reader, items: Iterator[_c.Item]) -> Frame | None:
+    """A single key packet is a still, whatever its number: there is no order to be misled about."""
+    item = next(items, None)
+    if item is None or not item.info.key:
+        return None
+    reader.call(_c.library.terrace_reader_decode, reader.info)
+    frame = reader.frame(item.number)
+    reader.call(_c.library.terrace_reader_next, item)
+    return frame if item.kind == _c.ItemKind.END else None
 
 
 def frames(
@@ -85,36 +94,39 @@ def frames(
 ) -> Generator[Frame, None, None]:
     """Yields the frames from `start` up to but not including `stop`, as their packets arrive.
 
-    `source` is bytes, a path or a binary file. Damage and loss raise StreamError, after the frames
-    before them. With `on_damage`, that is called with the error instead, and the good frames go on.
+    `source` is any buffer of bytes, a path or a binary file. Damage and loss raise StreamError,
+    after the frames before them. With `on_damage`, that is called with the error instead, and the
+    good frames go on.
     """
-    if operator.index(start) < 0 or (stop is not None and operator.index(stop) < 0):
-        raise ValueError("start and stop count from the first frame, and cannot be negative")
-    end = float("inf") if stop is None else stop
-    if start >= end:
-        return
-    report = on_damage or _raise
-    decoder = Decoder(threads=threads, max_side=max_side, max_pixels=max_pixels)
-    with _open(source) as file:
-        packets = _numbered(PacketReader(file, max_pixels).packets(report), report)
-        expected = start
-        for number, data in _from_start(packets, start, decoder):
-            if number > expected:
-                last = min(number, end) - 1
-                lost = f"frames {expected} to {last} are" if last > expected else f"frame {last} is"
-                report(MissingReferenceError(f"{lost} missing"))
-            expected = number + 1
-            if number >= end:
-                return
-            try:
-                frame = replace(decoder.decode(data), number=number)
-            except StreamError as error:
-                error.args = (f"frame {number}: {error}",)
-                report(error)
-            else:
-                yield frame
-            if expected == end:
-                return
+    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels)
+    yield from _frames(Reader(ByteSource(source, index=False), options), numbers, on_damage)
+
+
+def _intact_range(source: ByteSource, numbers: range) -> range:
+    """The frames that the range has, or none if it has a gap."""
+    reader = Reader(source, _c.ReaderOptions(packets_only=True))
+    stop = numbers.start
+    for item in _items(reader, numbers, None):
+        if item.kind == _c.ItemKind.GAP:
+            return range(0)
+        stop += 1
+    return range(numbers.start, stop)
+
+
+def _stack_in_order(reader: Reader, numbers: range) -> NDArray[Any] | None:
+    samples = bytearray()  # grows in place, where stacking a list would need twice the memory
+    first = None
+    for count, frame in enumerate(_frames(reader, numbers, None)):
+        if first is None:
+            first, stacking = frame.depth, Stacking(reader.info)
+            continue
+        stacking.check(reader.info, frame.number)
+        if count == 1:
+            samples += first.data
+        samples += frame.depth.data
+    if first is None:
+        return None
+    return np.frombuffer(samples, first.dtype).reshape(-1, *first.shape) if samples else first[None]
 
 
 def decode(
@@ -129,20 +141,18 @@ def decode(
 ) -> NDArray[Any]:
     """Returns (frames, height, width), or (height, width) for a single frame unless `stack`.
 
-    Any damage raises StreamError; `frames` can go on past it.
+    Any damage raises StreamError; `frames` can go on past it. With `threads`, the key-frame groups
+    of a buffer or a path are decoded side by side.
     """
-    samples = bytearray()  # grows in place, where stacking a list would need twice the memory
-    first = None
-    for frame in frames(
-        source, start=start, stop=stop, threads=threads, max_side=max_side, max_pixels=max_pixels
-    ):
-        if first is None:
-            first = frame.depth
-        if (frame.depth.shape, frame.depth.dtype) != (first.shape, first.dtype):
-            raise ValueError(f"the size or type changes at frame {frame.number}; use frames()")
-        samples += frame.depth.data
-    if first is None:
+    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels)
+    opened = ByteSource(source, index=False)
+    depth: NDArray[Any] | None
+    if threads > 1 and not opened.struct.sequential and (intact := _intact_range(opened, numbers)):
+        depth = Recording(
+            opened, threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=True
+        ).read(intact)
+    else:
+        depth = _stack_in_order(Reader(opened, options), numbers)
+    if depth is None:
         raise ValueError(f"the stream has no frames from start={start} to stop={stop}")
-    if len(samples) == first.nbytes and not stack:
-        return first
-    return np.frombuffer(samples, first.dtype).reshape(-1, *first.shape)
+    return depth if stack or len(depth) > 1 else depth.reshape(depth.shape[1:])

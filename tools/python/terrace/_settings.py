@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from fractions import Fraction
 from numbers import Real
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, Sequence, TypedDict
 
 from . import _c
-from ._camera import Camera, camera_to_c
+from ._camera import Camera, put_camera
 
 
 class Settings(TypedDict, total=False):
@@ -16,11 +16,14 @@ class Settings(TypedDict, total=False):
     max_error: float | None  # in stored units
     relative_error: float | None  # as a fraction of each sample
     psnr: float | None
+    rms_error: float | None  # in stored units
     bpp: float | None
     bitrate: float | None  # in kilobits a second; needs fps
     peak: float | None
 
     holes: Literal["zero", "none"]
+    nodata: float | Sequence[float] | None  # values that mark holes too, such as 65535
+    find_nodata: bool  # False leaves it at those; by default plain markers are found
     max_value: int | None
     camera: Camera | None
     fps: float | Fraction | None
@@ -59,7 +62,7 @@ def _put_fps(stream: _c.StreamInfo, fps: Any) -> None:
 
 def _settle_quality(given: dict[str, Any], settings: _c.Settings) -> None:
     """The library reads a zero as "not given", which is not what a caller here means by it."""
-    for name in ("psnr", "bpp", "bitrate", "peak", "max_value"):
+    for name in ("psnr", "rms_error", "bpp", "bitrate", "peak", "max_value"):
         if given.get(name) == 0:
             raise ValueError(f"{name} must be above 0, or None")
     if "relative_error" in given:
@@ -71,11 +74,11 @@ def _settle_quality(given: dict[str, Any], settings: _c.Settings) -> None:
     if 0 in (given.get("max_error"), given.get("relative_error")):
         if settings.bpp or settings.bitrate:
             raise ValueError("a rate ceiling cannot be combined with a maximum error")
-        settings.psnr = 0
+        settings.psnr = settings.rms_error = 0
 
 
 def settings_to_c(keywords: Settings) -> tuple[_c.StreamInfo, _c.Settings]:
-    """The stream's size and sample type are left for its first frame."""
+    """The stream's size, sample type and markers are left for its first frame."""
     unknown = keywords.keys() - Settings.__annotations__.keys()
     if unknown:
         known = ", ".join(Settings.__annotations__)
@@ -86,10 +89,14 @@ def settings_to_c(keywords: Settings) -> tuple[_c.StreamInfo, _c.Settings]:
     structs = (settings, settings.segmentation, settings.limits, stream.format)
     for name, value in given.items():
         if name == "camera":
-            stream.camera = camera_to_c(value)
+            put_camera(stream, value)
         elif name == "fps":
             _put_fps(stream, value)
-        else:
+        elif name == "find_nodata":
+            if value not in (True, False):
+                raise TypeError(f"find_nodata is {value!r}, and must be True or False")
+            settings.only_named_nodata = not value
+        elif name != "nodata":
             field = _RENAMED.get(name, name)
             next(struct for struct in structs if hasattr(struct, field)).put(field, value, name)
     _settle_quality(given, settings)

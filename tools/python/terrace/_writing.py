@@ -4,14 +4,16 @@ from __future__ import annotations
 
 import io
 import os
-import shutil
-from contextlib import contextmanager
-from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, Iterable, Iterator, Sized, Union
+import warnings
+from typing import TYPE_CHECKING, Any, Iterable, Iterator, Sized, Union
 
 from numpy.typing import ArrayLike
 
-from ._encoder import Encoder, as_array
+from ._encoder import Encoder, Packet
+from ._errors import DroppedFramesWarning
+from ._groups import AUTOMATIC_KEYINT, MAX_GROUP, Job, code_groups
+from ._images import as_array
+from ._output import Target, create, write
 from ._settings import Settings
 
 if TYPE_CHECKING:
@@ -40,9 +42,7 @@ def _as_sequence(depth: Any, color: Any) -> tuple[Iterable[ArrayLike], Any]:
     return array, color
 
 
-def _with_extras(
-    sequence: Iterable[ArrayLike], **extras: Any
-) -> Iterator[tuple[ArrayLike, dict[str, Any]]]:
+def _with_extras(sequence: Iterable[ArrayLike], **extras: Any) -> Iterator[Job]:
     """Pairs each frame with one item of each extra, and insists that they end together."""
     sources = {}
     for name, items in extras.items():
@@ -64,38 +64,26 @@ def _with_extras(
             raise ValueError(f"a {name} is left over after the last frame, {count - 1}")
 
 
-@contextmanager
-def _create(target: str | os.PathLike[str] | IO[bytes]) -> Iterator[IO[bytes]]:
-    if not isinstance(target, (str, os.PathLike)):
-        if isinstance(target, io.TextIOBase) or not hasattr(target, "write"):
-            raise TypeError(f"save needs a path or a binary file, not {type(target).__name__}")
-        yield target
-    elif os.path.exists(target) and not os.path.isfile(target):  # a pipe or a device
-        with open(target, "wb") as file:
-            yield file
-    else:
-        path = Path(target).resolve()
-        part = path.with_name(path.name + ".part")
-        with open(part, "xb") as file:
-            try:
-                if path.exists():
-                    shutil.copymode(path, part)
-                yield file
-            finally:
-                if not file.tell():
-                    part.unlink()
-        part.replace(path)
-
-
-def _write(file: IO[bytes], data: bytes) -> None:
-    written = file.write(data)
-    while isinstance(file, io.RawIOBase) and (data := data[written:]):  # it may take only some
-        written = file.write(data)
-    file.flush()
+def _packets(jobs: Iterator[Job], settings: Settings, encoder: Encoder) -> Iterator[Packet]:
+    """Groups are independent if no ceiling carries a debt between them and the peak is known.
+    Frames of an unknown count may be live, and must not wait for their group to fill."""
+    threads, length = settings.get("threads") or 1, settings.get("keyint") or AUTOMATIC_KEYINT
+    together = (
+        threads > 1
+        and length <= MAX_GROUP
+        and length < (settings.get("frame_count") or 0)
+        and not (settings.get("bpp") or settings.get("bitrate"))
+    )
+    for depth, extras in jobs:
+        packet = encoder.encode(depth, **extras)
+        yield packet
+        if together and packet.peak:
+            yield from code_groups(encoder, packet.peak, jobs, length, threads)
+        together = False
 
 
 def save(
-    target: str | os.PathLike[str] | IO[bytes],
+    target: Target,
     depth: Images,
     *,
     color: Images | None = None,
@@ -107,20 +95,27 @@ def save(
     """As `encode`, but writes each packet before it takes the next frame. Returns the bytes' count.
 
     A path is written as PATH.part and renamed at the end. After a failure an older PATH is whole,
-    and the frames so far are in PATH.part, which is never overwritten.
+    and the frames so far are in PATH.part, which is never overwritten. With `threads` and a known
+    count of frames, key-frame groups are coded side by side, and written as each is finished.
     """
     sequence, color = _as_sequence(depth, color)
     if isinstance(sequence, Sized):
         settings.setdefault("frame_count", len(sequence))
     encoder = Encoder(**settings)
-    size = 0
-    with _create(target) as file:
-        for frame, extras in _with_extras(
-            sequence, color=color, timestamp_ns=timestamps_ns, pose=poses, name=names
-        ):
-            packet = encoder.encode(frame, **extras)
-            _write(file, packet.data)
+    jobs = _with_extras(sequence, color=color, timestamp_ns=timestamps_ns, pose=poses, name=names)
+    size = count = dropped = 0
+    with create(target) as file:
+        for count, packet in enumerate(_packets(jobs, settings, encoder), 1):
+            write(file, packet.data)
             size += len(packet.data)
+            dropped += packet.dropped
+    if dropped:
+        warnings.warn(
+            f"the bitrate had no room for {dropped} of {count} frames, which decode as the frame"
+            " before; Frame.dropped marks them",
+            DroppedFramesWarning,
+            stacklevel=2,
+        )
     return size
 
 
