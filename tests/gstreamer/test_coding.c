@@ -102,6 +102,14 @@ static void the_bitrate_changes_without_a_key_frame(void **state G_GNUC_UNUSED) 
     close_harness(encoder);
 }
 
+static void markers_reach_the_stream(void **state G_GNUC_UNUSED) {
+    GstVideoInfo video = SMALL;
+    GstHarness *encoder = open_harness("terraceenc nodata=<65535>", &video);
+    terrace_packet_info info = pass_and_probe(encoder, 0);
+    assert_true(info.stream.nodata_count == 1 && info.stream.nodata[0] == 65535);
+    close_harness(encoder);
+}
+
 static void a_request_from_either_side_gives_a_key_frame(void **state G_GNUC_UNUSED) {
     GstVideoInfo video = SMALL;
     GstHarness *encoder = open_harness("terraceenc", &video);
@@ -176,6 +184,7 @@ int main(void) {
         cmocka_unit_test(properties_reach_the_stream),
         cmocka_unit_test(bad_settings_stop_a_start_but_not_a_run),
         cmocka_unit_test(the_bitrate_changes_without_a_key_frame),
+        cmocka_unit_test(markers_reach_the_stream),
         cmocka_unit_test(a_request_from_either_side_gives_a_key_frame),
         cmocka_unit_test(damage_gives_a_warning_a_request_and_recovery),
         cmocka_unit_test(the_decoder_keeps_to_its_limits),
