@@ -190,6 +190,10 @@ test_a_list_has_one_unit_of_time() {
     equal "$(stamps list.txt)" '9.000000 10.000000'
     printf '%s\n' '1403636579763.5 1.pgm' '1.4036365798e12 2.pgm' >list.txt
     equal "$(stamps list.txt)" '1403636579.763500 1403636579.800000'
+    printf '%s\n' '1.40364E+09,1.pgm' '1.40364E+09,2.pgm' >rounded.csv
+    printf '%s\n' ',1.pgm' '1.5,2.pgm' >emptied.csv
+    terrace encode rounded.csv emptied.csv -o x.trc 2>log
+    contains log 'both have the same timestamp' 'only one has a timestamp'
 }
 
 test_unix_times_in_names_are_timestamps() {

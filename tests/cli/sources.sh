@@ -100,6 +100,40 @@ test_errors_can_be_lengths_where_the_unit_is_known() {
     refuses 2 'both set the mean error' "${encode[@]}" --rms-error 1 --psnr 50
 }
 
+test_colour_at_another_frame_rate_is_paired_by_time() {
+    # Each colour frame is split at another column, which the labels then show.
+    py 'def save(name, rate, frames):
+    with open(name, "wb") as file:
+        file.write(b"YUV4MPEG2 W32 H8 F%d:1 Cmono\n" % rate)
+        file.writelines(b"FRAME\n" + frame.astype("u1").tobytes() for frame in frames)
+splits = [np.where(np.arange(32) < 8 + 2 * n, 30, 220) + np.zeros((8, 1)) for n in range(8)]
+save("depth.y4m", 30, np.full((4, 8, 32), 100))
+save("fast.y4m", 60, splits), save("slow.y4m", 10, splits[:2]), save("short.y4m", 60, splits[:4])'
+    splits() {
+        terrace segment -q depth.y4m --method color --clusters 2 --min-region 0 -f -o labels.npy "$@"
+        py 'print(*[(f[0] == f[0, 0]).sum() for f in np.load("labels.npy").reshape(-1, 8, 32)])'
+    }
+    equal "$(splits --color fast.y4m), $(splits --color slow.y4m)" '8 12 16 20, 8 8 10 10'
+    equal "$(splits --color fast.y4m --frames 2:), $(splits --color slow.y4m --frames 1:)" '16 20, 8 10 10'
+    equal "$(splits --color <(cat fast.y4m) --frames 2:)" '16 20'
+    equal "$(splits --color <(cat slow.y4m) --frames 1:)" '8 10 10'
+    equal "$(splits --color short.y4m --fps 60)" '8 10 12 14'
+    refuses 1 'short.y4m: ends before depth frame 3' terrace encode depth.y4m --color short.y4m -o x.trc
+}
+
+test_compare_takes_a_range_after_a_loss() {
+    make_clip 8
+    terrace encode clip.raw "${CLIP[@]}" --keyint 4 -o whole.trc
+    offset() { terrace info whole.trc --packets --json | json packets "$1" offset; }
+    tail -c +$(($(offset 2) + 1)) whole.trc >late.trc
+    { head -c "$(offset 1)" whole.trc && cat late.trc; } >lossy.trc
+    for stream in late.trc lossy.trc; do
+        terrace compare whole.trc $stream --frames 4: --json >result
+        equal "$(json frames <result) $(json identical <result)" '4 true'
+        refuses 1 $stream terrace compare whole.trc $stream
+    done
+}
+
 # measure KEY [OPTION...]: one result of comparing a.npy with b.npy.
 measure() {
     terrace compare a.npy b.npy --json "${@:2}" | json "$1"

@@ -73,7 +73,7 @@ cli_group cli_encoder_group(terrace_settings *settings) {
          "paper: k-means regions, one fixed sample grid and a JPEG2000 residual", cli_choice,
          .offset = ENCODER(profile)},
         {"residual", "auto|jpeg2000",
-         "auto hands the residual to JPEG2000 only when that is smaller", cli_choice,
+         "auto codes the residual with JPEG2000 only when that is smaller", cli_choice,
          .offset = ENCODER(residual)},
         {"segmenter", "auto|joint|depth|planes", "where candidate boundaries come from",
          parse_segmenter, .offset = ENCODER(segmentation.method)},

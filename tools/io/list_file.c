@@ -247,6 +247,21 @@ static bool set_times(const list_reader *reader) {
     return true;
 }
 
+/* Either is what a spreadsheet leaves of a column that it has emptied or rounded. */
+static void warn_of_lost_times(const list_reader *reader) {
+    const file_list *list = reader->list;
+    for (size_t i = reader->first_entry + 1; i < list->count; i++) {
+        const file_entry *entry = &list->entries[i], *before = entry - 1;
+        bool one_lacks = entry->has_timestamp != before->has_timestamp;
+        if (one_lacks || (entry->has_timestamp && entry->timestamp == before->timestamp &&
+                          strcmp(entry->path, before->path) != 0)) {
+            cli_warn("%s: of %s and %s, %s", reader->path, before->path, entry->path,
+                     one_lacks ? "only one has a timestamp" : "both have the same timestamp");
+            return;
+        }
+    }
+}
+
 bool file_list_add_listed(file_list *list, const char *list_path, frame_role role) {
     char *text = text_read(list_path), *rest = text;
     list_reader reader = {.path = list_path,
@@ -261,6 +276,8 @@ bool file_list_add_listed(file_list *list, const char *list_path, frame_role rol
     }
     done = done && (has_entries(&reader) || cli_fail("%s: lists no files", list_path)) &&
            set_times(&reader);
+    if (done)
+        warn_of_lost_times(&reader);
     trc_buffer_free(&reader.times);
     free(text);
     return done;

@@ -36,7 +36,7 @@ bool clip_find_peak(test_clip *clip);
 /* For one thread to render with; NULL on failure. */
 renderer *clip_viewer(const test_clip *clip);
 
-/* Renders the views that decoded depth will be held against. */
+/* Renders the views that decoded depth will be compared with. */
 bool clip_render_originals(test_clip *clip);
 void clip_free(test_clip *clip);
 

@@ -14,7 +14,7 @@ typedef struct {
     double psnr_step;
 } axes;
 
-/* Okabe and Ito's, which most colour-blind readers tell apart. */
+/* Okabe and Ito's palette, whose colours most colour-blind readers tell apart. */
 unsigned curve_color(int index) {
     static const unsigned colors[] = {0x0072B2, 0xD55E00, 0x009E73, 0x333333,
                                       0xCC79A7, 0xE69F00, 0x56B4E9};
@@ -142,7 +142,7 @@ static void draw_curve(FILE *file, const axes *fit, const rd_curve *curve, int i
 }
 
 void write_plot(FILE *file, const curve_set *set, const char *title, bool views) {
-    /* The key flows under the plot, where it can hide no point. */
+    /* The legend goes under the plot, where it can hide no point. */
     int key_x[MAX_CURVES] = {0}, key_y[MAX_CURVES] = {0}, x = LEFT, y = LEGEND_TOP;
     for (int i = 0; i < set->count; i++) {
         int width = 58 + 15 * (int)strlen(set->curves[i].name) / 2;

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-#define RATE_STEP 1.6 /* the baseline's own steps in rate */
+#define RATE_STEP 1.6 /* the ratio between the sizes that the baseline tries by itself */
 
 typedef struct {
     trial_plan plan;
@@ -91,7 +91,8 @@ static double best_inexact_psnr(const rd_curve *curves, int count) {
     return best;
 }
 
-/* Goes on from `bytes` up to the goal. Each worker tries a size ahead, in case it is needed. */
+/* Adds larger sizes, from `bytes` up, until the curve reaches the goal. Idle workers code the next
+ * sizes in advance. */
 static bool extend_baseline(const rd_sweep *sweep, double bytes, double goal, rd_curve *curve) {
     double raw_bytes = (double)image_bytes(&sweep->clip->frames[0].depth) * sweep->clip->count;
     double tried = bytes;
@@ -110,13 +111,13 @@ static bool extend_baseline(const rd_sweep *sweep, double bytes, double goal, rd
     return true;
 }
 
-bool sweep_baseline(const rd_sweep *sweep, const rd_curve *rivals, int rival_count,
+bool sweep_baseline(const rd_sweep *sweep, const rd_curve *others, int other_count,
                     rd_curve *curve) {
-    bool matched = rival_count > 0 && rivals->count > 0;
-    double goal = best_inexact_psnr(rivals, rival_count), pixels = clip_pixels(sweep->clip);
+    bool matched = other_count > 0 && others->count > 0;
+    double goal = best_inexact_psnr(others, other_count), pixels = clip_pixels(sweep->clip);
     double bytes = 0.005 * pixels / 8;
-    for (int i = 0; i < (matched ? rivals->count : sweep->rates.count); i++) {
-        bytes = matched ? rivals->points[i].bytes : sweep->rates.values[i] * pixels / 8;
+    for (int i = 0; i < (matched ? others->count : sweep->rates.count); i++) {
+        bytes = matched ? others->points[i].bytes : sweep->rates.values[i] * pixels / 8;
         if (!add_trial(sweep, curve, (trial_plan){.baseline_bytes = bytes}))
             return false;
     }

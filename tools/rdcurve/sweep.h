@@ -13,7 +13,7 @@ typedef struct {
     int count;
 } target_list;
 
-/* Fill in the first four, start it, and in the end stop its workers. */
+/* The caller fills in the first four fields, calls sweep_start, and finally stops the workers. */
 typedef struct {
     const test_clip *clip;
     target_list psnrs, rates; /* one of the two is empty */
@@ -29,9 +29,9 @@ bool sweep_start(rd_sweep *sweep, int threads);
 bool sweep_terrace(const rd_sweep *sweep, terrace_settings settings, rd_curve *curve);
 bool sweep_finish(const rd_sweep *sweep);
 
-/* Takes the sizes of the first curve in `rivals`, then larger ones until it has the quality of them
+/* Takes the sizes of the first curve in `others`, then larger ones until it has the quality of them
  * all, so that the curves overlap on both axes. It ends the sweep. */
-bool sweep_baseline(const rd_sweep *sweep, const rd_curve *rivals, int rival_count,
+bool sweep_baseline(const rd_sweep *sweep, const rd_curve *others, int other_count,
                     rd_curve *curve);
 
 #endif

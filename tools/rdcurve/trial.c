@@ -88,7 +88,8 @@ static trial_result code_with_terrace(trial *run) {
 
 /* ---- The baseline ---- */
 
-/* Tried on the first frame. Sizes differ a little, which is allowed for at 3 dB a doubling. */
+/* Picks the number of wavelet levels on the first frame. The trials' sizes differ a little, so they
+ * are ranked by error times bytes, which assumes 3 dB for each doubling. */
 static bool choose_levels(trial *run, double bytes, int *best) {
     double best_cost = INFINITY;
     for (int levels = MIN_LEVELS; levels <= MAX_LEVELS; levels++) {

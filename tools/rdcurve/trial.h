@@ -15,7 +15,7 @@ typedef struct {
 
 typedef enum { TRIAL_FAILED, TRIAL_NO_POINT, TRIAL_POINT } trial_result;
 
-/* Runs on the calling thread, which may be any. Only a point has a view for the caller to free. */
+/* Runs on the calling thread, which may be any. After TRIAL_POINT, the caller frees the view. */
 trial_result run_trial(const trial_plan *plan, rd_point *point);
 
 #endif

@@ -15,8 +15,8 @@ static void count_holes(error_tally *tally, const row_pair *pair) {
     const float *before = scratch_row(tally, STORED_BEFORE),
                 *after = scratch_row(tally, STORED_AFTER);
     const float *original = pair->original.here, *decoded = pair->decoded.here;
-    int filled = 0, opened = 0, changed = 0;
-    for (int x = 0; x < pair->width; x++) {
+    int filled = 0, opened = 0, changed = 0, width = pair->width;
+    for (int x = 0; x < width; x++) {
         int was = is_number(original[x]), is = is_number(decoded[x]);
         filled += is > was;
         opened += was > is;
@@ -53,20 +53,25 @@ static void add_error(error_sum *sum, double error) {
     sum->worst = error > sum->worst ? error : sum->worst;
 }
 
+/* The sums are copied to locals, which the compiler can keep in registers. */
 static void sum_errors(error_tally *tally, int width) {
-    const float *before = scratch_row(tally, STORED_BEFORE),
-                *after = scratch_row(tally, STORED_AFTER);
-    const float *counted = scratch_row(tally, COUNTED);
+    const float *before = scratch_row(tally, STORED_BEFORE);
+    const float *after = scratch_row(tally, STORED_AFTER), *counted = scratch_row(tally, COUNTED);
+    error_sum frame = tally->frame, edges = tally->edges;
+    double worst_share = tally->worst_share;
     for (int x = 0; x < width; x++) {
         if (counted[x] == UNCOUNTED)
             continue;
         double error = fabs((double)after[x] - before[x]);
-        add_error(&tally->frame, error);
+        add_error(&frame, error);
         if (counted[x] == NEAR_EDGE)
-            add_error(&tally->edges, error);
-        if (error > tally->worst_share * fabsf(before[x]))
-            tally->worst_share = error / fabsf(before[x]);
+            add_error(&edges, error);
+        if (error > worst_share * fabsf(before[x]))
+            worst_share = error / fabsf(before[x]);
     }
+    tally->frame = frame;
+    tally->edges = edges;
+    tally->worst_share = worst_share;
 }
 
 bool tally_start_frame(error_tally *tally, int width) {

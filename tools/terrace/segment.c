@@ -85,7 +85,7 @@ static bool parse(int argc, char **argv, segment_options *options) {
                           {0}};
     cli_command command = {
         "terrace segment DEPTH... [--color COLOR...] -o LABELS.png",
-        "Splits depth into regions, and writes them as 16-bit labels with 0 for no region.", groups,
+        "Splits depth into regions, and writes them as 16-bit labels; 0 is no region.", groups,
         "  terrace segment depth.png --color color.jpg -o labels.png --picture look.png\n"
         "  terrace segment depth.png --method planes --unit 0.001 --json\n"
         "  terrace segment depth/ --method planes -o labels_%04d.png --truth truth/"};

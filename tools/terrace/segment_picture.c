@@ -1,9 +1,9 @@
-/* A picture of the regions, to look at. */
+/* Draws the regions, tinted and outlined, over the colour or the shaded depth. */
 #include "tools/terrace/segment_report.h"
 
 #include <math.h>
 
-enum { SLOPE_REACH = 2 }; /* pixels either side; more hides the sensor's noise and thin things */
+enum { SLOPE_REACH = 2 }; /* pixels on each side; more smooths out noise, but also thin objects */
 static const float TINT_SHARE = 0.45F, OUTLINE_BRIGHTNESS = 0.2F;
 
 /* Hues a golden angle apart, so that close labels differ, in three strengths. */

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum { FITS = 3 };                 /* each leaves out the outliers of the one before */
-static const double OUTLIER = 2.5; /* deviations */
+static const double OUTLIER = 2.5; /* standard deviations from the plane */
 
 bool segmented_frame_measure(segmented_frame *segmented, const terrace_stream_info *info) {
     const io_image *depth = &segmented->frame->depth;

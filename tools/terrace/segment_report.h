@@ -11,7 +11,7 @@ typedef struct {
     const source_frame *frame;
     io_image labels;
     int region_count;
-    io_image distance; /* each pixel's z; NaN at holes, and infinite where there is no telling */
+    io_image distance; /* each pixel's z; NaN at holes, and infinite where the camera gives none */
 } segmented_frame;
 
 /* Fills in info and distance, given the frame. */

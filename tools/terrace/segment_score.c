@@ -1,5 +1,5 @@
-/* Hoover's comparison of a label map with the true one. Every tolerance is over a half, so all that
- * counts of a region is the one region of the other map that holds most of it. */
+/* Hoover's comparison of a label map with the true one. Every tolerance is over a half, so a region
+ * can only match through its parent: the region of the other map that holds most of its pixels. */
 #include "tools/terrace/segment_score.h"
 
 #include "tools/runtime/message.h"
@@ -19,11 +19,11 @@ typedef struct {
 } match;
 
 typedef struct {
-    int64_t size, overlap;            /* with its host */
-    uint16_t host;                    /* in the other map; the holder of its majority, if any is */
-    uint16_t first_guest, next_guest; /* the regions whose host it is, as a list */
+    int64_t size, overlap;            /* with its parent */
+    uint16_t parent;                  /* meaningful only if it holds over half of the region */
+    uint16_t first_child, next_child; /* the regions whose parent it is, as a list */
     match *match;
-    match alone, split; /* its matches with one guest, and with several */
+    match alone, split; /* its matches with one child, and with several */
 } region;
 
 typedef struct {
@@ -31,35 +31,35 @@ typedef struct {
     int end[2]; /* past the last label in use */
 } comparison;
 
-/* Boyer and Moore's vote finds each host, and a second pass measures the overlap. */
-static void find_hosts(comparison *maps, int side, const io_image *own, const io_image *other) {
+/* Boyer and Moore's vote finds each parent, and a second pass measures the overlap. */
+static void find_parents(comparison *maps, int side, const io_image *own, const io_image *other) {
     region *regions = maps->regions[side];
     size_t pixels = image_pixels(own);
     for (size_t i = 0; i < pixels; i++) {
         region *at = &regions[(int)image_sample(own, i)];
-        uint16_t host = (uint16_t)image_sample(other, i);
+        uint16_t parent = (uint16_t)image_sample(other, i);
         at->size++;
         if (at->overlap == 0)
-            at->host = host;
-        at->overlap += at->host == host ? 1 : -1;
+            at->parent = parent;
+        at->overlap += at->parent == parent ? 1 : -1;
     }
     for (int label = 1; label < LABELS; label++) {
         if (!regions[label].size)
             continue;
-        region *host = &maps->regions[!side][regions[label].host];
+        region *parent = &maps->regions[!side][regions[label].parent];
         regions[label].overlap = 0;
-        regions[label].next_guest = host->first_guest;
-        host->first_guest = (uint16_t)label;
+        regions[label].next_child = parent->first_child;
+        parent->first_child = (uint16_t)label;
         maps->end[side] = label + 1;
     }
     for (size_t i = 0; i < pixels; i++) {
         region *at = &regions[(int)image_sample(own, i)];
-        at->overlap += at->host == (uint16_t)image_sample(other, i);
+        at->overlap += at->parent == (uint16_t)image_sample(other, i);
     }
 }
 
-static bool lies_within_host(const region *guest, double tolerance) {
-    return (double)guest->overlap >= tolerance * (double)guest->size;
+static bool lies_within_host(const region *child, double tolerance) {
+    return (double)child->overlap >= tolerance * (double)child->size;
 }
 
 static double score_of(const region *of) {
@@ -73,9 +73,9 @@ static void join(region *member, match *better) {
 }
 
 static void match_correct(comparison *maps, region *truth, double tolerance) {
-    region *machine = &maps->regions[MACHINE][truth->host];
+    region *machine = &maps->regions[MACHINE][truth->parent];
     double overlap = (double)truth->overlap;
-    if (!truth->host || !lies_within_host(truth, tolerance) ||
+    if (!truth->parent || !lies_within_host(truth, tolerance) ||
         overlap < tolerance * (double)machine->size)
         return;
     truth->alone.score = overlap / (double)truth->size + overlap / (double)machine->size;
@@ -83,27 +83,27 @@ static void match_correct(comparison *maps, region *truth, double tolerance) {
 }
 
 /* Matches a region with the several that make it up, if that beats all their matches so far. */
-static void match_split(region *host, region *guests, double tolerance) {
-    double overlap = 0, size = 0, rival = score_of(host);
+static void match_split(region *parent, region *children, double tolerance) {
+    double overlap = 0, size = 0, rival = score_of(parent);
     int count = 0;
-    for (int guest = host->first_guest; guest; guest = guests[guest].next_guest) {
-        if (!lies_within_host(&guests[guest], tolerance))
+    for (int child = parent->first_child; child; child = children[child].next_child) {
+        if (!lies_within_host(&children[child], tolerance))
             continue;
         count++;
-        overlap += (double)guests[guest].overlap;
-        size += (double)guests[guest].size;
-        rival = score_of(&guests[guest]) > rival ? score_of(&guests[guest]) : rival;
+        overlap += (double)children[child].overlap;
+        size += (double)children[child].size;
+        rival = score_of(&children[child]) > rival ? score_of(&children[child]) : rival;
     }
-    if (count < 2 || overlap / (double)host->size < tolerance)
+    if (count < 2 || overlap / (double)parent->size < tolerance)
         return;
-    double score = overlap / (double)host->size + overlap / size;
+    double score = overlap / (double)parent->size + overlap / size;
     if (score <= rival)
         return;
-    join(host, &host->split);
-    for (int guest = host->first_guest; guest; guest = guests[guest].next_guest)
-        if (lies_within_host(&guests[guest], tolerance))
-            join(&guests[guest], &host->split);
-    host->split.score = score;
+    join(parent, &parent->split);
+    for (int child = parent->first_child; child; child = children[child].next_child)
+        if (lies_within_host(&children[child], tolerance))
+            join(&children[child], &parent->split);
+    parent->split.score = score;
 }
 
 static void classify(comparison *maps, double tolerance, int64_t counts[HOOVER_CLASSES]) {
@@ -131,8 +131,8 @@ bool hoover_add(hoover_score *score, const io_image *truth, const io_image *labe
     comparison *maps = calloc(1, sizeof *maps);
     if (!maps)
         return cli_out_of_memory();
-    find_hosts(maps, TRUTH, truth, labels);
-    find_hosts(maps, MACHINE, labels, truth);
+    find_parents(maps, TRUTH, truth, labels);
+    find_parents(maps, MACHINE, labels, truth);
     for (int label = 1; label < maps->end[TRUTH]; label++)
         score->true_regions += maps->regions[TRUTH][label].size > 0;
     for (int i = 0; i < HOOVER_TOLERANCES; i++)
