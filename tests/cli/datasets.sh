@@ -168,6 +168,20 @@ test_previews_are_not_taken_for_the_depth_beside_them() {
     pixel d/mask.pgm 1 && pixel d/vase.pgm 2 && pixel d/more/bowl.pgm 3
     equal "$(samples u1 d 2>log)" '1 2'
     contains log 'warning: d/more: leaving out the 1 file'
+    pixel e/preview.pgm 9
+    for name in recording.bag recording.trc; do
+        cp a/all.npy e/$name
+        refuses 1 "either preview.pgm or $name" terrace encode e -o x.trc
+        rm e/$name
+    done
+}
+
+test_files_that_a_name_just_misses_are_counted() {
+    pixel f09.pgm 1 && pixel f10.pgm 2 && pixel .f11.pgm 3
+    equal "$(samples u1 f%d.pgm 2>log)" 2
+    contains log 'leaving out 1 file with another number of digits, such as f09.pgm'
+    equal "$(samples u1 . 2>log)" '1 2'
+    contains log 'leaving out 1 file unlike the depth frames, such as .f11.pgm'
 }
 
 test_a_line_that_starts_with_a_hash_is_not_always_a_comment() {

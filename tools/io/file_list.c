@@ -92,6 +92,24 @@ static void warn_of_gap(const file_list *list, const name_pattern *pattern) {
                  pattern->path, missing, lowest, highest);
 }
 
+/* f%d.png matches f10.png but not f09.png. */
+static void warn_of_other_widths(const glob_t *found, const name_pattern *pattern) {
+    const char *example = NULL, *match = NULL;
+    int64_t count = 0;
+    for (size_t i = 0; i < found->gl_pathc && !match; i++)
+        match = number_in(pattern, found->gl_pathv[i]) >= 0 ? found->gl_pathv[i] : NULL;
+    for (size_t i = 0; i < found->gl_pathc && match; i++) {
+        const char *path = found->gl_pathv[i];
+        if (number_in(pattern, path) >= 0 || !same_series(path, match))
+            continue;
+        example = !example || strcmp(path, example) < 0 ? path : example;
+        count++;
+    }
+    if (example)
+        cli_warn("%s: leaving out %" PRId64 " file%s with another number of digits, such as %s",
+                 pattern->path, count, plural(count), example);
+}
+
 /* Frames must not go missing because one folder of several cannot be read. */
 static int on_glob_error(const char *folder, int cause) {
     return cause != ENOENT && cause != ENOTDIR &&
@@ -107,6 +125,8 @@ static bool add_matches(file_list *list, const char *wildcard, const name_patter
     for (size_t i = 0; done && i < found.gl_pathc; i++)
         if (!pattern || number_in(pattern, found.gl_pathv[i]) >= 0)
             done = file_list_add(list, "", 0, found.gl_pathv[i]);
+    if (done && pattern && list->count > first && found.gl_pathc > list->count - first)
+        warn_of_other_widths(&found, pattern);
     globfree(&found);
     if (done && list->count == first)
         return cli_fail("%s: no file matches; check the folder%s",

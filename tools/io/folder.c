@@ -1,49 +1,12 @@
 /* Chooses which of a folder's files are its frames. A choice that could leave the recording itself
  * behind is refused, and any other file that may be depth is counted in a warning. */
-#include "tools/io/file_list.h"
+#include "tools/io/folder_listing.h"
 #include "tools/io/names.h"
 #include "tools/runtime/message.h"
 
-#include <dirent.h>
-#include <errno.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-
-/* ---- Listing ---- */
-
-/* Lists the visible files that have a known extension, and the sub-folders unless that is NULL. */
-static bool list_folder(const char *folder, file_list *files, file_list *subfolders) {
-    DIR *listing = opendir(folder);
-    if (!listing)
-        return cli_fail("%s: cannot open: %s", folder, strerror(errno));
-    bool done = true;
-    for (const struct dirent *entry; done && (errno = 0, entry = readdir(listing));) {
-        char path[PATH_MAX];
-        snprintf(path, sizeof path, "%s/%s", folder, entry->d_name);
-        file_list *kind = entry->d_type != DT_REG && path_is_folder(path) ? subfolders
-                          : format_of_path(entry->d_name)                 ? files
-                                                                          : NULL;
-        if (kind && entry->d_name[0] != '.')
-            done = file_list_add(kind, folder, strlen(folder), entry->d_name);
-    }
-    if (done && errno)
-        done = cli_fail("%s: cannot read: %s", folder, strerror(errno));
-    closedir(listing);
-    return done;
-}
-
-/* Lists a folder that is only looked into: one that cannot be read counts as empty. */
-static void list_if_readable(const char *folder, file_list *files) {
-    bool was_muted = cli_mute(true);
-    list_folder(folder, files, NULL);
-    cli_mute(was_muted);
-}
-
-static bool names_other_role(const char *path, frame_role role) {
-    return hint_of_name(path_name(path)) == (role == ROLE_DEPTH ? SAYS_COLOR : SAYS_DEPTH);
-}
 
 /* ---- Ranking ---- */
 
@@ -60,11 +23,15 @@ typedef enum {
 typedef struct {
     const char *path;
     frame_role role;
-    file_list files, subfolders;
+    folder_listing found;
     bool names_role; /* some file's name says that it is what the role wants */
     file_rank best;
     const char *typical; /* a file of the format that over half of the best have, or NULL */
 } folder_contents;
+
+static bool names_other_role(const char *path, frame_role role) {
+    return hint_of_name(path_name(path)) == (role == ROLE_DEPTH ? SAYS_COLOR : SAYS_DEPTH);
+}
 
 /* mask.png may be a picture of a mask, unless other files say that they are the depth. */
 static file_rank rank_of(const folder_contents *folder, const char *path) {
@@ -87,7 +54,7 @@ static bool says_role(const folder_contents *folder, const char *path) {
 
 /* Boyer and Moore's majority vote, then a count to confirm its candidate. */
 static const char *typical_file(const folder_contents *folder) {
-    const file_list *files = &folder->files;
+    const file_list *files = &folder->found.files;
     const char *candidate = NULL;
     size_t lead = 0, total = 0, alike = 0;
     for (size_t i = 0; i < files->count; i++) {
@@ -105,7 +72,7 @@ static const char *typical_file(const folder_contents *folder) {
 }
 
 static void rank_files(folder_contents *folder) {
-    const file_list *files = &folder->files;
+    const file_list *files = &folder->found.files;
     for (size_t i = 0; i < files->count && !folder->names_role; i++)
         folder->names_role = says_role(folder, files->entries[i].path) &&
                              rank_of(folder, files->entries[i].path) == RANK_FRAME;
@@ -136,43 +103,79 @@ static bool fail_unclear(const folder_contents *folder, const char *chosen, cons
                     path_extension(other));
 }
 
-/* Files that nothing marks as depth may be previews of files that are larger, or that say so. */
-static bool check_files_left_out(const folder_contents *folder, const file_list *chosen) {
-    const char *example = NULL, *rival = NULL, *first = chosen->entries[0].path;
-    int64_t count = 0, rival_bytes = 0;
-    bool may_be_depth = false, rival_says_depth = false;
-    for (size_t i = 0; i < folder->files.count; i++) {
-        const char *path = folder->files.entries[i].path;
+/* Files that were left out, and might be the recording itself. All zeros is none. */
+typedef struct {
+    const char *example;
+    size_t count;
+    int64_t bytes;
+    bool says_depth;
+} rival_files;
+
+static void add_rival(rival_files *rivals, const char *path) {
+    name_hint hint = hint_of_name(path_name(path));
+    if (hint == SAYS_COLOR || hint == SAYS_AUXILIARY)
+        return;
+    rivals->example = rivals->says_depth ? rivals->example : path;
+    rivals->says_depth |= hint == SAYS_DEPTH;
+    rivals->count++;
+    rivals->bytes += file_size(path);
+}
+
+static bool is_larger(const rival_files *rivals, const file_list *chosen) {
+    int64_t bytes = rivals->bytes;
+    for (size_t i = 0; i < chosen->count && bytes > 0; i++)
+        bytes -= file_size(chosen->entries[i].path);
+    return bytes > 0;
+}
+
+/* Files that nothing marks as depth may be previews of files that are larger, or that say so. A
+ * stream is taken for an earlier output, unless the chosen files say that they are previews. */
+static bool check_rivals(const folder_contents *folder, const file_list *chosen) {
+    const char *first = chosen->entries[0].path;
+    name_hint hint = hint_of_name(path_name(first));
+    if (hint == SAYS_DEPTH)
+        return true;
+    rival_files known = {0}, unknown = {0};
+    for (size_t i = 0; i < folder->found.files.count; i++) {
+        const char *path = folder->found.files.entries[i].path;
         file_rank rank = rank_of(folder, path);
-        if (rank == RANK_STREAM || is_frame(folder, path)) /* a stream is an earlier output */
+        if (!is_frame(folder, path) && (rank == folder->best || rank == RANK_UNREADABLE ||
+                                        (rank == RANK_STREAM && hint == SAYS_AUXILIARY)))
+            add_rival(&known, path);
+    }
+    if (known.says_depth || is_larger(&known, chosen))
+        return fail_unclear(folder, first, known.example);
+    for (size_t i = 0; i < folder->found.others.count; i++)
+        add_rival(&unknown, folder->found.others.entries[i].path);
+    return unknown.count < chosen->count || !is_larger(&unknown, chosen) ||
+           fail_unclear(folder, first, unknown.example);
+}
+
+static void report_left_out(const folder_contents *folder) {
+    const file_list *hidden = &folder->found.hidden;
+    const char *example = hidden->count ? hidden->entries[0].path : NULL;
+    int64_t count = (int64_t)hidden->count;
+    bool may_be_depth = count > 0;
+    for (size_t i = 0; i < folder->found.files.count; i++) {
+        const char *path = folder->found.files.entries[i].path;
+        file_rank rank = rank_of(folder, path);
+        if (rank == RANK_STREAM || is_frame(folder, path))
             continue;
         example = path;
         count++;
         may_be_depth |= rank != RANK_OTHER_ROLE;
-        if ((rank == folder->best || rank == RANK_UNREADABLE) &&
-            !names_other_role(path, ROLE_DEPTH) &&
-            hint_of_name(path_name(path)) != SAYS_AUXILIARY) {
-            rival = rival_says_depth ? rival : path;
-            rival_says_depth |= says_role(folder, path);
-            rival_bytes += file_size(path);
-        }
     }
-    for (size_t i = 0; i < chosen->count && rival_bytes > 0; i++)
-        rival_bytes -= file_size(chosen->entries[i].path);
-    if (rival && !says_role(folder, first) && (rival_says_depth || rival_bytes > 0))
-        return fail_unclear(folder, first, rival);
     if (example)
         (may_be_depth ? cli_warn : cli_note)(
             "%s: leaving out %lld file%s unlike the depth frames, such as %s", folder->path,
             (long long)count, plural(count), path_name(example));
-    return true;
 }
 
 /* Pictures above a folder that holds more of them are likely to be its previews. */
 static bool check_subfolders(const folder_contents *folder, const file_list *chosen) {
     const char *first = chosen->entries[0].path;
-    for (size_t i = 0; i < folder->subfolders.count; i++) {
-        const char *path = folder->subfolders.entries[i].path;
+    for (size_t i = 0; i < folder->found.subfolders.count; i++) {
+        const char *path = folder->found.subfolders.entries[i].path;
         name_hint hint = hint_of_name(path_name(path));
         if (hint == SAYS_COLOR || hint == SAYS_AUXILIARY)
             continue;
@@ -200,17 +203,19 @@ static bool same_stem(const char *a, const char *b) {
 }
 
 static bool add_frames(file_list *list, folder_contents *folder) {
-    if (!folder->files.count)
+    if (!folder->found.files.count)
         return cli_fail("%s: holds no PNG, PGM, PFM, npy, TIFF, JPEG, Y4M or raw files; name the "
                         "folder that holds the frames themselves",
                         folder->path);
-    file_list_sort(&folder->files);
-    file_list_sort(&folder->subfolders);
+    file_list_sort(&folder->found.files);
+    file_list_sort(&folder->found.subfolders);
+    file_list_sort(&folder->found.others);
+    file_list_sort(&folder->found.hidden);
     rank_files(folder);
     size_t first = list->count;
     const char *previous = NULL;
-    for (size_t i = 0; i < folder->files.count; i++) {
-        const char *path = folder->files.entries[i].path;
+    for (size_t i = 0; i < folder->found.files.count; i++) {
+        const char *path = folder->found.files.entries[i].path;
         if (!is_frame(folder, path))
             continue;
         if (previous && same_stem(previous, path))
@@ -222,69 +227,15 @@ static bool add_frames(file_list *list, folder_contents *folder) {
     }
     /* Colour is not stored, so none is lost by leaving it out. */
     file_list chosen = {.entries = list->entries + first, .count = list->count - first};
-    return folder->role != ROLE_DEPTH ||
-           (check_subfolders(folder, &chosen) && check_files_left_out(folder, &chosen));
+    if (folder->role != ROLE_DEPTH)
+        return true;
+    if (!check_subfolders(folder, &chosen) || !check_rivals(folder, &chosen))
+        return false;
+    report_left_out(folder);
+    return true;
 }
 
 /* ---- A recording with a list, as TUM RGB-D has ---- */
-
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(((const file_entry *)a)->path, ((const file_entry *)b)->path);
-}
-
-/* Adds the path with its folder resolved, so that two ways of writing it compare equal. */
-static bool add_resolved(file_list *list, const char *path, char *folder, char *resolved) {
-    int length = (int)(path_name(path) - path);
-    if (strncmp(folder, path, (size_t)length) != 0 || strcmp(folder + length, ".") != 0) {
-        snprintf(folder, PATH_MAX, "%.*s.", length, path);
-        if (!realpath(folder, resolved))
-            return cli_fail("%s: cannot open: %s", folder, strerror(errno));
-    }
-    return file_list_add(list, resolved, strlen(resolved), path_name(path));
-}
-
-static bool in_same_folder(const char *a, const char *b) {
-    size_t length = (size_t)(path_name(a) - a);
-    return length == (size_t)(path_name(b) - b) && !strncmp(a, b, length);
-}
-
-/* Counts the unlisted files that lie beside the list, or beside any file that it names. */
-static bool warn_of_unlisted(const char *list_path, const file_list *listed) {
-    char folder[PATH_MAX] = "", resolved[PATH_MAX] = "";
-    file_list known = {0}, present = {0};
-    bool done = add_resolved(&known, list_path, folder, resolved);
-    for (size_t i = 0; done && i < listed->count; i++)
-        done = add_resolved(&known, listed->entries[i].path, folder, resolved);
-    if (done)
-        qsort(known.entries, known.count, sizeof *known.entries, compare_paths);
-    for (size_t i = 0; done && i < known.count; i++) {
-        const char *path = known.entries[i].path;
-        if (i && in_same_folder(known.entries[i - 1].path, path))
-            continue;
-        snprintf(folder, sizeof folder, "%.*s", (int)(path_name(path) - path), path);
-        list_if_readable(folder, &present);
-    }
-    if (present.count) /* a folder is listed twice if a sub-folder sorts between its files */
-        qsort(present.entries, present.count, sizeof *present.entries, compare_paths);
-    const char *example = NULL;
-    int64_t count = 0;
-    for (size_t i = 0; i < present.count; i++) {
-        const file_entry *file = &present.entries[i];
-        const file_format *format = format_of_path(file->path);
-        if ((i && !compare_paths(file - 1, file)) || format == &stream_format ||
-            format == &jpeg_format || names_other_role(file->path, ROLE_DEPTH) ||
-            bsearch(file, known.entries, known.count, sizeof *file, compare_paths))
-            continue;
-        example = example ? example : file->path;
-        count++;
-    }
-    if (count)
-        cli_warn("%s: leaving out %lld file%s that it does not list, such as %s", list_path,
-                 (long long)count, plural(count), example);
-    file_list_free(&known);
-    file_list_free(&present);
-    return done;
-}
 
 static bool add_recording(file_list *list, const char *list_path, frame_role role) {
     size_t first = list->count;
@@ -301,8 +252,7 @@ bool file_list_add_folder(file_list *list, const char *path, frame_role role) {
     if (path_exists(list_path))
         return add_recording(list, list_path, role);
     folder_contents folder = {.path = path, .role = role};
-    bool done = list_folder(path, &folder.files, &folder.subfolders) && add_frames(list, &folder);
-    file_list_free(&folder.files);
-    file_list_free(&folder.subfolders);
+    bool done = list_folder(path, &folder.found) && add_frames(list, &folder);
+    folder_listing_free(&folder.found);
     return done;
 }
