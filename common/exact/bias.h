@@ -79,8 +79,8 @@ TRC_INLINE int trc_code_biased(trc_bin_job *job, size_t lane, size_t bin, unsign
     TRC_UNROLLED
     for (int n = 0; n < count; n++) {
         biases[n] = trc_bias_at(job, lane, bin, n);
-        int32_t offset = (int32_t)*biases[n] >> 16;
-        sum += mixes ? offset * (gains[n] >> 8) >> 8 : offset;
+        int32_t bias = (int32_t)*biases[n] >> 16;
+        sum += mixes ? bias * (gains[n] >> 8) >> 8 : bias;
     }
     int32_t biased = logit + (sum >> TRC_BIAS_BITS);
     uint32_t probability = trc_learner_probability(

@@ -7,8 +7,8 @@
 
 enum { TRC_BIAS_RATES = 256, TRC_GAIN_SETS = 5 };
 
-/* A context bias. The upper half is an offset to the logit. The lower half is a count of the bins
- * seen, each weighted by its variance: the higher it is, the slower the offset adapts. */
+/* A context bias. The upper half is the value added to the logit. The lower half is a count of the
+ * bins seen, each weighted by its variance: the higher it is, the slower the value adapts. */
 typedef uint32_t trc_bias;
 
 typedef struct {

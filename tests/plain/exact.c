@@ -3,7 +3,7 @@
 
 #include "tests/plain/exact/parts.h"
 
-enum { RAW_MODEL, FAST_MODEL, SMALL_MODEL, LARGE_MODEL };
+enum { RAW_METHOD, FAST_METHOD, SMALL_METHOD, LARGE_METHOD };
 
 static bytes take(bytes *rest, integer size) {
     require(size <= rest->size, "an exact part is too short");
@@ -23,7 +23,7 @@ static bytes take_body(bytes *rest) {
 static level_table read_part_levels(exact_part *part) {
     const plane *frame = part->frame;
     integer s = frame->highest - frame->lowest, pixels = frame->width * frame->height;
-    if (!part->corrects)
+    if (!part->residual)
         return read_levels(&part->message, frame->lowest, frame->highest, pixels);
     if (s >= shl(1, 29))
         return read_levels(&part->message, INT32_MIN, INT32_MAX, pixels);
@@ -47,32 +47,34 @@ static void add_prediction(plane *frame, const plane *prediction) {
 }
 
 void decode_exact(bytes data, plane *frame, const plane *prediction) {
-    integer mode = take(&data, 1).data[0], kind = mode & 3;
+    integer mode = take(&data, 1).data[0], method = mode & 3;
     if (mode >> 6)
         refuse(UNSUPPORTED, "an exact part has an unknown mode");
-    bool corrects = mode >> 5 & 1;
-    require(!corrects || prediction, "an exact part corrects no prediction");
-    bytes body = kind == FAST_MODEL ? take_body(&data) : (bytes){0};
+    bool residual = mode >> 5 & 1;
+    require(!residual || prediction, "an exact part has a residual but no prediction");
+    bytes body = method == FAST_METHOD ? take_body(&data) : (bytes){0};
 
     integer pixels = frame->width * frame->height;
     exact_part part = {.frame = frame,
                        .prediction = prediction,
-                       .study = mode >> 2 & 7,
-                       .corrects = corrects,
+                       .training = mode >> 2 & 7,
+                       .residual = residual,
                        .message = start_message(data),
                        .ranks = ALLOCATE(integer, pixels)};
     part.levels = read_part_levels(&part);
 
-    if (kind == FAST_MODEL)
+    if (method == FAST_METHOD)
         decode_fast_ranks(&part, body);
-    else if (kind == RAW_MODEL || part.levels.top == 0)
+    else if (method == RAW_METHOD || part.levels.top == 0)
         decode_raw_ranks(&part);
     else
-        decode_learned_ranks(&part, kind == LARGE_MODEL ? LARGE : part.study > 0 ? SMALL : TINY);
+        decode_neural_ranks(&part, method == LARGE_METHOD ? LARGE
+                                   : part.training > 0    ? SMALL
+                                                          : TINY);
 
     for (integer i = 0; i < pixels; i++)
         if (!frame->hole[i])
             frame->sample[i] = level_of(&part.levels, min(u32(part.ranks[i]), part.levels.top));
-    if (corrects)
+    if (residual)
         add_prediction(frame, prediction);
 }

@@ -28,10 +28,10 @@ level_table read_levels(message *m, integer lo, integer hi, integer pixels) {
     number_model steps = {0};
     levels.first = lo + uniform(m, hi - lo);
     levels.top = uniform(m, hi - levels.first);
-    levels.step = read_number(m, &steps);
-    if (levels.step > 0) {
-        // top * step may not fit 64 signed bits.
-        require(levels.top <= (hi - levels.first) / levels.step, "the levels leave their range");
+    levels.spacing = read_number(m, &steps);
+    if (levels.spacing > 0) {
+        // top * spacing may not fit 64 signed bits.
+        require(levels.top <= (hi - levels.first) / levels.spacing, "the levels leave their range");
     } else {
         require(levels.top < 65536 + pixels, "there are too many levels");
         levels.list = read_gaps(m, levels.first, levels.top, hi);
@@ -40,7 +40,7 @@ level_table read_levels(message *m, integer lo, integer hi, integer pixels) {
 }
 
 integer level_of(const level_table *levels, integer rank) {
-    return levels->list ? levels->list[rank] : levels->first + rank * levels->step;
+    return levels->list ? levels->list[rank] : levels->first + rank * levels->spacing;
 }
 
 integer nearest_rank(const level_table *levels, integer sample) {

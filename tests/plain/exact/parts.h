@@ -1,4 +1,4 @@
-// What all the models of an exact part share, in the order of docs/format/exact.md.
+// What all the methods of an exact part share, in the order of docs/format/exact.md.
 #ifndef PLAIN_EXACT_PARTS_H
 #define PLAIN_EXACT_PARTS_H
 
@@ -45,8 +45,8 @@ integer read_number(message *m, number_model *models);
 // levels.c
 typedef struct {
     integer top;
-    integer first, step; // if evenly spaced
-    integer *list;       // otherwise
+    integer first, spacing; // if evenly spaced
+    integer *list;          // otherwise
 } level_table;
 
 level_table read_levels(message *m, integer lo, integer hi, integer pixels);
@@ -57,19 +57,19 @@ integer nearest_rank(const level_table *levels, integer sample);
 
 typedef struct {
     const plane *frame, *prediction;
-    integer study;
-    bool corrects;
+    integer training;
+    bool residual;
     message message;
     level_table levels;
-    integer *ranks; // the models' result, for each valid pixel
+    integer *ranks; // the method's result, for each valid pixel
 } exact_part;
 
 // fast.c
 void decode_fast_ranks(exact_part *part, bytes body);
 
-// learned.c
-typedef enum { TINY, SMALL, LARGE } learned_size;
+// neural.c
+typedef enum { TINY, SMALL, LARGE } neural_size;
 
-void decode_learned_ranks(exact_part *part, learned_size size);
+void decode_neural_ranks(exact_part *part, neural_size size);
 
 #endif

@@ -1,5 +1,5 @@
-// The perceptron, which gives the log-odds of each question.
-#include "tests/plain/exact/learned.h"
+// The perceptron, which gives the logit of each bin.
+#include "tests/plain/exact/neural.h"
 
 #include "tests/plain/network.h"
 
@@ -10,7 +10,7 @@ static perceptron_layer load_layer(const int16_t *weights, integer inputs, integ
                               .w = ALLOCATE(integer, count),
                               .old = ALLOCATE(integer, count),
                               .precise = ALLOCATE(integer, count),
-                              .agitation = ALLOCATE(integer, count)};
+                              .magnitude = ALLOCATE(integer, count)};
     for (integer i = 0; i < inputs; i++) {
         for (integer o = 0; o < outputs; o++) {
             integer w = weights[(i / 2 * outputs + o) * 2 + i % 2];
@@ -22,7 +22,7 @@ static perceptron_layer load_layer(const int16_t *weights, integer inputs, integ
 }
 
 perceptron load_perceptron(const trc_perceptron *trained) {
-    perceptron p = {.layer_count = trained->layers, .coarse = trained->coarse};
+    perceptron p = {.layer_count = trained->layers, .int8 = trained->int8};
     const int16_t *weights = trained->weights;
     for (int n = 0; n < trained->layers; n++) {
         p.layers[n] = load_layer(weights, trained->widths[n], trained->widths[n + 1]);
@@ -31,8 +31,8 @@ perceptron load_perceptron(const trc_perceptron *trained) {
     return p;
 }
 
-static integer activate(integer sum, bool coarse, bool last) {
-    if (!coarse)
+static integer activate(integer sum, bool int8, bool last) {
+    if (!int8)
         return clamp(shr(s32(sum), 12), last ? -2815 : 0, 2815);
     return last ? lim(shr(wrap(sum, 26), 12), 2815) : clamp(shr(wrap(sum, 25), 12), 0, 2040) & -8;
 }
@@ -46,12 +46,12 @@ const integer *run_perceptron(const perceptron *p, const int16_t *inputs, activa
             integer sum = 0;
             for (integer i = 0; i < layer->inputs; i++)
                 sum += values->of[n][i] * layer->w[i * layer->outputs + o];
-            values->of[n + 1][o] = activate(sum, p->coarse, n == p->layer_count - 1);
+            values->of[n + 1][o] = activate(sum, p->int8, n == p->layer_count - 1);
         }
     }
     return values->of[p->layer_count];
 }
 
-integer odds_of(integer v) {
+integer probability_of(integer v) {
     return logistic(((v - 1) & -4) + 2);
 }

@@ -10,7 +10,7 @@ regression *new_regression(regression_shape shape) {
 integer regression_sum(const regression *r, const lane *l) {
     integer sum = 0;
     for (integer j = 0; j < r->shape.terms; j++)
-        sum += l->within_reach[j] * r->weight[j];
+        sum += l->regressor[j] * r->weight[j];
     return lim(sum, shl(2047, 12));
 }
 
@@ -35,13 +35,13 @@ static void sweep(regression *r) {
     }
 }
 
-void teach_regression(regression *r, const lane lanes[LANES]) {
+void update_regression(regression *r, const lane lanes[LANES]) {
     for (const lane *l = lanes; l < lanes + LANES; l++) {
-        integer *e = r->examples[r->count++], target = in_terms(l, l->rank - l->anchor);
-        bool counts = l->valid && absolute(in_terms(l, l->rank - l->fitted)) <= 32 &&
-                      absolute(target) <= 2047;
+        integer *e = r->examples[r->count++], target = to_term(l, l->rank - l->initial);
+        bool counts =
+            l->valid && absolute(to_term(l, l->rank - l->fitted)) <= 32 && absolute(target) <= 2047;
         for (integer j = 0; j < r->shape.terms; j++)
-            e[j] = counts ? l->within_reach[j] : 0;
+            e[j] = counts ? l->regressor[j] : 0;
         e[r->shape.terms] = counts ? target : 0;
     }
     if (r->count < EXAMPLES)

@@ -63,28 +63,28 @@ void keep_lane(wavefront *front, const lane *l, kept values) {
 
 static kept finish_hole(const lane *l) {
     kept own = {.error = min((l->spread + 32) >> 6, shl(1, 22)),
-                .drift = l->old_drift,
-                .trust = l->old_trust};
-    integer least = INT64_MAX;
+                .mean_error = l->near_error,
+                .score = l->near_score};
+    integer nearest = INT64_MAX;
     for (int k = W; k <= NE; k++) {
-        if (l->at[k].age + k + 1 < least) {
-            least = l->at[k].age + k + 1;
+        if (l->at[k].age + k + 1 < nearest) {
+            nearest = l->at[k].age + k + 1;
             own.rank = l->at[k].rank;
         }
     }
-    own.age = min(least, 63);
+    own.age = min(nearest, 63);
     return own;
 }
 
 static kept finish_valid(const lane *l) {
     integer error = lim(s32(l->rank - l->centre), min((l->spread >> 5) + 1, shl(1, 22)));
-    integer a = min(absolute(s32(l->rank - l->anchor)), INT32_MAX);
+    integer a = min(absolute(s32(l->rank - l->initial)), INT32_MAX);
     integer f = min(absolute(s32(l->rank - l->fitted)), INT32_MAX);
     integer merit = 4096 * ((f == 0) - (a == 0)) + 2048 * sign(a - f);
     return (kept){.rank = l->rank,
                   .error = error,
-                  .drift = l->old_drift + shr(64 * absolute(error) - l->old_drift, 2),
-                  .trust = l->old_trust + shr(merit - l->old_trust, 6)};
+                  .mean_error = l->near_error + shr(64 * absolute(error) - l->near_error, 2),
+                  .score = l->near_score + shr(merit - l->near_score, 6)};
 }
 
 void finish_step(wavefront *front) {

@@ -1,4 +1,4 @@
-// What the fast and learned models share (docs/format/exact.md, "The wavefront").
+// What the fast and neural methods share (docs/format/exact.md, "The wavefront").
 #ifndef PLAIN_EXACT_WAVEFRONT_H
 #define PLAIN_EXACT_WAVEFRONT_H
 
@@ -15,7 +15,7 @@ extern const displacement tap_places[TAPS];
 
 // What a visited pixel keeps.
 typedef struct {
-    integer rank, age, error, drift, trust;
+    integer rank, age, error, mean_error, score;
 } kept;
 
 typedef struct {
@@ -23,11 +23,11 @@ typedef struct {
     bool valid;
     kept at[TAPS];
 
-    // The forecast
-    integer slope_x, slope_y, anchor, old_drift, old_trust, spread, log_spread, shift, reach;
+    // The initial estimate
+    integer slope_x, slope_y, initial, near_error, near_score, spread, log_spread, shift, threshold;
 
-    // The centre. `within_reach` is the specification's x[j].
-    integer term[TAPS], within_reach[MAX_TERMS];
+    // The centre. `regressor` is the specification's x[j].
+    integer term[TAPS], regressor[MAX_TERMS];
     integer fitted, centre, correction, fraction;
 
     integer rank;
@@ -48,10 +48,10 @@ bool next_step(wavefront *front);
 void keep_lane(wavefront *front, const lane *l, kept values);
 void finish_step(wavefront *front);
 
-// forecast.c
-void find_forecast(lane *l);
-integer in_terms(const lane *l, integer d);
-integer continued_tap(const lane *l, integer k, integer origin);
+// initial.c
+void find_initial(lane *l);
+integer to_term(const lane *l, integer d);
+integer extrapolated_tap(const lane *l, integer k, integer origin);
 
 // regression.c
 typedef struct {
@@ -66,11 +66,11 @@ typedef struct {
 
 regression *new_regression(regression_shape shape);
 integer regression_sum(const regression *r, const lane *l);
-void teach_regression(regression *r, const lane lanes[LANES]);
+void update_regression(regression *r, const lane lanes[LANES]);
 
 // centre.c
 void find_terms(lane *l);
-integer unless_beyond_reach(const lane *l, integer term);
+integer thresholded(const lane *l, integer term);
 
 // The terms must have been found.
 void find_centre(lane *l, const regression *r);

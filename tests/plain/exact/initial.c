@@ -1,7 +1,7 @@
-// A lane's first guess, the likely size of its error, and its bins.
+// A lane's initial estimate, the likely size of its error, and its buckets.
 #include "tests/plain/exact/wavefront.h"
 
-static integer gentlest(integer a, integer b, integer c) {
+static integer minmod(integer a, integer b, integer c) {
     return max(min(a, min(b, c)), min(max(a, max(b, c)), 0));
 }
 
@@ -13,7 +13,7 @@ static integer rise(const lane *l, int to, int from) {
     return s32(l->at[to].rank - l->at[from].rank);
 }
 
-static integer anchor_of(const lane *l) {
+static integer initial_of(const lane *l) {
     const kept *at = l->at;
     integer by_row = s32(at[W].rank + l->slope_x), by_column = s32(at[N].rank + l->slope_y);
     if (at[NE].age < min(at[W].age, at[N].age))
@@ -23,14 +23,14 @@ static integer anchor_of(const lane *l) {
     return median(by_row, by_column, s32(at[W].rank + at[N].rank - at[NW].rank));
 }
 
-void find_forecast(lane *l) {
-    l->slope_x = gentlest(rise(l, W, 4), rise(l, N, NW), rise(l, NE, N));
-    l->slope_y = gentlest(rise(l, N, 5), rise(l, W, NW), rise(l, NE, 8));
-    l->anchor = anchor_of(l);
+void find_initial(lane *l) {
+    l->slope_x = minmod(rise(l, W, 4), rise(l, N, NW), rise(l, NE, N));
+    l->slope_y = minmod(rise(l, N, 5), rise(l, W, NW), rise(l, NE, 8));
+    l->initial = initial_of(l);
 
-    l->old_drift = shr(l->at[W].drift + l->at[NE].drift, 1);
-    l->old_trust = shr(l->at[W].trust + l->at[NE].trust + 1, 1);
-    l->spread = shr(l->old_drift, 1);
+    l->near_error = shr(l->at[W].mean_error + l->at[NE].mean_error, 1);
+    l->near_score = shr(l->at[W].score + l->at[NE].score + 1, 1);
+    l->spread = shr(l->near_error, 1);
     for (int k = 0; k < 6; k++)
         l->spread += (k < 2 ? 8 : 4) * absolute(l->at[k].error);
     integer n = floor_log2(l->spread + 1);
@@ -38,14 +38,14 @@ void find_forecast(lane *l) {
     l->shift = max(l->log_spread - 92, 0) >> 4;
 
     integer slopes = min(absolute(l->slope_x), shl(1, 24)) + min(absolute(l->slope_y), shl(1, 24));
-    l->reach = min(in_terms(l, (l->spread >> 4) + 4 * slopes + 1), 2047);
+    l->threshold = min(to_term(l, (l->spread >> 4) + 4 * slopes + 1), 2047);
 }
 
-integer in_terms(const lane *l, integer d) {
+integer to_term(const lane *l, integer d) {
     return lim(shr(s32(8 * d), l->shift), 4094);
 }
 
-integer continued_tap(const lane *l, integer k, integer origin) {
+integer extrapolated_tap(const lane *l, integer k, integer origin) {
     return s32(l->at[k].rank - l->slope_x * tap_places[k].dx - l->slope_y * tap_places[k].dy -
                origin);
 }
