@@ -23,10 +23,10 @@ static void assert_close(const double *actual, const double *expected, int count
 }
 
 static terrace_camera read_file(const char *spec) {
-    terrace_camera camera = {0};
-    if (!camera_read(spec, &VGA, &camera))
+    terrace_stream_info info = {.format = VGA};
+    if (!camera_read(spec, &info))
         fail_msg("%s", cli_last_failure());
-    return camera;
+    return info.camera;
 }
 
 static bool parse(const char *text, camera_entry *entry) {
@@ -133,6 +133,11 @@ static void bad_files_name_the_cause(void **state) {
         {"camera_matrix:\n  data: [1, 2", "not valid YAML"},
         {"camera_matrix:\n  data: [1, 2]", "list of 9 numbers"},
         {"{\"width\":640,\"height\":360,\"intrinsic_matrix\":[5,0,0,0,5,0,3,2,1]}", "640x360"},
+        {"0.8 0 0.5 0 1.1 0.5 0 0 1", "not in pixels"},
+        {"{cameras: [{Projection: Orthographic}]}", "only Perspective and Equirectangular"},
+        {"{cameras: [{Projection: Equirectangular, Position: [0,0,0], Rotation: [0,0,0],"
+         " Resolution: [640,480], Hor_range: [90,-90], Ver_range: [-90,90]}]}",
+         "must each rise"},
         {"{a: [[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[[", "nests"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         camera_entry entry;
@@ -142,11 +147,10 @@ static void bad_files_name_the_cause(void **state) {
     }
     const char *specs[][2] = {{FILES "vsrs.txt", "view_1, view_1.5"},
                               {FILES "msr.txt:7", "no camera is named '7'"},
-                              {FILES "miv.json:v0", "Equirectangular"},
                               {FILES "miv.json:v1", "--bits 16"}};
     for (size_t i = 0; i < sizeof specs / sizeof *specs; i++) {
-        terrace_camera camera;
-        assert_false(camera_read(specs[i][0], &(terrace_format){.width = 4, .height = 3}, &camera));
+        assert_false(
+            camera_read(specs[i][0], &(terrace_stream_info){.format = {.width = 4, .height = 3}}));
         assert_non_null(strstr(cli_last_failure(), specs[i][1]));
     }
 }

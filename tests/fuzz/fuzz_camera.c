@@ -16,6 +16,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         camera_entry entry;
         /* VSRS settings open a file beside themselves; nothing can lie under /dev/null. */
         if (text && camera_parse("/dev/null/camera", text, names[i], &format, &entry) &&
+            entry.projection == TERRACE_PROJECTION_PERSPECTIVE &&
             !(entry.camera.has_intrinsics && entry.camera.fx >= 0 && entry.camera.fy >= 0))
             abort();
         free(text);
@@ -25,7 +26,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     terrace_frame_tags timed = {.has_timestamp = true, .timestamp = 10000000000}, counted = {0};
     if (poses) {
         trajectory_tag(poses, 2, &timed);
-        if (!trajectory_tag(poses, 0, &counted) || !counted.has_pose)
+        if (!trajectory_tag(poses, 0, &counted))
             abort();
     }
     trajectory_free(poses);

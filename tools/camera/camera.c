@@ -6,9 +6,19 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+/* Of camera_off_centre. Intrinsics for an image of twice or half the size give 1 or 0.5. */
+#define MAX_OFF_CENTRE 0.45
+
+#define SHAPE_TOLERANCE 0.01
+
 enum { LARGEST_FILE = 1 << 20 };
+
+/* Intrinsics whose principal point is in the first pixel, and whose focal length is below this, are
+ * not in pixels. */
+#define MIN_FOCAL_LENGTH 4
 
 bool camera_offer(camera_search *search, const char *name) {
     size_t used = strlen(search->names), room = sizeof search->names - used;
@@ -28,6 +38,11 @@ bool camera_set_intrinsics(const camera_search *search, matrix3 intrinsics) {
         return cli_fail("%s: [%g %g %g; %g %g %g; %g %g %g] is no camera matrix; it must read "
                         "[fx skew cx; 0 fy cy; 0 0 1] with fx and fy above 0",
                         search->path, k[0], k[1], k[2], k[3], k[4], k[5], k[6], k[7], k[8]);
+    if (k[0] < MIN_FOCAL_LENGTH && fmax(k[2], k[5]) <= 1 &&
+        search->format->width > 4 * MIN_FOCAL_LENGTH)
+        return cli_fail("%s: fx %g, cx %g and cy %g are not in pixels; multiply normalised "
+                        "intrinsics by the image's size, and give a pose with --poses",
+                        search->path, k[0], k[2], k[5]);
     terrace_camera *camera = &search->entry->camera;
     camera->has_intrinsics = true;
     camera->fx = k[0];
@@ -117,24 +132,21 @@ static bool took_one(const camera_search *search) {
                      search->names);
 }
 
-static bool fit_size(const char *path, const terrace_format *format, camera_entry *entry) {
+bool camera_fit_size(const char *path, const terrace_format *format, camera_entry *entry) {
     if (!entry->width || (entry->width == format->width && entry->height == format->height))
         return true;
     double across = (double)format->width / entry->width;
     double down = (double)format->height / entry->height;
-    if (fabs(across / down - 1) > 0.01)
+    if (entry->projection == TERRACE_PROJECTION_EQUIRECTANGULAR &&
+        fabs(across / down - 1) <= SHAPE_TOLERANCE)
+        return true;
+    if (fabs(across / down - 1) > SHAPE_TOLERANCE)
         return cli_fail("%s: the camera is for %dx%d and the depth is %dx%d, another shape; give "
                         "the depth's own calibration",
                         path, entry->width, entry->height, format->width, format->height);
     cli_note("%s: intrinsics scaled from %dx%d to %dx%d", path, entry->width, entry->height,
              format->width, format->height);
-    terrace_camera *camera = &entry->camera;
-    camera->fx *= across;
-    camera->skew *= across;
-    camera->disparity_offset *= across;
-    camera->fy *= down;
-    camera->cx = (camera->cx + 0.5) * across - 0.5;
-    camera->cy = (camera->cy + 0.5) * down - 0.5;
+    entry->camera = camera_scaled(entry->camera, across, down);
     return true;
 }
 
@@ -148,41 +160,104 @@ static bool check_bits(const char *path, const terrace_format *format, int bits)
                     path, bits, maximum, bits);
 }
 
-bool camera_parse(const char *path, char *text, const char *name, const terrace_format *format,
-                  camera_entry *entry) {
+static bool parse_entry(const char *path, char *text, const char *name,
+                        const terrace_format *format, camera_entry *entry) {
     *entry = (camera_entry){0};
     if (strlen(text) > LARGEST_FILE)
         return cli_fail("%s: over 1 MB, which is too large for a camera file", path);
     camera_search search = {.path = path, .wanted = name, .format = format, .entry = entry};
-    return parse_any(&search, text) && took_one(&search) && fit_size(path, format, entry) &&
-           check_bits(path, format, entry->depth_bits);
+    return parse_any(&search, text) && took_one(&search);
 }
 
-static bool read_entry(const char *spec, const terrace_format *format, camera_entry *entry) {
+static bool fit_depth(const char *path, const terrace_format *format, camera_entry *entry) {
+    return camera_fit_size(path, format, entry) && check_bits(path, format, entry->depth_bits);
+}
+
+bool camera_parse(const char *path, char *text, const char *name, const terrace_format *format,
+                  camera_entry *entry) {
+    return parse_entry(path, text, name, format, entry) && fit_depth(path, format, entry);
+}
+
+/* A camera file is read several times in a run and a pipe gives its text once, so that is kept. */
+static char *read_camera_text(const char *path) {
+    typedef struct piped_text {
+        struct piped_text *next;
+        char *text;
+        char path[];
+    } piped_text;
+    static piped_text *kept;
+    struct stat status;
+    if (!stat(path, &status) && S_ISREG(status.st_mode))
+        return text_read(path);
+    piped_text *found = kept;
+    while (found && strcmp(found->path, path) != 0)
+        found = found->next;
+    char *text = found ? strdup(found->text) : text_read(path);
+    if (found && !text)
+        cli_out_of_memory();
+    if (found || !text)
+        return text;
+    size_t path_size = strlen(path) + 1, text_size = strlen(text) + 1;
+    found = malloc(sizeof *found + path_size + text_size);
+    if (found) {
+        found->next = kept;
+        found->text = memcpy(mempcpy(found->path, path, path_size), text, text_size);
+        kept = found;
+    }
+    return text;
+}
+
+bool camera_read_entry(const char *spec, const terrace_format *format, camera_entry *entry) {
     char *path = strdup(spec);
     if (!path)
         return cli_out_of_memory();
     char *name = access(path, F_OK) == 0 ? NULL : strrchr(path, ':');
     if (name)
         *name++ = 0;
-    char *text = text_read(path);
-    bool ok = text && camera_parse(path, text, name, format, entry);
+    char *text = read_camera_text(path);
+    bool ok = text && parse_entry(path, text, name, format, entry);
     free(text);
     free(path);
     return ok;
 }
 
-bool camera_read(const char *spec, const terrace_format *format, terrace_camera *camera) {
+void camera_entry_apply(const camera_entry *entry, terrace_stream_info *info) {
+    terrace_camera old = info->camera, *camera = &info->camera;
+    *camera = entry->camera;
+    info->projection = entry->projection;
+    memcpy(info->longitude_range, entry->longitude_range, sizeof info->longitude_range);
+    memcpy(info->latitude_range, entry->latitude_range, sizeof info->latitude_range);
+    if (camera->meaning == TERRACE_MEANING_UNKNOWN) {
+        camera->meaning = old.meaning;
+        camera->unit = old.unit;
+        camera->znear = old.znear;
+        camera->zfar = old.zfar;
+        camera->baseline = old.baseline;
+        camera->disparity_offset = old.disparity_offset;
+        camera->world_z |= old.world_z;
+    }
+    if (!camera->has_pose) {
+        camera->has_pose = old.has_pose;
+        camera->pose = old.pose;
+    }
+}
+
+bool camera_read(const char *spec, terrace_stream_info *info) {
+    const terrace_format *format = &info->format;
     camera_entry entry = {0};
-    if (!read_entry(spec, format, &entry))
+    if (!camera_read_entry(spec, format, &entry) || !fit_depth(spec, format, &entry))
         return false;
-    *camera = entry.camera;
+    camera_entry_apply(&entry, info);
+    if (!entry.width && camera_off_centre(info) > MAX_OFF_CENTRE)
+        cli_warn("%s: the principal point %g,%g is far from the centre of the %dx%d depth; check "
+                 "that the camera is for that size",
+                 spec, entry.camera.cx, entry.camera.cy, format->width, format->height);
     return true;
 }
 
 bool camera_zero_is_far(const char *spec, const terrace_format *format) {
     camera_entry entry = {0};
-    bool muted = cli_mute(true), read = read_entry(spec, format, &entry);
+    bool muted = cli_mute(true), read = camera_read_entry(spec, format, &entry);
     cli_mute(muted);
     return read && entry.zero_is_far;
 }

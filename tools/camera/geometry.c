@@ -16,6 +16,13 @@ double depth_distance(depth_law law, double value) {
     return (law.c * value + law.d) / (law.a * value + law.b);
 }
 
+double camera_off_centre(const terrace_stream_info *info) {
+    const terrace_camera *camera = &info->camera;
+    return camera->has_intrinsics ? fabs((camera->cx + 0.5) / info->format.width - 0.5) +
+                                        fabs((camera->cy + 0.5) / info->format.height - 0.5)
+                                  : 0;
+}
+
 /* The same axis, and `share` of the angle. */
 static matrix3 part_of_rotation(matrix3 whole, double share) {
     const double *m = whole.m;

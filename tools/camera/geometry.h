@@ -9,6 +9,10 @@ matrix3 quaternion_rotation(const double q[4]);
 
 double depth_distance(depth_law law, double value);
 
+/* How far the principal point is from the image's centre: its share of the width plus that of the
+ * height. 0 without intrinsics. */
+double camera_off_centre(const terrace_stream_info *info);
+
 /* The intrinsics and pose `share` of the way from one camera to another. */
 terrace_camera camera_between(const terrace_camera *from, const terrace_camera *to, double share);
 

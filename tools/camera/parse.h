@@ -17,6 +17,10 @@ typedef struct {
 
 bool camera_offer(camera_search *search, const char *name);
 
+static inline matrix3 left_of_3x4(const double *m) {
+    return (matrix3){{m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}};
+}
+
 /* Each refuses a matrix that cannot be what it is given as. Both are row-major. */
 bool camera_set_intrinsics(const camera_search *search, matrix3 intrinsics);
 bool pose_set(const char *path, terrace_pose *pose, matrix3 rotation, const double position[3]);

@@ -28,8 +28,15 @@ bool camera_can_project(const char *path, const terrace_camera *camera) {
 }
 
 bool camera_read_target(const char *spec, const terrace_stream_info *info, terrace_camera *target) {
-    if (!camera_can_project(spec, &info->camera) || !camera_read(spec, &info->format, target))
+    terrace_stream_info read = {.format = info->format};
+    if (!camera_read(spec, &read))
         return false;
+    if (camera_is_equirectangular(info) || camera_is_equirectangular(&read))
+        return cli_usage("%s: only 'terrace render' takes an equirectangular view; give --shift",
+                         spec);
+    if (!camera_can_project(spec, &info->camera))
+        return false;
+    *target = read.camera;
     if (target->has_pose && !info->camera.has_pose)
         return cli_usage("%s: has a pose and the depth has none; give the depth's --camera", spec);
     if (!target->has_pose) {

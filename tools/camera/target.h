@@ -2,7 +2,7 @@
 #ifndef CAMERA_TARGET_H
 #define CAMERA_TARGET_H
 
-#include "tools/io/source.h"
+#include "tools/io/image.h"
 
 /* The stream's description, with the frame's own pose if it has one. */
 terrace_stream_info camera_at_frame(const terrace_stream_info *info,

@@ -36,10 +36,6 @@ static bool records_next(record *item) {
     return true;
 }
 
-static matrix3 left_of_3x4(const double *m) {
-    return (matrix3){{m[0], m[1], m[2], m[4], m[5], m[6], m[8], m[9], m[10]}};
-}
-
 /* MSR's y points up, in the image and in the world. Both are turned over; Z stays the depth. */
 static bool take_msr(const camera_search *search, const double *block) {
     const double *m = block + POSE_AT;
@@ -164,7 +160,7 @@ bool parse_middlebury(camera_search *search, char *text) {
 }
 
 typedef struct {
-    const char *file, *depth_type;
+    const char *file, *depth_type, *width, *height;
     const char *names[3], *nearest[3], *farthest[3]; /* left, right, virtual */
 } vsrs_settings;
 
@@ -175,6 +171,8 @@ static vsrs_settings scan_vsrs_settings(char *text) {
         const char **value;
     } fields[] = {{"CameraParameterFile", &found.file},
                   {"DepthType", &found.depth_type},
+                  {"SourceWidth", &found.width},
+                  {"SourceHeight", &found.height},
                   {"LeftCameraName", &found.names[0]},
                   {"RightCameraName", &found.names[1]},
                   {"VirtualCameraName", &found.names[2]},
@@ -229,6 +227,24 @@ static bool set_vsrs_range(const camera_search *search, const vsrs_settings *fou
     return true;
 }
 
+/* Settings are often copied from another sequence, so their size is believed only if it has the
+ * frames' shape and suits the principal point. */
+static void set_vsrs_size(const camera_search *search, const vsrs_settings *found) {
+    double width, height;
+    if (found->width && found->height && word_is_number(found->width, &width) &&
+        word_is_number(found->height, &height) && fmin(width, height) >= 1 &&
+        fmax(width, height) <= 1e6 &&
+        width * search->format->height == height * search->format->width) {
+        terrace_stream_info stated = {{(int)width, .height = (int)height},
+                                      .camera = search->entry->camera};
+        terrace_stream_info actual = {*search->format, .camera = search->entry->camera};
+        if (camera_off_centre(&stated) > camera_off_centre(&actual))
+            return;
+        search->entry->width = (int)width;
+        search->entry->height = (int)height;
+    }
+}
+
 bool parse_vsrs_settings(camera_search *search, char *text) {
     static const char *const roles[] = {"left", "right", "virtual"};
     vsrs_settings found = scan_vsrs_settings(text);
@@ -243,6 +259,8 @@ bool parse_vsrs_settings(camera_search *search, char *text) {
     if (!name)
         return cli_usage("%s: add :left, :right, :virtual or a camera's name", search->path);
     search->offered = search->taken = 1;
-    return read_named_camera(search, found.file, side < 0 ? name : found.names[side]) &&
-           (side < 0 || side == 2 || set_vsrs_range(search, &found, side));
+    if (!read_named_camera(search, found.file, side < 0 ? name : found.names[side]))
+        return false;
+    set_vsrs_size(search, &found);
+    return side < 0 || side == 2 || set_vsrs_range(search, &found, side);
 }

@@ -1,5 +1,6 @@
 /* Camera files in YAML or JSON: ROS, OpenCV, Open3D and MPEG immersive video. */
 #include "tools/camera/parse.h"
+#include "tools/io/names.h"
 #include "tools/runtime/message.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@
 /* Metres that stand for a far plane at infinity. */
 #define ENDLESS 1e9
 
-enum { DEEPEST_NESTING = 32, MOST_DISTORTION_TERMS = 14 };
+enum { DEEPEST_NESTING = 32, MAX_DISTORTION_TERMS = 14 };
 
 typedef struct {
     camera_search *search;
@@ -41,7 +42,7 @@ static yaml_node_t *element(reader *from, const yaml_node_t *list, int index) {
 }
 
 /* Reads a list, a list of rows or a matrix's `data`. Returns how many, or -1 if any is amiss. */
-static int scan_numbers(reader *from, const yaml_node_t *list, double *numbers, int most) {
+static int scan_numbers(reader *from, const yaml_node_t *list, double *numbers, int max) {
     const yaml_node_t *data = member(from, list, "data");
     list = data ? data : list;
     int count = 0;
@@ -49,7 +50,7 @@ static int scan_numbers(reader *from, const yaml_node_t *list, double *numbers, 
         const yaml_node_t *row = element(from, list, i);
         for (int j = 0; j == 0 || j < length(row); j++) {
             const yaml_node_t *item = length(row) ? element(from, row, j) : row;
-            if (count == most || !word_is_number(scalar(item), &numbers[count++]))
+            if (count == max || !word_is_number(scalar(item), &numbers[count++]))
                 return -1;
         }
     }
@@ -80,20 +81,68 @@ static bool read_size(reader *from, const yaml_node_t *map, const char *across, 
     return set_size(from, numeric ? width : 0, height);
 }
 
+/* The number under a key, or 0. */
+static double number_or_zero(reader *from, const yaml_node_t *map, const char *key) {
+    double number;
+    return word_is_number(scalar(member(from, map, key)), &number) ? number : 0;
+}
+
+/* P describes the rectified image, in which depth is given. An uncalibrated P is all zeros. In a
+ * stereo pair its last column is -fx times the baseline, and the left camera is the origin. */
+static bool read_ros_projection(reader *from, const yaml_node_t *root, bool message) {
+    const char *key = message ? "P" : "projection_matrix";
+    double p[12] = {0}, r[9] = {0};
+    if (!member(from, root, key))
+        return true;
+    if (!read_numbers(from, root, key, p, 12))
+        return false;
+    if (p[0] == 0)
+        return true;
+    if (!camera_set_intrinsics(from->search, left_of_3x4(p)))
+        return false;
+    bool turned =
+        scan_numbers(from, member(from, root, message ? "R" : "rectification_matrix"), r, 9) == 9 &&
+        (r[1] != 0 || r[2] != 0 || r[5] != 0);
+    return !(turned || p[3] != 0 || p[7] != 0) ||
+           camera_set_extrinsics(from->search, (matrix3){{1, 0, 0, 0, 1, 0, 0, 0, 1}},
+                                 (double[]){p[3] / p[0], p[7] / p[5], 0});
+}
+
+/* The intrinsics are those of the whole sensor. The image is its region of interest, binned. */
+static bool read_ros_crop(reader *from, const yaml_node_t *root) {
+    camera_entry *entry = from->search->entry;
+    const yaml_node_t *roi = member(from, root, "roi");
+    double width = number_or_zero(from, roi, "width"), height = number_or_zero(from, roi, "height");
+    entry->camera.cx -= number_or_zero(from, roi, "x_offset");
+    entry->camera.cy -= number_or_zero(from, roi, "y_offset");
+    double across = fmax(number_or_zero(from, root, "binning_x"), 1);
+    double down = fmax(number_or_zero(from, root, "binning_y"), 1);
+    if (across > 1 || down > 1)
+        entry->camera = camera_scaled(entry->camera, 1 / across, 1 / down);
+    width = width != 0 ? width : entry->width;
+    height = height != 0 ? height : entry->height;
+    return (width == 0 && height == 0) || set_size(from, width / across, height / down);
+}
+
 /* A calibration file says camera_matrix; the message that it stands for says K. */
 static bool read_ros(reader *from, const yaml_node_t *root, bool message) {
+    static const char *const distortion_keys[] = {
+        "D", "distortion_coefficients", "dist_coeffs", "dist_coeff", "distCoeffs", "dist"};
     const char *name = scalar(member(from, root, "camera_name"));
     if (!camera_offer(from->search, *name ? name : "0"))
         return true;
     matrix3 k = {{0}};
-    double terms[MOST_DISTORTION_TERMS] = {0};
-    const yaml_node_t *distortion = member(from, root, message ? "D" : "distortion_coefficients");
-    camera_ignore_distortion(from->search, terms,
-                             scan_numbers(from, distortion, terms, MOST_DISTORTION_TERMS));
+    double terms[MAX_DISTORTION_TERMS] = {0};
+    for (size_t i = 0; i < sizeof distortion_keys / sizeof *distortion_keys; i++)
+        camera_ignore_distortion(from->search, terms,
+                                 scan_numbers(from, member(from, root, distortion_keys[i]), terms,
+                                              MAX_DISTORTION_TERMS));
+    bool plain_size = !member(from, root, "image_width");
     return read_numbers(from, root, message ? "K" : "camera_matrix", k.m, 9) &&
-           camera_set_intrinsics(from->search, k) &&
-           read_size(from, root, message ? "width" : "image_width",
-                     message ? "height" : "image_height");
+           camera_set_intrinsics(from->search, k) && read_ros_projection(from, root, message) &&
+           read_size(from, root, plain_size ? "width" : "image_width",
+                     plain_size ? "height" : "image_height") &&
+           read_ros_crop(from, root);
 }
 
 static bool read_open3d(reader *from, const yaml_node_t *root, const yaml_node_t *intrinsic) {
@@ -127,6 +176,8 @@ static bool read_miv_depth(reader *from, const yaml_node_t *node) {
     camera_entry *entry = from->search->entry;
     double range[2] = {0}, bits = 0;
     const yaml_node_t *ends = member(from, node, "Depth_range");
+    entry->zero_is_far = from->search->format->type != TERRACE_F32 &&
+                         !word_is_among(scalar(member(from, node, "HasInvalidDepth")), "true 1");
     if (!ends)
         return true;
     if (length(ends) == 2 && strncasecmp(scalar(element(from, ends, 1)), "inf", 3) == 0 &&
@@ -145,30 +196,49 @@ static bool read_miv_depth(reader *from, const yaml_node_t *node) {
     entry->camera.meaning = TERRACE_MEANING_INVERSE;
     entry->camera.znear = range[0];
     entry->camera.zfar = range[1];
-    entry->zero_is_far = strcasecmp(scalar(member(from, node, "HasInvalidDepth")), "false") == 0;
     if (word_is_number(scalar(member(from, node, "BitDepthDepth")), &bits) && bits >= 1 &&
         bits <= 16)
         entry->depth_bits = (int)bits;
     return true;
 }
 
+/* MIV measures from the corner of the first pixel, and the library from its centre. */
+static bool read_miv_perspective(reader *from, const yaml_node_t *node) {
+    double focal[2] = {0}, centre[2] = {0};
+    return read_numbers(from, node, "Focal", focal, 2) &&
+           read_numbers(from, node, "Principle_point", centre, 2) &&
+           camera_set_intrinsics(from->search, (matrix3){{focal[0], 0, centre[0] - 0.5, 0, focal[1],
+                                                          centre[1] - 0.5, 0, 0, 1}});
+}
+
+static bool read_miv_equirectangular(reader *from, const yaml_node_t *node) {
+    camera_entry *entry = from->search->entry;
+    double *across = entry->longitude_range, *down = entry->latitude_range;
+    entry->projection = TERRACE_PROJECTION_EQUIRECTANGULAR;
+    if (!read_numbers(from, node, "Hor_range", across, 2) ||
+        !read_numbers(from, node, "Ver_range", down, 2))
+        return false;
+    return (across[0] >= -360 && across[0] < across[1] && across[1] <= fmin(360, across[0] + 360) &&
+            down[0] >= -90 && down[0] < down[1] && down[1] <= 90) ||
+           cli_fail("%s: Hor_range and Ver_range must each rise, in degrees, as [-180, 180] and "
+                    "[-90, 90] do for the whole sphere",
+                    from->search->path);
+}
+
 static bool read_miv_camera(reader *from, const yaml_node_t *node) {
     const camera_search *search = from->search;
     const char *projection = scalar(member(from, node, "Projection"));
-    if (*projection && strcasecmp(projection, "Perspective") != 0)
-        return cli_fail("%s: the projection is %.40s; only Perspective cameras are supported",
+    bool spherical = strcasecmp(projection, "Equirectangular") == 0;
+    if (*projection && !spherical && strcasecmp(projection, "Perspective") != 0)
+        return cli_fail("%s: the projection is %.40s; only Perspective and Equirectangular cameras "
+                        "are supported",
                         search->path, projection);
-    double position[3] = {0}, angles[3] = {0}, size[2] = {0}, focal[2] = {0}, centre[2] = {0};
+    double position[3] = {0}, angles[3] = {0}, size[2] = {0};
     search->entry->camera.has_pose = true;
-    /* MIV measures from the corner of the first pixel, and the library from its centre. */
     return read_numbers(from, node, "Position", position, 3) &&
            read_numbers(from, node, "Rotation", angles, 3) &&
-           read_numbers(from, node, "Resolution", size, 2) &&
-           read_numbers(from, node, "Focal", focal, 2) &&
-           read_numbers(from, node, "Principle_point", centre, 2) &&
-           set_size(from, size[0], size[1]) &&
-           camera_set_intrinsics(search, (matrix3){{focal[0], 0, centre[0] - 0.5, 0, focal[1],
-                                                    centre[1] - 0.5, 0, 0, 1}}) &&
+           read_numbers(from, node, "Resolution", size, 2) && set_size(from, size[0], size[1]) &&
+           (spherical ? read_miv_equirectangular(from, node) : read_miv_perspective(from, node)) &&
            pose_set(search->path, &search->entry->camera.pose, miv_rotation(angles), position) &&
            read_miv_depth(from, node);
 }

@@ -47,10 +47,10 @@ static bool parse_plane(const cli_option *option, const char *text, void *field)
 }
 
 static bool parse_fps(const cli_option *option, const char *text, void *field) {
-    enum { MOST_DECIMALS = 6 };
+    enum { MAX_DECIMALS = 6 };
     double parts[2];
     bool scanned = scan_fraction(text, parts);
-    for (int i = 0; scanned && i < MOST_DECIMALS &&
+    for (int i = 0; scanned && i < MAX_DECIMALS &&
                     fabs(parts[0] - round(parts[0])) + fabs(parts[1] - round(parts[1])) > 1e-7;
          i++) {
         parts[0] *= 10;
@@ -99,12 +99,15 @@ static bool apply_range(const terrace_camera *given, terrace_camera *camera) {
 bool camera_options_apply(const camera_options *options, terrace_stream_info *info) {
     const terrace_camera *given = &options->camera;
     terrace_camera *camera = &info->camera;
-    if (options->file && !camera_read(options->file, &info->format, camera))
+    if (options->file && !camera_read(options->file, info))
         return false;
     if (options->fps[0]) {
         info->fps_numerator = options->fps[0];
         info->fps_denominator = options->fps[1];
     }
+    if (given->has_intrinsics && info->projection == TERRACE_PROJECTION_EQUIRECTANGULAR)
+        return cli_usage(
+            "the camera is equirectangular, and has no intrinsics; leave out --intrinsics");
     if (given->has_intrinsics) {
         camera->has_intrinsics = true;
         camera->fx = given->fx;

@@ -4,12 +4,19 @@
 #include "tools/runtime/message.h"
 
 #include <ctype.h>
+#include <getopt.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { HELP_INDENT = 27, HELP_WIDTH = 80, LONGEST_NAME = 40, SUGGESTION_DISTANCE = 2 };
+enum {
+    HELP_INDENT = 27,
+    HELP_WIDTH = 80,
+    LONGEST_NAME = 40,
+    SUGGESTION_DISTANCE = 2,
+    MAX_LETTERS = 52
+};
 
 static const cli_option QUIET = {"quiet", NULL, "no progress or summary", .letter = 'q'};
 static const cli_option HELP = {"help", NULL, "print this help", .letter = 'h'};
@@ -98,7 +105,10 @@ static bool reject_unknown(const cli_command *command, const char *word, const c
 typedef struct {
     const cli_command *command;
     cli_words *operands;
-    char **gathered_end, **next, **end;
+    char **section, **gathered_end; /* the lists before `section` no longer move */
+    char **next, **end;
+    struct option *long_options;
+    char letters[3 * MAX_LETTERS + 3];
 } parser;
 
 static void make_way(cli_words *list, char **slot) {
@@ -135,19 +145,69 @@ static bool value_follows(const parser *state) {
     return state->next < state->end && !is_option(*state->next);
 }
 
-static bool parse_option(parser *state, char *word) {
-    char *start = word + (word[1] == '-' ? 2 : 1), name[LONGEST_NAME + 1];
-    size_t length = strcspn(start, "=");
-    char *value = start[length] ? start + length + 1 : NULL;
-    snprintf(name, sizeof name, "%.*s", (int)length, start);
-    void *field = NULL;
-    const cli_option *option = NULL;
-    if (word[1] == '-' || length == 1)
-        option = find_option(state->command, name, word[1] == '-' ? '\0' : word[1], &field);
+static void declare_option(parser *state, const cli_option *option, size_t index) {
+    state->long_options[index] = (struct option){
+        option->name, option->value ? required_argument : no_argument, NULL, option->letter};
+    size_t used = strlen(state->letters);
+    if (option->letter && !strchr(state->letters, option->letter))
+        snprintf(state->letters + used, sizeof state->letters - used, "%c%s", option->letter,
+                 option->value ? ":" : "");
+}
+
+/* Makes getopt_long's tables. It is to leave the words in their order, and to print nothing. */
+static bool declare_options(parser *state) {
+    size_t count = 0;
+    for (const cli_group *group = state->command->groups; group->options; group++)
+        for (const cli_option *option = group->options; option->name; option++)
+            count++;
+    state->long_options = calloc(count + 3, sizeof *state->long_options);
+    if (!state->long_options)
+        return cli_out_of_memory();
+    strcpy(state->letters, "+:");
+    count = 0;
+    for (const cli_group *group = state->command->groups; group->options; group++)
+        for (const cli_option *option = group->options; option->name; option++)
+            declare_option(state, option, count++);
+    declare_option(state, &QUIET, count++);
+    declare_option(state, &HELP, count);
+    return true;
+}
+
+/* Takes the next option and its value, or says what is wrong and returns NULL. A name must be spelt
+ * in full, so that a new option cannot change what a script means, and a letter must stand alone,
+ * so that -force is not -f -o rce. */
+static const cli_option *split_option(parser *state, void **field, char **value) {
+    char *word = *state->next, **argv = state->next - 1, name[LONGEST_NAME + 1];
+    bool is_long = word[1] == '-';
+    const char *typed = word + 1 + is_long;
+    size_t length = strcspn(typed, "=");
+    snprintf(name, sizeof name, "%.*s", (int)length, typed);
+    optind = 0;
+    int found =
+        getopt_long((int)(state->end - argv), argv, state->letters, state->long_options, NULL);
+    const cli_option *option =
+        is_long || length == 1 ? find_option(state->command, name, is_long ? '\0' : *name, field)
+                               : NULL;
     if (!option)
-        return reject_unknown(state->command, word, name);
-    if (!option->value && value)
-        return cli_usage("--%s takes no value", option->name);
+        reject_unknown(state->command, word, name);
+    else if (!option->value && typed[length])
+        cli_usage("--%s takes no value", option->name);
+    else if (found == ':' || (option->value && !typed[length] && is_option(optarg)))
+        cli_usage("%s needs a value: %s", word, option->value);
+    else {
+        *value = !option->value ? NULL : optarg + (!is_long && typed[length]); /* as in -o=OUT */
+        state->next = argv + optind;
+        return option;
+    }
+    return NULL;
+}
+
+static bool parse_option(parser *state) {
+    void *field = NULL;
+    char *value;
+    const cli_option *option = split_option(state, &field, &value);
+    if (!option)
+        return false;
     if (option == &HELP) {
         print_help(state->command);
         exit(cli_exit_status(true));
@@ -156,12 +216,12 @@ static bool parse_option(parser *state, char *word) {
         cli_set_quiet(true);
         return true;
     }
-    if (option->value && !value) {
-        if (!value_follows(state))
-            return cli_usage("%s needs a value: %s", word, option->value);
-        value = *state->next++;
-    }
+    if (option->starts_section)
+        state->section = state->gathered_end;
     if (option->parse == cli_list) {
+        const cli_words *list = field;
+        if (list->count && list->items < state->section)
+            return cli_usage("--%s is given for two views; give it once", option->name);
         gather(state, field, value);
         while (value_follows(state))
             gather(state, field, *state->next++);
@@ -169,24 +229,33 @@ static bool parse_option(parser *state, char *word) {
     return option->parse(option, value, field);
 }
 
+/* Operands are taken here, since getopt_long would read a word such as -5 as an option. */
+static bool parse_words(parser *state) {
+    bool options_ended = false;
+    while (state->next < state->end) {
+        char *word = *state->next;
+        if (options_ended || !is_option(word)) {
+            if (!state->operands)
+                return cli_usage("unexpected '%s'; usage: %s", word, state->command->usage);
+            state->next++;
+            gather(state, state->operands, word);
+        } else if (!strcmp(word, "--")) {
+            state->next++;
+            options_ended = true;
+        } else if (!parse_option(state)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *operands) {
     /* A closed pipe or a file size limit is then an error with a message, like a full disk. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    parser state = {command, operands, argv + 1, argv + 1, argv + argc};
-    bool options_ended = false;
-    while (state.next < state.end) {
-        char *word = *state.next++;
-        if (options_ended || !is_option(word)) {
-            if (!operands)
-                return cli_usage("unexpected '%s'; usage: %s", word, command->usage);
-            gather(&state, operands, word);
-        } else if (!strcmp(word, "--")) {
-            options_ended = true;
-        } else if (!parse_option(&state, word)) {
-            return false;
-        }
-    }
-    return true;
+    parser state = {command, operands, argv + 1, argv + 1, argv + 1, .end = argv + argc};
+    bool ok = declare_options(&state) && parse_words(&state);
+    free(state.long_options);
+    return ok;
 }

@@ -29,6 +29,9 @@ struct cli_option {
     size_t offset; /* of the field in the group's target */
     double min, max;
     char letter; /* a short form, or 0 */
+    /* The parser moves the operands and lists so far elsewhere, and leaves their fields empty for
+     * the words that follow. */
+    bool starts_section;
 };
 
 cli_parser cli_flag;     /* bool */
@@ -59,7 +62,8 @@ typedef struct {
     const char *examples;    /* or NULL */
 } cli_command;
 
-/* Parses argv[1] onward, reordering argv. Fields of absent options are left alone, and where two
+/* Parses argv[1] onward, reordering argv. Parsers are called in the order of the line, with
+ * the operands before them in place. Fields of absent options are left alone, and where two
  * groups have an option of one name the first takes it. Every command has --quiet, and --help,
  * which prints and exits. operands may be NULL if the command takes none. */
 bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *operands);
