@@ -88,7 +88,7 @@ bool warn_of_unlisted(const char *list_path, const file_list *listed) {
     bool done = add_resolved(&known, list_path, folder, resolved);
     for (size_t i = 0; done && i < listed->count; i++)
         done = add_resolved(&known, listed->entries[i].path, folder, resolved);
-    if (done)
+    if (known.count)
         qsort(known.entries, known.count, sizeof *known.entries, compare_paths);
     for (size_t i = 0; done && i < known.count; i++) {
         const char *path = known.entries[i].path;
