@@ -44,6 +44,17 @@ JSON
     equal "$(xargs <found)" 'none zero none zero zero zero'
 }
 
+test_poses_go_by_the_times_in_names_or_must_match_in_number() {
+    make_clip 2
+    clip_frames 0 1 >depth_1403636579.1.raw
+    clip_frames 1 2 >depth_1403636579.2.raw
+    for i in {10..29}; do echo "1403636579.$i $i 0 0 0 0 0 1"; done >poses.txt
+    terrace encode depth_*.raw "${CLIP[@]}" --poses poses.txt -o x.trc
+    equal "$(terrace info x.trc --packets --json | json packets 1 position 0)" 20
+    refuses 1 '20 poses' terrace encode clip.raw "${CLIP[@]}" --poses poses.txt -o y.trc
+    refuses 1 '20 poses' terrace encode - "${CLIP[@]}" --poses poses.txt -o z.trc < <(cat clip.raw)
+}
+
 test_an_interrupted_run_leaves_the_older_file() {
     make_clip 3
     terrace encode clip.raw "${CLIP[@]}" -o archive.trc

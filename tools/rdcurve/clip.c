@@ -96,10 +96,12 @@ bool clip_render_originals(test_clip *clip) {
     bool ok = viewer;
     for (int i = 0; ok && i < clip->count; i++) {
         clip_frame *frame = &clip->frames[i];
-        ok = frame->color.data
-                 ? image_copy(&frame->view, render_frame(clip, viewer, i, &frame->depth))
-                 : cli_fail("%s: frame %d has no colour to render; leave it out with --frames",
-                            clip->name, i);
+        const io_image *view =
+            frame->color.data ? render_frame(clip, viewer, i, &frame->depth) : NULL;
+        if (!frame->color.data)
+            cli_fail("%s: frame %d has no colour to render; leave it out with --frames", clip->name,
+                     i);
+        ok = view && image_copy(&frame->view, view);
     }
     renderer_destroy(viewer);
     return clip->has_views = ok;
@@ -120,6 +122,8 @@ const io_image *clip_score(const test_clip *clip, renderer *viewer, int index,
     if (!viewer)
         return NULL;
     const io_image *view = render_frame(clip, viewer, index, decoded);
+    if (!view)
+        return NULL;
     sums->view_error += picture_squared_error(view, &frame->view);
     sums->view_samples += (double)image_bytes(view);
     return view;

@@ -50,7 +50,8 @@ typedef struct {
     double view_error, view_samples;
 } error_sums;
 
-/* Adds a decoded frame's errors. With a viewer, returns the frame's view, which is the viewer's. */
+/* Adds a decoded frame's errors. With a viewer, returns the frame's view, which is the viewer's,
+ * or NULL if it cannot be rendered. */
 const io_image *clip_score(const test_clip *clip, renderer *viewer, int index,
                            const io_image *decoded, error_sums *sums);
 

@@ -31,7 +31,8 @@ static bool add_frame(trial *run, int index, coding_cost cost) {
     if (!cli_is_quiet() && isatty(STDERR_FILENO))
         cli_status(line);
     const io_image *view = clip_score(run->clip, run->viewer, index, &run->decoded, &run->errors);
-    return !interrupted() && (index > 0 || !run->plan->keep_view || image_copy(&run->view, view));
+    return (view || !run->viewer) && !interrupted() &&
+           (index > 0 || !run->plan->keep_view || image_copy(&run->view, view));
 }
 
 /* ---- Terrace ---- */
@@ -97,7 +98,8 @@ static bool choose_levels(trial *run, double bytes, int *best) {
         error_sums errors = {0};
         if (!baseline_code(run->clip, &run->prepared, bytes, levels, &run->decoded, &cost))
             return false;
-        clip_score(run->clip, run->viewer, 0, &run->decoded, &errors);
+        if (!clip_score(run->clip, run->viewer, 0, &run->decoded, &errors) && run->viewer)
+            return false;
         double error = run->viewer ? errors.view_error : errors.depth_error;
         if (error * cost.bytes < best_cost) {
             best_cost = error * cost.bytes;

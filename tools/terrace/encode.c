@@ -20,6 +20,7 @@ typedef struct {
     encode_options options;
     frame_source *source;
     trajectory *poses;
+    terrace_frame_tags first_tags;
     stream_part part;
     const char *path; /* of the part's first frame */
     io_output output;
@@ -42,8 +43,7 @@ static bool find_shift(encode_job *job, const source_frame *first) {
         return false;
     terrace_stream_info posed = camera_at_frame(&job->part.info, &tags);
     terrace_camera target;
-    return camera_can_project(first->path, &posed.camera) &&
-           camera_read_target(spec, &posed, &target) &&
+    return camera_read_target(spec, &posed, &target) &&
            camera_typical_shift(spec, &posed, &target, &first->depth, &settings->shift);
 }
 
@@ -136,10 +136,20 @@ static bool open_files(encode_job *job) {
         return false;
     interrupt_catch();
     const source_frame *first = source_first(job->source);
-    if (options->poses_path && (!(job->poses = trajectory_read(options->poses_path))))
+    job->first_tags = first->tags;
+    if (options->poses_path &&
+        (!(job->poses = trajectory_read(options->poses_path)) ||
+         !trajectory_check_count(job->poses, &first->tags, source_total(job->source))))
         return false;
     return start_part(job, first) &&
            output_open(&job->output, options->target.path, options->target.force);
+}
+
+/* A pipe's frames are counted only once it has ended by itself. */
+static bool check_piped_pose_count(const encode_job *job) {
+    frame_range range = job->options.input.frames;
+    return !job->poses || source_total(job->source) || range.end || interrupted() ||
+           trajectory_check_count(job->poses, &job->first_tags, range.first + job->totals.frames);
 }
 
 static bool encode_all(encode_job *job) {
@@ -149,7 +159,7 @@ static bool encode_all(encode_job *job) {
     job->meter.total = source_count(job->source);
     encode_plan plan = {job->source,  &job->part, job,         create_encoder,
                         encode_frame, start_part, write_packet};
-    bool done = encode_in_workers(&plan);
+    bool done = encode_in_workers(&plan) && check_piped_pose_count(job);
     bool cut_short = done && source_is_cut_short(job->source, job->totals.frames);
     done = cut_short ? output_close_incomplete(&job->output) : output_close(&job->output, done);
     if (done)
