@@ -48,6 +48,7 @@ typedef struct {
     uint32_t fps[2];     /* of the depth, in place of its own, for pairing colour; or zeros */
     terrace_limits limits;
     bool keep_names;   /* refuse files that a folder could not restore under their names */
+    bool conceal;      /* repeat a terrace stream's last good frame in place of lost ones */
     bool native_color; /* give colour at its own size, and as YUV planes if it is stored so */
     bool skip_color;   /* check the colour's count and shape, but do not decode it */
     bool read_ahead;   /* read files, but never pipes, a frame ahead on another thread */
@@ -66,6 +67,7 @@ typedef struct {
     terrace_stream_info info;
     double peak;         /* of the PSNR, as a terrace stream states it, or 0 */
     bool dropped;        /* a terrace stream had no room for it, and repeats the frame before */
+    bool concealed;      /* it was lost, and is a copy of the last good frame */
     trc_buffer metadata; /* as file_metadata.h describes it */
 } source_frame;
 
