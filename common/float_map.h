@@ -50,6 +50,10 @@ static inline float trc_pattern_float(int32_t pattern) {
     return value;
 }
 
+static inline float trc_rank_value(int32_t rank) {
+    return trc_pattern_float(trc_float_rank(rank));
+}
+
 static inline int32_t trc_float_map_highest(const trc_float_map *map) {
     if (map->linear)
         return (1 << (map->wide ? TRC_WIDE_BITS : TRC_SURFACE_BITS)) - 1;

@@ -226,7 +226,8 @@ typedef struct {
     int64_t first_frame; /* the first frame's number, where other encoders code those before it */
 
     int effort;  /* 1 for live capture to 9 for the smallest */
-    int keyint;  /* longest key-frame interval */
+    int keyint;  /* longest key-frame interval; 0 is 32, and lets a lossless frame be a key frame
+                    unless prediction saves over 3% */
     int threads; /* the most to use, 0 being 1; the bytes do not depend on it */
     terrace_profile profile;
     terrace_residual residual;

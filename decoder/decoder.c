@@ -6,14 +6,15 @@
 #include "common/format.h"
 #include "common/jpeg2000.h"
 #include "common/motion/motion.h"
-#include "common/picture.h"
+#include "common/pool.h"
 #include "common/sparse_residual.h"
 #include "common/steps.h"
 #include "decoder/slices.h"
 
 /* Everything that is sized to the frame. Each tool is made when a packet first needs it. */
 typedef struct {
-    trc_picture frame, prediction;
+    trc_pool pool;
+    trc_picture frame;        /* the last one, and then the one being decoded */
     trc_camera_motion motion; /* as last coded in this group */
     trc_sliced_decoder sliced;
     int threads;
@@ -30,8 +31,7 @@ struct terrace_decoder {
 };
 
 static void free_workspace(workspace *work) {
-    trc_picture_free(&work->frame);
-    trc_picture_free(&work->prediction);
+    trc_pool_free(&work->pool);
     trc_sliced_decoder_free(&work->sliced);
     *work = (workspace){.threads = work->threads};
 }
@@ -81,9 +81,13 @@ static terrace_status decode_fills(workspace *work, const terrace_format *format
     if (!frame->mixed_fills)
         return format->type == TERRACE_U8 && frame->fill > UINT8_MAX ? TERRACE_ERROR_DAMAGED
                                                                      : TERRACE_OK;
-    /* The frame's samples are still to come, so their plane is free to hold the mask. */
-    trc_plane fills = trc_picture_fill_plane(frame, format, (uint8_t *)frame->plane.samples);
-    return decode_exact(work, packet->sections[TRC_SECTION_FILLS], 1, NULL, &fills);
+    uint8_t *mask = trc_pool_take(&work->pool, TRC_BYTE_PLANE);
+    if (!mask)
+        return TERRACE_ERROR_MEMORY;
+    trc_plane fills = trc_picture_fill_plane(frame, format, mask);
+    TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_FILLS], 1, NULL, &fills));
+    trc_pool_give(&work->pool, mask);
+    return TERRACE_OK;
 }
 
 static terrace_status decode_holes(workspace *work, const trc_packet *packet,
@@ -119,15 +123,13 @@ static terrace_status decode_surface(workspace *work, const trc_packet *packet,
     return TERRACE_OK;
 }
 
-/* Corrections are a sparse residual, or an exact part whose prediction is the surface. The
- * prediction from the last frame has served by now, and gives up its samples. */
-static terrace_status decode_corrections(workspace *work, const terrace_format *format,
-                                         const trc_packet *packet) {
-    if (!trc_picture_prepare(&work->prediction, format))
-        return TERRACE_ERROR_MEMORY;
+/* The surface is corrected by a sparse residual, or by an exact section that takes it as its
+ * prediction. */
+static terrace_status decode_corrections(workspace *work, const trc_packet *packet) {
     trc_picture surface = work->frame;
-    work->frame.plane.samples = work->prediction.plane.samples;
-    work->prediction.plane.samples = surface.plane.samples;
+    work->frame.plane.samples = trc_pool_take(&work->pool, TRC_WORD_PLANE);
+    if (!work->frame.plane.samples)
+        return TERRACE_ERROR_MEMORY;
     trc_bytes exact = packet->sections[TRC_SECTION_EXACT];
     if (!packet->sparse_residual)
         return decode_exact(work, exact, trc_packet_slices(packet, packet->sliced_exact), &surface,
@@ -146,51 +148,44 @@ static terrace_status decode_raw(trc_picture *frame, const terrace_format *forma
     return TERRACE_OK;
 }
 
-/* A prediction needs no fills, so the frame keeps its array and the other is never touched. */
-static void take_as_prediction(workspace *work) {
-    int32_t *fills = work->frame.fills;
-    trc_picture_swap(&work->frame, &work->prediction);
-    work->prediction.fills = work->frame.fills;
-    work->frame.fills = fills;
-}
-
-/* Leaves the last frame, as predicted for this packet, in work->prediction. */
-static terrace_status predict(workspace *work, const terrace_format *format,
-                              const trc_packet *packet) {
-    if (!trc_float_maps_match(&work->frame.map, &packet->map))
-        return TERRACE_ERROR_DAMAGED;
-    if (!trc_picture_prepare(&work->prediction, format))
-        return TERRACE_ERROR_MEMORY;
+/* Turns the last frame into the prediction for this packet, which the tools may then use up. */
+static terrace_status predict(workspace *work, const trc_packet *packet, trc_picture *prediction) {
     trc_bytes motion = packet->sections[TRC_SECTION_MOTION];
-    if (!motion.size)
-        take_as_prediction(work);
-    else if (trc_suits_surfaces(&work->frame.plane))
-        trc_decode_motion(motion.data, motion.size, &work->motion, &work->frame, &work->prediction);
-    else
+    if (!trc_float_maps_match(&work->frame.map, &packet->map) ||
+        (motion.size && !trc_suits_surfaces(&work->frame.plane)))
         return TERRACE_ERROR_DAMAGED;
+    if (!motion.size) {
+        trc_picture_swap(prediction, &work->frame);
+        trc_pool_give(&work->pool, prediction->fills);
+        prediction->fills = NULL;
+        return TERRACE_OK;
+    }
+    if (!trc_pool_take_picture(&work->pool, prediction, true, false))
+        return TERRACE_ERROR_MEMORY;
+    trc_decode_motion(motion.data, motion.size, &work->motion, &work->frame, prediction);
     return TERRACE_OK;
 }
 
-/* A frame's trip. It overwrites the last one. */
+/* A frame's trip. It replaces the last one. */
 static terrace_status decode_frame(workspace *work, const terrace_format *format,
                                    const trc_packet *packet) {
     if (packet->coding == TRC_CODING_REPEAT)
         return TERRACE_OK;
-    if (!trc_picture_prepare(&work->frame, format))
+    if (packet->coding != TRC_CODING_RAW && packet->floats != (format->type == TERRACE_F32))
+        return TERRACE_ERROR_DAMAGED;
+    trc_pool_reclaim(&work->pool, &work->frame, 1);
+    trc_picture predicted = {0}, *prediction = packet->predicted ? &predicted : NULL;
+    if (prediction)
+        TRC_TRY(predict(work, packet, prediction));
+    trc_pool_give_picture(&work->pool, &work->frame);
+    if (!trc_pool_take_picture(&work->pool, &work->frame, packet->coding == TRC_CODING_SURFACE,
+                               true))
         return TERRACE_ERROR_MEMORY;
     if (packet->coding == TRC_CODING_RAW)
         return decode_raw(&work->frame, format, packet->sections[TRC_SECTION_EXACT]);
-    if (packet->floats != (format->type == TERRACE_F32))
-        return TERRACE_ERROR_DAMAGED;
-    trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
 
-    trc_picture *prediction = NULL;
-    if (packet->predicted) {
-        TRC_TRY(predict(work, format, packet));
-        prediction = &work->prediction;
-    }
+    trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
     trc_picture_set_map(&work->frame, format, &packet->map);
-    work->frame.has_cracks = false;
     TRC_TRY(decode_holes(work, packet, prediction));
     TRC_TRY(decode_fills(work, format, packet));
     if (packet->coding == TRC_CODING_EXACT)
@@ -199,8 +194,9 @@ static terrace_status decode_frame(workspace *work, const terrace_format *format
                              &work->frame.plane));
     else
         TRC_TRY(decode_surface(work, packet, prediction));
+    trc_pool_give_picture(&work->pool, &predicted);
     if (packet->corrected)
-        TRC_TRY(decode_corrections(work, format, packet));
+        TRC_TRY(decode_corrections(work, packet));
     trc_avoid_markers(&packet->markers, &work->frame.plane);
     return TERRACE_OK;
 }
@@ -212,6 +208,8 @@ static terrace_status start_group(terrace_decoder *decoder, const trc_packet *pa
     if (format->width != last->width || format->height != last->height ||
         format->type != last->type)
         free_workspace(&decoder->work);
+    decoder->work.pool.width = format->width;
+    decoder->work.pool.height = format->height;
     decoder->work.motion = (trc_camera_motion){0};
     decoder->stream = packet->stream;
     decoder->peak = packet->peak;

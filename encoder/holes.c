@@ -1,56 +1,90 @@
-/* Codes the hole mask and, for floats, what fills the holes. */
+/* Codes the hole mask and the fills. */
 #include "encoder/holes.h"
-#include "encoder/presets.h"
 
 #include "common/bitstream/bits.h"
 #include "common/steps.h"
 #include "encoder/settings.h"
 
-/* From it, a lossy frame's mask, which is a large share of its packet, also tries the best model.
- */
-enum { LEARNED_HOLES_EFFORT = 3 };
+/* Pixels to each crack of outline. With fewer than the first, tracing is too slow for the middle
+ * presets; with fewer than the second, the mask is speckle and context mixing is smaller. */
+enum { QUICKLY_TRACED = 48, WELL_TRACED = 7 };
 
-void trc_hole_encoder_free(trc_hole_encoder *encoder) {
-    trc_buffer_free(&encoder->mask);
-    trc_buffer_free(&encoder->rival);
-    trc_buffer_free(&encoder->fills);
+/* Near enough: each row's end is joined to the next one's start. */
+static size_t outline_length(const trc_plane *plane) {
+    const uint8_t *holes = plane->holes;
+    uint32_t length = 0;
+    for (size_t width = (size_t)plane->width, i = width, pixels = trc_plane_pixels(plane);
+         i < pixels; i++)
+        length += (uint8_t)((holes[i] ^ holes[i - 1]) + (holes[i] ^ holes[i - width]));
+    return length;
 }
 
-static terrace_status encode_fills(trc_hole_encoder *encoder, trc_picture *source,
-                                   trc_packet *packet) {
-    packet->floats = true;
-    packet->map = source->map;
-    packet->mixed_fills = source->mixed_fills;
-    packet->fill = source->fill;
-    if (!packet->mixed_fills)
-        return TERRACE_OK;
-    trc_plane fills =
-        trc_picture_fill_plane(source, &(terrace_format){.type = TERRACE_F32}, source->cracks);
-    trc_exact_request request = {.preset = &trc_preset_for(encoder->settings->effort)->exact};
-    TRC_TRY(trc_encode_sliced_exact(encoder->sliced, 1, &fills, &request, &encoder->fills, NULL));
-    packet->sections[TRC_SECTION_FILLS] = trc_bytes_of(&encoder->fills);
+static trc_hole_mode fastest(const trc_plane *plane) {
+    (void)plane;
+    return TRC_HOLES_ADAPTIVE;
+}
+
+static trc_hole_mode by_time(const trc_plane *plane) {
+    size_t length = outline_length(plane), pixels = trc_plane_pixels(plane);
+    if (length > pixels / WELL_TRACED)
+        return TRC_HOLES_MIXED;
+    return length <= pixels / QUICKLY_TRACED ? TRC_HOLES_TRACED : TRC_HOLES_ADAPTIVE;
+}
+
+static trc_hole_mode smallest(const trc_plane *plane) {
+    return outline_length(plane) > trc_plane_pixels(plane) / WELL_TRACED ? TRC_HOLES_MIXED
+                                                                         : TRC_HOLES_TRACED;
+}
+
+static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
+                                  const trc_plane *prediction, int32_t *scratch,
+                                  trc_packet *packet) {
+    static trc_hole_mode_chooser *const CHOOSERS[] = {
+        [TRC_MASK_FAST] = fastest, [TRC_MASK_BY_TIME] = by_time, [TRC_MASK_SMALLEST] = smallest};
+    bool lossy = trc_is_lossy(tools->settings);
+    trc_buffer *mask = &tools->sections[TRC_SECTION_HOLES];
+    packet->slice_bits = trc_bit_length((uint64_t)tools->slices) - 1;
+    packet->sliced_holes = (lossy ? tools->surfaces.slices : tools->slices) > 1;
+    int slices = trc_packet_slices(packet, packet->sliced_holes);
+    TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction,
+                                    CHOOSERS[tools->preset->holes], mask, scratch));
+    /* The mask is a large share of a lossy packet. */
+    if (lossy && tools->preset->holes == TRC_MASK_BY_TIME &&
+        (slices > 1 || by_time(plane) == TRC_HOLES_ADAPTIVE)) {
+        TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction, smallest,
+                                        &tools->spare, scratch));
+        if (tools->spare.size < mask->size)
+            trc_buffer_swap(mask, &tools->spare);
+    }
+    packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(mask);
     return TERRACE_OK;
 }
 
-terrace_status trc_encode_holes(trc_hole_encoder *encoder, trc_picture *source,
+static terrace_status encode_fills(trc_tools *tools, const trc_picture *source, int32_t *scratch,
+                                   trc_packet *packet) {
+    uint8_t *mask = trc_pool_take(&tools->pool, TRC_BYTE_PLANE);
+    if (!mask)
+        return TERRACE_ERROR_MEMORY;
+    trc_plane fills = trc_picture_fill_plane(source, &tools->info->format, mask);
+    trc_buffer *section = &tools->sections[TRC_SECTION_FILLS];
+    TRC_TRY(trc_encode_sliced_exact(&tools->sliced, 1, &fills,
+                                    &(trc_exact_request){.preset = &tools->preset->exact}, section,
+                                    scratch));
+    packet->sections[TRC_SECTION_FILLS] = trc_bytes_of(section);
+    trc_pool_give(&tools->pool, mask);
+    return TERRACE_OK;
+}
+
+terrace_status trc_encode_holes(trc_tools *tools, const trc_picture *source,
                                 const trc_picture *prediction, trc_packet *packet) {
-    const trc_plane *plane = &source->plane, *foreseen = trc_picture_plane(prediction);
-    bool lossy = trc_is_lossy(encoder->settings);
-    int effort = encoder->settings->effort;
-    packet->slice_bits = trc_bit_length((uint64_t)encoder->sliced->slices) - 1;
-    packet->sliced_holes =
-        packet->slice_bits > 0 && (!lossy || encoder->sliced->surface_slices > 1);
-    int slices = trc_packet_slices(packet, packet->sliced_holes);
-    TRC_TRY(
-        trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, effort, &encoder->mask));
-    if (lossy && effort >= LEARNED_HOLES_EFFORT && effort < 7) {
-        TRC_TRY(
-            trc_encode_sliced_holes(encoder->sliced, slices, plane, foreseen, 7, &encoder->rival));
-        if (encoder->rival.size < encoder->mask.size)
-            trc_buffer_swap(&encoder->mask, &encoder->rival);
-    }
-    packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(&encoder->mask);
-    return source->plane.highest > UINT16_MAX || source->map.dropped_bits
-               ? encode_fills(encoder, source, packet)
-               : TERRACE_OK;
+    int32_t *scratch = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
+    if (!scratch)
+        return TERRACE_ERROR_MEMORY;
+    TRC_TRY(encode_mask(tools, &source->plane, trc_picture_plane(prediction), scratch, packet));
+    packet->mixed_fills = source->mixed_fills;
+    packet->fill = source->fill;
+    if (packet->mixed_fills)
+        TRC_TRY(encode_fills(tools, source, scratch, packet));
+    trc_pool_give(&tools->pool, scratch);
+    return TERRACE_OK;
 }

@@ -1,84 +1,87 @@
-/* Decides whether a frame leans on the one before. A quick estimate catches scene cuts. Real sizes
- * settle the rest, but since they take a second encode, only now and then. */
+/* Decides between inter and intra. An estimate catches scene cuts. Real sizes settle the rest, but
+ * since they take a second encode, only now and then. */
 #include "encoder/inter.h"
 
 #include "common/steps.h"
 #include "encoder/settings.h"
 
 enum {
-    REVIEW_INTERVAL = 8,
-    EARLY_REVIEW = 2, /* a key frame's higher quality flatters the first prediction */
-    ALWAYS_BOTH_EFFORT = 8,
-    LIVE_MOTION_PIXELS = 1024 * 768, /* effort 1 has no time for more at 30 frames a second */
-    LOSSLESS_MOTION_EFFORT = 7 /* motion gains the exact coder little, for as much time again */
+    EARLY_TRIAL = 2,           /* a key frame's higher quality flatters the first prediction */
+    OPTIONAL_KEY_INTERVAL = 8, /* frames between trials of a key frame, while prediction wins */
+    LIVE_MOTION_PIXELS =
+        1024 * 768 /* the fastest preset has no time for more at 30 frames a second */
 };
 
 /* Fresh noise alone brings trc_prediction_cost to a little over 1, where the coders still find some
  * use for a prediction. */
 #define SCENE_CUT 1.5
+/* Prediction gets another trial once its cost has fallen to this share of that when it lost. */
+#define RETRIAL_COST 0.75
 
-void trc_inter_encoder_free(trc_inter_encoder *encoder) {
-    trc_predictor_destroy(encoder->predictor);
-    trc_buffer_free(&encoder->section);
-}
-
-static bool looks_for_motion(const trc_inter_encoder *encoder) {
-    const terrace_settings *settings = encoder->settings;
-    const terrace_format *format = &encoder->info->format;
-    if (trc_is_lossy(settings))
-        return settings->effort > 1 ||
+static bool looks_for_motion(const trc_tools *tools) {
+    const terrace_format *format = &tools->info->format;
+    if (trc_is_lossy(tools->settings))
+        return tools->preset->motion > TRC_MOTION_LIVE ||
                (int64_t)format->width * format->height <= LIVE_MOTION_PIXELS;
-    return settings->effort >=
-           (trc_is_lossless(settings) ? LOSSLESS_MOTION_EFFORT : TRC_RIVALS_EFFORT);
+    return tools->preset->motion >=
+           (trc_is_lossless(tools->settings) ? TRC_MOTION_LOSSLESS : TRC_MOTION_BOUNDED);
 }
 
-bool trc_inter_tries_both(const trc_inter_encoder *encoder, const trc_inter_state *state) {
-    /* The wavelet of effort 1 chooses for each tile, and has no time for a second encode. */
-    return encoder->settings->effort > 1 &&
-           (trc_is_lossy(encoder->settings) || looks_for_motion(encoder)) &&
-           (state->age % REVIEW_INTERVAL == 0 || state->age == EARLY_REVIEW ||
-            encoder->settings->effort >= ALWAYS_BOTH_EFFORT);
+bool trc_tries_both(const trc_tools *tools, const trc_inter_state *state) {
+    int interval = tools->preset->intra_interval;
+    return interval > 0 && looks_for_motion(tools) &&
+           (state->age % interval == 0 || state->age == EARLY_TRIAL);
 }
 
-static terrace_status find_motion(trc_inter_encoder *encoder, trc_predict_job *job,
-                                  trc_inter_state *state, trc_packet *packet,
-                                  const trc_picture **prediction) {
-    job->fast = encoder->settings->effort == 1;
-    job->moves_blocks = encoder->settings->effort >= 4;
-    job->reference_pose = state->has_pose ? &state->pose : NULL;
-    job->source_pose = packet->tags.has_pose ? &packet->tags.pose : NULL;
-    job->map = &job->reference->map;
-    if (!TRC_ENSURE(encoder->predictor, trc_predictor_create(encoder->info)))
-        return TERRACE_ERROR_MEMORY;
-    trc_camera_motion motion = state->motion;
-    const trc_picture *moved = trc_predict(encoder->predictor, job, &motion, &encoder->section);
-    if (!moved)
-        return TERRACE_ERROR_MEMORY;
-    if (trc_prediction_cost(&moved->plane, job->source, job->tolerance) > SCENE_CUT)
-        return TERRACE_OK;
-    state->motion = motion;
-    packet->sections[TRC_SECTION_MOTION] = trc_bytes_of(&encoder->section);
-    *prediction = moved;
-    return TERRACE_OK;
+bool trc_tries_optional_key(const trc_tools *tools, trc_inter_state *state,
+                            const trc_plane *reference, const trc_plane *source) {
+    /* Float ranks are too wide for the estimate, so they get the regular trials. */
+    bool measurable = trc_suits_surfaces(source);
+    double cost = measurable ? trc_prediction_cost(reference, source, 0) : 1;
+    bool both = state->age == 0 || trc_tries_both(tools, state) ||
+                (state->intra_won && measurable ? cost < RETRIAL_COST * state->cost
+                                                : state->age % OPTIONAL_KEY_INTERVAL == 0);
+    state->cost = both ? cost : state->cost;
+    return both;
 }
 
-terrace_status trc_inter_predict(trc_inter_encoder *encoder, trc_predict_job job,
-                                 trc_inter_state *state, trc_packet *packet,
-                                 const trc_picture **prediction) {
+terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inter_state *state,
+                                 trc_packet *packet, const trc_picture **prediction) {
     bool measurable = trc_suits_surfaces(job.source);
-    if (measurable && job.canvas && looks_for_motion(encoder))
-        TRC_TRY(find_motion(encoder, &job, state, packet, prediction));
-    else if (!measurable ||
-             trc_prediction_cost(&job.reference->plane, job.source, job.tolerance) <= SCENE_CUT)
-        *prediction = job.reference;
-    packet->predicted = *prediction != NULL;
+    trc_buffer *section = &tools->sections[TRC_SECTION_MOTION];
+    trc_camera_motion motion = state->motion;
+    trc_buffer_clear(section);
+    *prediction = job.reference;
+    if (measurable && looks_for_motion(tools)) {
+        job.fast = tools->preset->motion == TRC_MOTION_LIVE;
+        job.moves_blocks = tools->preset->motion >= TRC_MOTION_BLOCKS;
+        job.reference_pose = state->has_pose ? &state->pose : NULL;
+        job.source_pose = packet->tags.has_pose ? &packet->tags.pose : NULL;
+        job.map = &job.reference->map;
+        if (!TRC_ENSURE(tools->predictor, trc_predictor_create(tools->info)) ||
+            !trc_pool_take_picture(&tools->pool, job.canvas, true, false) ||
+            !(*prediction = trc_predict(tools->predictor, &job, &motion, section)))
+            return TERRACE_ERROR_MEMORY;
+    }
+    packet->predicted = !measurable || trc_prediction_cost(&(*prediction)->plane, job.source,
+                                                           job.tolerance) <= SCENE_CUT;
+    if (packet->predicted) {
+        state->motion = motion;
+        packet->sections[TRC_SECTION_MOTION] = trc_bytes_of(section);
+    } else {
+        *prediction = NULL;
+    }
+    if (*prediction != job.canvas)
+        trc_pool_give_picture(&tools->pool, job.canvas);
     return TERRACE_OK;
 }
 
-void trc_inter_advance(trc_inter_state *state, const trc_packet *packet) {
+void trc_inter_advance(trc_inter_state *state, const trc_packet *packet, bool due) {
     state->age++;
-    if (packet->key)
+    if (due)
         *state = (trc_inter_state){0};
+    if (packet->key)
+        state->motion = (trc_camera_motion){0};
     state->has_pose = packet->tags.has_pose;
     state->pose = packet->tags.pose;
 }

@@ -5,34 +5,31 @@
 
 #include "common/error.h"
 #include "common/samples.h"
+#include "encoder/presets.h"
 #include "encoder/segment/segment.h"
 
 enum {
     DEFAULT_EFFORT = 5,
-    DEFAULT_KEYINT = 32,
-    MAX_EFFORT = 9,
-    COLOR_EFFORT = 4,      /* below it, k-means would take a large share of the frame's time */
-    CREASE_EFFORT = 8,     /* from it, the plane segmenter is tried unasked */
     MAX_FRAME_RATE = 10000 /* under a bitrate, whose buffer remembers two seconds of frames */
 };
 
 void terrace_settings_defaults(terrace_settings *settings) {
     *settings =
-        (terrace_settings){.effort = DEFAULT_EFFORT, .keyint = DEFAULT_KEYINT, .threads = 1};
+        (terrace_settings){.effort = DEFAULT_EFFORT, .keyint = TRC_AUTO_KEYINT, .threads = 1};
     terrace_segment_defaults(&settings->segmentation);
 }
 
 bool trc_wants_segments(const terrace_settings *settings, bool has_color) {
-    return settings->profile == TERRACE_PROFILE_PAPER ||
-           settings->segmentation.method != TERRACE_METHOD_AUTO ||
-           settings->effort >= (has_color ? COLOR_EFFORT : CREASE_EFFORT);
+    const trc_preset *preset = trc_preset_for((int)trc_clamp(settings->effort, 1, TRC_MAX_EFFORT));
+    return (trc_is_lossy(settings) || trc_forces_jpeg2000(settings)) &&
+           (settings->profile == TERRACE_PROFILE_PAPER ||
+            settings->segmentation.method != TERRACE_METHOD_AUTO ||
+            preset->segments >= (has_color ? TRC_COLOR_SEGMENTS : TRC_ANY_SEGMENTS));
 }
 
 bool terrace_settings_use_color(const terrace_settings *settings) {
-    if (!trc_is_lossy(settings) && !trc_forces_jpeg2000(settings))
-        return false;
     terrace_method method = settings->segmentation.method;
-    return settings->tune == TERRACE_TUNE_SYNTHESIS ||
+    return trc_tunes_for_synthesis(settings) ||
            (trc_wants_segments(settings, true) && method != TERRACE_METHOD_DEPTH &&
             method != TERRACE_METHOD_PLANES);
 }
@@ -43,6 +40,7 @@ static terrace_status check_amounts(const terrace_settings *settings, terrace_er
         double value;
     } amounts[] = {{"the maximum error", settings->max_error},
                    {"the PSNR", settings->psnr},
+                   {"the RMS error", settings->rms_error},
                    {"the peak", settings->peak},
                    {"the bits per pixel", settings->bpp},
                    {"the bitrate", settings->bitrate},
@@ -61,9 +59,11 @@ static terrace_status check_quality(const terrace_settings *settings,
     if (settings->bpp > 0 && settings->bitrate > 0)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                         "give bits per pixel or a bitrate, not both");
-    if (trc_has_ceiling(settings) && (settings->max_error > 0 || settings->psnr > 0))
+    if (settings->psnr > 0 && settings->rms_error > 0)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT, "give a PSNR or an RMS error, not both");
+    if (trc_has_ceiling(settings) && (settings->max_error > 0 || trc_limits_mean_error(settings)))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
-                        "a rate ceiling cannot be combined with a maximum error or a PSNR");
+                        "a rate ceiling cannot be combined with a limit on the error or a PSNR");
     if (settings->bitrate > 0 && !info->fps_numerator)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "a bitrate needs a frame rate");
     if (settings->bitrate > 0 && info->fps_numerator / info->fps_denominator > MAX_FRAME_RATE)
@@ -73,12 +73,12 @@ static terrace_status check_quality(const terrace_settings *settings,
 }
 
 static terrace_status check_tools(const terrace_settings *settings, terrace_error *error) {
-    if (settings->effort < 1 || settings->effort > MAX_EFFORT)
+    if (settings->effort < 1 || settings->effort > TRC_MAX_EFFORT)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "the effort is %d, and must be from 1 to %d",
-                        settings->effort, MAX_EFFORT);
-    if (settings->keyint < 1)
-        return trc_fail(error, TERRACE_ERROR_ARGUMENT,
-                        "the key-frame interval is %d, and must be at least 1", settings->keyint);
+                        settings->effort, TRC_MAX_EFFORT);
+    if (settings->keyint < 0)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT, "the key-frame interval cannot be %d",
+                        settings->keyint);
     if ((unsigned)settings->profile > TERRACE_PROFILE_PAPER ||
         (unsigned)settings->residual > TERRACE_RESIDUAL_JPEG2000 ||
         (unsigned)settings->tune > TERRACE_TUNE_SYNTHESIS)

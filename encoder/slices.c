@@ -1,46 +1,24 @@
-/* Encodes hole masks and exact parts, slice by slice. */
+/* Encodes hole masks and exact sections, slice by slice. */
 #include "encoder/slices.h"
 
 #include <stdatomic.h>
 
-#include "common/picture.h"
+#include <stdlib.h>
+
 #include "common/steps.h"
 
 typedef struct {
     trc_sliced_encoder *encoder;
     int slices;
     const trc_plane *plane;
-    trc_exact_request request;
-    int32_t *reconstruction;
+    trc_exact_request request; /* for a mask, only its prediction */
+    trc_hole_mode_chooser *choose;
+    int32_t *work;
     atomic_size_t spent; /* by the slices that are done */
-    int effort;
 } sliced_job;
 
-/* A surface is so small that the slices' own costs would show in smaller frames. */
-enum { SLICED_SURFACE_PIXELS = 4000000 };
-
-/* Each slice learns its statistics anew, which the stronger models feel more. */
-static int64_t slice_pixels(int effort) {
-    return effort <= 2 ? 150000 : effort <= 6 ? 1000000 : 4000000;
-}
-
-void trc_sliced_encoder_init(trc_sliced_encoder *encoder, const terrace_format *format,
-                             const terrace_settings *settings) {
-    int64_t most =
-        trc_clamp((int64_t)format->width * format->height / slice_pixels(settings->effort), 1,
-                  TRC_MAX_SLICES);
-    *encoder = (trc_sliced_encoder){.slices = 1,
-                                    .threads = settings->threads,
-                                    .scratch = malloc(4 * (size_t)format->width * format->height)};
-    while (2 * encoder->slices <=
-           most) /* a power of two divides evenly among most machines' cores */
-        encoder->slices *= 2;
-    encoder->surface_slices =
-        (int64_t)format->width * format->height >= SLICED_SURFACE_PIXELS ? encoder->slices : 1;
-}
-
 void trc_sliced_encoder_free(trc_sliced_encoder *encoder) {
-    free(encoder->scratch);
+
     for (int slot = 0; slot < TRC_SLICE_SLOTS; slot++) {
         trc_hole_coder_destroy(encoder->holes[slot]);
         trc_exact_encoder_destroy(encoder->exact[slot]);
@@ -60,17 +38,14 @@ trc_exact_encoder *trc_whole_exact_encoder(trc_sliced_encoder *encoder, const tr
     return exact_for(encoder, trc_slice_slot(plane, 1, 0), plane);
 }
 
-static trc_hole_model hole_model(const trc_plane *p, int effort) {
-    if (effort < 3)
-        return TRC_HOLES_COUNTED;
-    size_t pixels = trc_plane_pixels(p);
-    uint32_t length = 0;
-    for (size_t i = p->width; i < pixels; i++)
-        length +=
-            (uint8_t)((p->holes[i] ^ p->holes[i - 1]) + (p->holes[i] ^ p->holes[i - p->width]));
-    return length > pixels / 7                    ? TRC_HOLES_MIXED
-           : effort >= 7 || length <= pixels / 48 ? TRC_HOLES_TRACED
-                                                  : TRC_HOLES_COUNTED;
+/* Where a slice works. If nothing is to be kept, a worker's slices share their rows, which leaves
+ * most of the plane untouched. */
+static int32_t *work_rows(const sliced_job *job, int slice, int worker) {
+    size_t rows = (size_t)(job->plane->height + job->slices - 1) / (size_t)job->slices;
+    if (!job->request.reconstructs &&
+        (size_t)job->encoder->threads * rows <= (size_t)job->plane->height)
+        return job->work + (size_t)worker * rows * (size_t)job->plane->width;
+    return job->work + trc_slice_offset(job->plane, job->slices, slice);
 }
 
 static terrace_status encode_holes(void *argument, int slice, int worker) {
@@ -84,8 +59,7 @@ static terrace_status encode_holes(void *argument, int slice, int worker) {
     trc_coder writer = trc_coder_writer(part);
     trc_code_hole_mask(*holes, &writer, plane.holes,
                        prediction ? trc_slice_of(prediction, job->slices, slice).holes : NULL,
-                       hole_model(&plane, job->effort),
-                       job->reconstruction + trc_slice_offset(job->plane, job->slices, slice));
+                       job->choose(&plane), work_rows(job, slice, worker));
     trc_coder_finish(&writer);
     return part->failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
 }
@@ -103,9 +77,9 @@ static terrace_status encode_exact(void *argument, int slice, int worker) {
     trc_plane predicted =
         request.prediction ? trc_slice_of(request.prediction, job->slices, slice) : plane;
     request.prediction = request.prediction ? &predicted : NULL;
-    if (request.least) {
-        request.least += offset;
-        request.most += offset;
+    if (request.min) {
+        request.min += offset;
+        request.max += offset;
     }
     trc_exact_encoder *exact =
         exact_for(job->encoder, trc_slice_slot(&plane, job->slices, worker), &plane);
@@ -113,7 +87,7 @@ static terrace_status encode_exact(void *argument, int slice, int worker) {
         return TERRACE_ERROR_MEMORY;
     /* A copy, since the neighbouring buffers' sizes share its cache line. */
     trc_buffer part = job->encoder->parts[slice];
-    bool fits = trc_exact_encode(exact, &plane, &request, &part, job->reconstruction + offset);
+    bool fits = trc_exact_encode(exact, &plane, &request, &part, work_rows(job, slice, worker));
     job->encoder->parts[slice] = part;
     job->spent += fits ? part.size : request.byte_limit + 1;
     return fits ? TERRACE_OK : part.failed ? TERRACE_ERROR_MEMORY : TERRACE_ERROR_LIMIT;
@@ -134,17 +108,15 @@ static terrace_status encode_slices(sliced_job *job, trc_slice_work *work, trc_b
 
 terrace_status trc_encode_sliced_holes(trc_sliced_encoder *encoder, int slices,
                                        const trc_plane *plane, const trc_plane *prediction,
-                                       int effort, trc_buffer *out) {
-    sliced_job job = {encoder,          slices, plane, {.prediction = prediction},
-                      encoder->scratch, 0,      effort};
+                                       trc_hole_mode_chooser *choose, trc_buffer *out,
+                                       int32_t *scratch) {
+    sliced_job job = {encoder, slices, plane, {.prediction = prediction}, choose, scratch, 0};
     return encode_slices(&job, encode_holes, out);
 }
 
 terrace_status trc_encode_sliced_exact(trc_sliced_encoder *encoder, int slices,
                                        const trc_plane *plane, const trc_exact_request *request,
                                        trc_buffer *out, int32_t *reconstruction) {
-    sliced_job job = {
-        encoder, slices, plane, *request, reconstruction ? reconstruction : encoder->scratch, 0, 0};
-    job.request.reconstructs = reconstruction;
+    sliced_job job = {encoder, slices, plane, *request, NULL, reconstruction, 0};
     return encode_slices(&job, encode_exact, out);
 }

@@ -196,7 +196,7 @@ static void wrong_settings_are_refused_by_name(void **state) {
         const char *named;
     } cases[] = {
         {{.effort = 10, .keyint = 1}, "effort"},
-        {{.effort = 5}, "key-frame interval"},
+        {{.effort = 5, .keyint = -1}, "key-frame interval"},
         {{.effort = 5, .keyint = 1, .psnr = NAN}, "PSNR"},
         {{.effort = 5, .keyint = 1, .max_error = -1}, "maximum error"},
         {{.effort = 5, .keyint = 1, .bpp = 1, .psnr = 40}, "cannot be combined"},

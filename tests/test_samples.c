@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "common/samples.h"
-#include "encoder/quality.h"
+#include "encoder/distortion.h"
 #include "encoder/samples/pyramid.h"
 #include "tests/support/surface_case.h"
 

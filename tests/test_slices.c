@@ -3,7 +3,7 @@
 
 #include "common/bitstream/packet.h"
 #include "common/picture.h"
-#include "encoder/sliced_surface.h"
+#include "encoder/surface/slices.h"
 #include "tests/support/clip.h"
 
 static trc_packet last_packet(const trip *sent) {
@@ -84,32 +84,51 @@ static void uneven_slices_meet_one_goal_together(void **state) {
     assert_false(trc_picture_import(
         &picture, &source.info.format, NULL,
         &(terrace_image){.depth = source.depth, .depth_stride = clip_stride(&source)}, 1, NULL));
-    trc_sliced_surface *encoder = trc_sliced_surface_create(4, 2);
-    static int32_t decoded[160 * 120], scratch[160 * 120];
-    trc_surface_job job = {.source = &picture.plane,
-                           .goal = TRC_GOAL_BYTES,
-                           .target = 900,
-                           .effort = 4,
-                           .spacing = 1,
-                           .decoded = decoded,
-                           .scratch = scratch};
-    trc_surface surface;
-    assert_false(trc_encode_sliced_surface(encoder, &job, &surface));
+    trc_pool pool = {.width = 160, .height = 120};
+    trc_surface_encoder encoder = {.slices = 4, .threads = 2, .pool = &pool};
+    trc_surface_encoder alone = {.slices = 4, .threads = 1, .pool = &pool};
+    trc_surface_job job = {
+        {.source = &picture.plane}, {TRC_GOAL_BYTES, 900}, trc_preset_for(4), .spacing = 1};
+    trc_surface surface, same;
+    assert_false(trc_encode_surface(&encoder, &job, &surface));
     assert_in_range(surface.regions.size + surface.samples.size, 873, 900);
-    job.goal = TRC_GOAL_SQUARED_ERROR;
-    job.target = surface.squared_error;
-    assert_false(trc_encode_sliced_surface(encoder, &job, &surface));
-    assert_true(surface.met && surface.squared_error <= job.target);
+    job.goal = (trc_goal){TRC_GOAL_SQUARED_ERROR, surface.score.errors.squared};
+    assert_false(trc_encode_surface(&encoder, &job, &surface));
+    assert_true(surface.score.errors.squared <= job.goal.target);
     assert_in_range(surface.regions.size + surface.samples.size, 800, 1000);
-    trc_sliced_surface *alone = trc_sliced_surface_create(4, 1);
-    trc_surface same;
-    assert_false(trc_encode_sliced_surface(alone, &job, &same));
+    assert_false(trc_encode_surface(&alone, &job, &same));
     assert_int_equal(same.samples.size, surface.samples.size);
     assert_memory_equal(same.samples.data, surface.samples.data, same.samples.size);
-    trc_sliced_surface_destroy(alone);
-    trc_sliced_surface_destroy(encoder);
+    trc_surface_encoder_free(&alone);
+    trc_surface_encoder_free(&encoder);
+    trc_pool_free(&pool);
     trc_picture_free(&picture);
     clip_free(&source);
+}
+
+static void a_sharp_step_becomes_a_boundary(void **state) {
+    (void)state;
+    enum { SIDE = 64, PIXELS = SIDE * SIDE, EDGE = 29 };
+    static int32_t samples[PIXELS], decoded[PIXELS];
+    static uint8_t holes[PIXELS], cracks[PIXELS];
+    for (int i = 0; i < PIXELS; i++)
+        samples[i] = (i % SIDE < EDGE ? 1000 : 3000) + 7 * (i % SIDE) + 3 * (i / SIDE);
+    trc_plane source = {SIDE, SIDE, samples, holes, 1, UINT16_MAX};
+    trc_pool pool = {.width = SIDE, .height = SIDE};
+    trc_surface_encoder encoder = {.slices = 1, .pool = &pool};
+    for (int effort = 1; effort <= TRC_MAX_EFFORT; effort++) {
+        trc_surface_job job = {{.source = &source},    {TRC_GOAL_SQUARED_ERROR, PIXELS * 4},
+                               trc_preset_for(effort), .spacing = 1,
+                               .decoded = decoded,     .cracks = cracks};
+        trc_surface surface;
+        assert_false(trc_encode_surface(&encoder, &job, &surface));
+        assert_true(trc_measure_plane(&source, decoded).squared <= job.goal.target);
+        for (int i = 0; i < PIXELS; i++)
+            assert_int_equal(cracks[i], i % SIDE == EDGE ? TRC_CRACK_LEFT : 0);
+        assert_in_range(surface.regions.size + surface.samples.size, 1, 90);
+    }
+    trc_surface_encoder_free(&encoder);
+    trc_pool_free(&pool);
 }
 
 int main(void) {
@@ -117,6 +136,7 @@ int main(void) {
         cmocka_unit_test(threads_do_not_change_an_exact_stream),
         cmocka_unit_test(threads_do_not_change_a_large_lossy_frame),
         cmocka_unit_test(uneven_slices_meet_one_goal_together),
+        cmocka_unit_test(a_sharp_step_becomes_a_boundary),
     };
     cmocka_set_skip_filter(getenv("SKIP_TESTS"));
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "common/sparse_residual.h"
-#include "encoder/synthesis_weights.h"
+#include "encoder/analysis/synthesis_weights.h"
 #include "tools/render/render.h"
 
 /* One grey row with stripes at 10, 22 and 35, and an object from 30 to 39. */

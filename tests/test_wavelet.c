@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "common/wavelet/wavelet.h"
-#include "encoder/quality.h"
+#include "encoder/distortion.h"
 #include "encoder/samples/wavelet.h"
 #include "tests/support/surface_case.h"
 

@@ -44,6 +44,7 @@ typedef struct {
     size_t *starts; /* of each packet, and then the end */
     clip decoded;
     double peak;
+    int dropped; /* frames */
     size_t parts[TERRACE_PART_COUNT];
 } trip;
 

@@ -18,8 +18,11 @@ terrace_settings trip_settings(const clip *source) {
     return settings;
 }
 
-static bool is_hole(const terrace_format *format, double value) {
-    return !isfinite(value) || (value == 0 && format->holes == TERRACE_HOLES_ZERO);
+static bool is_hole(const terrace_stream_info *info, double value) {
+    for (int i = 0; i < info->nodata_count; i++)
+        if (value == (float)info->nodata[i])
+            return true;
+    return !isfinite(value) || (value == 0 && info->format.holes == TERRACE_HOLES_ZERO);
 }
 
 static tally check_samples(const clip *source, const clip *decoded, int frame,
@@ -30,17 +33,27 @@ static tally check_samples(const clip *source, const clip *decoded, int frame,
     tally sums = {0};
     for (size_t i = frame * pixels; i < (frame + 1) * pixels; i++) {
         double value = clip_get(source, i), got = clip_get(decoded, i), error = fabs(got - value);
-        bool hole = is_hole(format, value);
+        bool hole = is_hole(&decoded->info, value);
         double bound = settings->max_error * (settings->relative_error ? fabs(value) : 1);
         bool good = hole || lossless
                         ? !memcmp(source->depth + i * size, decoded->depth + i * size, size)
-                        : !is_hole(format, got) && (!settings->max_error || error <= bound);
-        if (!good || (format->max_value && got > format->max_value))
+                        : !is_hole(&decoded->info, got) && (!settings->max_error || error <= bound);
+        if (!good || (!hole && format->max_value && got > format->max_value))
             fail_msg("sample %zu of frame %d was %.9g and is %.9g", i % pixels, frame, value, got);
         if (!hole)
             sums = (tally){sums.squared + error * error, fmax(sums.worst, error), sums.valid + 1};
     }
     return sums;
+}
+
+static tally check_dropped(const clip *decoded, int frame) {
+    size_t bytes = clip_frame_bytes(decoded);
+    if (frame > 0)
+        assert_memory_equal(decoded->depth + frame * bytes, decoded->depth + (frame - 1) * bytes,
+                            bytes);
+    for (size_t i = 0; frame == 0 && i < clip_pixels(decoded); i++)
+        assert_true(clip_get(decoded, i) == 0 || isnan(clip_get(decoded, i)));
+    return (tally){0};
 }
 
 static void check_ceilings(const trip *self, const terrace_settings *settings, int frames) {
@@ -70,6 +83,12 @@ static void receive(trip *self, terrace_decoder *decoder, const terrace_encoder 
     assert_int_equal(info.frame_number, frame);
     assert_int_equal(info.key, packet->key);
     assert_true(info.peak == packet->peak);
+    assert_int_equal(info.dropped, packet->dropped);
+    const terrace_stream_info *sent = terrace_encoder_stream(encoder);
+    assert_int_equal(info.stream.nodata_count, sent->nodata_count);
+    assert_memory_equal(info.stream.nodata, sent->nodata, sent->nodata_count * sizeof(double));
+    self->decoded.info = info.stream;
+    self->dropped += packet->dropped;
     size_t sum = 0, bytes = clip_frame_bytes(&self->decoded), stride = clip_stride(&self->decoded);
     for (int part = 0; part < TERRACE_PART_COUNT; part++) {
         sum += info.part_sizes[part];
@@ -96,6 +115,10 @@ terrace_status trip_try(const clip *source, const terrace_settings *settings, tr
     assert_int_equal(terrace_decoder_create(NULL, &decoder, NULL), TERRACE_OK);
     terrace_decoder_set_threads(decoder, settings->threads);
     terrace_status status = terrace_encoder_create(&source->info, settings, &encoder, error);
+    for (int i = 0; !status && i < source->frames; i++) {
+        terrace_frame frame = clip_frame(source, i);
+        status = terrace_encoder_preview(encoder, &frame, error);
+    }
     tally group = {0};
     for (int i = 0; !status && i < source->frames; i++) {
         terrace_frame frame = clip_frame(source, i);
@@ -104,7 +127,8 @@ terrace_status trip_try(const clip *source, const terrace_settings *settings, tr
         if (status)
             break;
         receive(result, decoder, encoder, &packet, i);
-        tally sums = check_samples(source, &result->decoded, i, settings);
+        tally sums = packet.dropped ? check_dropped(&result->decoded, i)
+                                    : check_samples(source, &result->decoded, i, settings);
         assert_int_equal(packet.valid_pixels, sums.valid);
         assert_true(packet.worst_error == sums.worst);
         assert_true(fabs(packet.squared_error - sums.squared) <= 1e-9 * sums.squared);

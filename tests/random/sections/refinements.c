@@ -3,7 +3,7 @@
 
 #include "common/jpeg2000.h"
 #include "common/sparse_residual.h"
-#include "encoder/residual.h"
+#include "encoder/surface/residual.h"
 #include "tests/random/sections/sections.h"
 
 /* The plane with some samples moved by up to `reach`, within its range. */

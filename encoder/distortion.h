@@ -1,0 +1,35 @@
+/* How far a reconstruction is from its source. Every search and decision measures through this. */
+#ifndef TRC_DISTORTION_H
+#define TRC_DISTORTION_H
+
+#include "common/picture.h"
+
+typedef struct {
+    double squared, worst; /* what the guarantees are about */
+    double weighted;       /* what the encoder minimises */
+} trc_errors;
+
+typedef struct {
+    const trc_plane *source;
+    const float *weights; /* how much each pixel's squared error matters, 1 on average; or NULL */
+
+    /* To measure float depth in stored units, and not the plane's; otherwise NULL. A sample that
+     * stands for a marker makes the worst error infinite. */
+    const trc_float_map *map;
+    const terrace_image *original;
+    const trc_markers *markers;
+} trc_distortion;
+
+/* `decoded` has zeros at the source's holes. */
+trc_errors trc_measure(const trc_distortion *distortion, const int32_t *decoded);
+
+static inline trc_errors trc_measure_plane(const trc_plane *source, const int32_t *decoded) {
+    return trc_measure(&(trc_distortion){.source = source}, decoded);
+}
+
+/* Whether a reconstruction still shows the scene: three in four of its valid samples are within 4%
+ * of their own value or, where zero is a depth and values are not distances, of the peak. */
+bool trc_meets_quality_floor(const trc_picture *decoded, const terrace_format *format,
+                             const terrace_image *original, double peak);
+
+#endif

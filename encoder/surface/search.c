@@ -1,0 +1,304 @@
+/* The search for a surface. Every trial is a real encode, and the best of them is the result. */
+#include "encoder/surface/search.h"
+
+#include <stdlib.h>
+
+#include "common/samples_header.h"
+#include "encoder/surface/trial.h"
+
+/* Boundary thresholds that are worth trying, in order. */
+static const double THRESHOLDS[] = {0.15, 0.23, 0.35, 0.5, 0.75, 1.15, 1.7};
+enum { THRESHOLD_COUNT = sizeof THRESHOLDS / sizeof *THRESHOLDS, USUAL_THRESHOLD = 3 };
+
+/* The search aims to leave at most this share of a byte target unused. */
+#define BYTE_TOLERANCE 0.02
+
+struct trc_search {
+    trc_trial_coder coder;
+    trc_surface best; /* its region map and samples are in the job's planes */
+    trc_map_options best_options;
+
+    const trc_surface_job *job;
+    trc_search_preset preset;
+    double min_step, max_step;
+    double power;       /* usage of the goal goes as the step to this, over one map */
+    double joint_power; /* and to this, where the map follows the step */
+};
+
+trc_search *trc_search_create(int width, int height) {
+    trc_search *search = calloc(1, sizeof *search);
+    if (search && trc_trial_coder_init(&search->coder, width, height))
+        return search;
+    trc_search_destroy(search);
+    return NULL;
+}
+
+void trc_search_destroy(trc_search *search) {
+    if (!search)
+        return;
+    trc_trial_coder_free(&search->coder);
+    trc_buffer_free(&search->best.regions);
+    trc_buffer_free(&search->best.samples);
+    free(search);
+}
+
+/* ---- Trials ---- */
+
+static trc_trial try_step(trc_search *s, double step, int skip_grade) {
+    trc_trial_coder *coder = &s->coder;
+    trc_trial trial = trc_code_trial(coder, step, skip_grade);
+    trc_goal goal = s->job->goal;
+    goal.target = goal.kind == TRC_GOAL_STEP ? step : goal.target;
+    if (coder->failed || (s->best.step > 0 && !trc_is_better(goal, trial.score, s->best.score)))
+        return trial;
+    s->best.step = step;
+    s->best.score = trial.score;
+    s->best_options = coder->map.options;
+    trc_buffer_swap(&s->best.samples, &coder->samples);
+    trc_buffer_clear(&s->best.regions);
+    trc_buffer_append(&s->best.regions, coder->map.section.data, coder->map.section.size);
+    coder->failed = s->best.regions.failed;
+    if (s->job->decoded) {
+        size_t pixels = trc_plane_pixels(s->job->distortion.source);
+        memcpy(s->job->decoded, coder->scratch.decoded, pixels * sizeof(int32_t));
+        memcpy(s->job->cracks, coder->map.cracks, pixels);
+    }
+    return trial;
+}
+
+static trc_trial try_map(trc_search *s, trc_map_options options, double step,
+                         const trc_search_preset *preset) {
+    trc_make_map(&s->coder, options, step, preset);
+    return try_step(s, step, preset->skip_grade);
+}
+
+/* ---- Steering the step ---- */
+
+static double usage(const trc_search *s, trc_trial trial) {
+    return trc_usage(s->job->goal, trial.score);
+}
+
+/* How far a trial is from the goal, as a natural logarithm. */
+static double miss(const trc_search *s, trc_trial trial) {
+    return fabs(log(usage(s, trial)));
+}
+
+static bool is_sized(const trc_search *s) {
+    return s->job->goal.kind == TRC_GOAL_BYTES;
+}
+
+static double usual_power(const trc_search *s) {
+    return is_sized(s) ? -0.8 : 1;
+}
+
+static double legal_step(const trc_search *s, double step) {
+    return fmin(fmax(step, s->min_step), s->max_step);
+}
+
+/* Trials scatter, so only two that lie well apart say how usage follows the step. */
+static void learn_power(const trc_search *s, trc_trial a, trc_trial b, double *power) {
+    double apart = log(a.step / b.step), usual = usual_power(s);
+    if (fabs(apart) > 0.03) {
+        double seen = log(usage(s, a) / usage(s, b)) / apart;
+        *power = usual * fmin(fmax(seen / usual, 0.25), 2.5);
+    }
+}
+
+/* The step at which usage should come to `aim`. */
+static double aim_step(const trc_search *s, trc_trial from, double aim, double power) {
+    double ratio = pow(aim / usage(s, from), 1 / power);
+    return legal_step(s, from.step * fmin(fmax(ratio, 0.125), 8));
+}
+
+/* Moves the step, and the boundaries with it, until the goal is missed by at most `max_miss`. */
+static trc_trial approach_goal(trc_search *s, trc_trial last, double max_miss,
+                               const trc_search_preset *preset) {
+    enum { MAX_TRIES = 8 };
+    for (int i = 0; i < MAX_TRIES && miss(s, last) > max_miss; i++) {
+        double step = aim_step(s, last, 1, s->joint_power);
+        if (step == last.step)
+            break;
+        trc_trial next = try_map(s, s->coder.map.options, step, preset);
+        learn_power(s, last, next, &s->joint_power);
+        last = next;
+    }
+    return last;
+}
+
+/* Moves the step over the present map until the goal is just met. */
+static void meet_goal(trc_search *s, trc_trial last) {
+    /* A few pixels can make the error jump, so a pass may land far inside. That earns more tries.
+     */
+    enum { MAX_PASSES = 30, EXTRA_PASSES = 3 };
+    static const double FAIR_USAGE = 0.7, LOOSE_TOLERANCE = 0.12;
+    bool sized = is_sized(s);
+    double tolerance = sized && s->job->loose
+                           ? LOOSE_TOLERANCE
+                           : fmin(s->preset.tolerance, sized ? BYTE_TOLERANCE : 1);
+    trc_trial met = {0}, missed = {0};
+    if (sized) /* only the samples' bytes follow the step now */
+        s->power =
+            usual_power(s) * fmax(1.25 * (1 - last.region_bytes / fmax(last.score.bytes, 1)), 0.2);
+    for (int pass = 0; pass < MAX_PASSES && !s->coder.failed; pass++) {
+        *(usage(s, last) <= 1 ? &met : &missed) = last;
+        double used = trc_usage(s->job->goal, s->best.score);
+        bool close = met.step > 0 && usage(s, met) >= 1 - tolerance;
+        int extra = pass + 1 - s->preset.passes;
+        bool fair = sized ? used >= TRC_FULL_ENOUGH : used >= FAIR_USAGE || extra > EXTRA_PASSES;
+        if (close || (extra > 0 && met.step > 0 && fair))
+            return;
+        /* The last passes aim lower, to be sure of meeting the goal. */
+        double margin = tolerance / 2 * (extra >= 0 && met.step == 0 && !sized ? 2 + extra : 1);
+        double step = aim_step(s, last, 1 - fmin(margin, 0.5), s->power);
+        if (met.step > 0 && missed.step > 0 && fabs(log(met.step / missed.step)) > 0.01 &&
+            (step - met.step) * (step - missed.step) >= 0)
+            step = sqrt(met.step * missed.step);
+        if (step == last.step)
+            return;
+        trc_trial next = try_step(s, step, s->preset.skip_grade);
+        learn_power(s, last, next, &s->power);
+        last = next;
+    }
+}
+
+double trc_first_step(const trc_surface_job *job) {
+    const trc_plane *source = job->distortion.source;
+    size_t pixels = trc_plane_pixels(source);
+    if (job->goal.kind == TRC_GOAL_STEP)
+        return job->goal.target;
+    if (job->step_hint > 0)
+        return job->step_hint;
+    if (job->goal.kind == TRC_GOAL_SQUARED_ERROR)
+        return 16 * sqrt(job->goal.target / (double)pixels);
+    int32_t highest = 1;
+    for (size_t i = 0; i < pixels; i++)
+        highest = source->samples[i] > highest ? source->samples[i] : highest;
+    return highest * (double)pixels / 4000 / fmax(job->goal.target, 1);
+}
+
+/* Finds the step roughly, with the wavelet. */
+static double estimate_step(trc_search *s, trc_map_options options, double step) {
+    static const double PYRAMID_GAIN =
+        1.15; /* it leaves that much less error, or needs fewer bytes */
+    const trc_search_preset *fast = &trc_preset_variant(s->job->preset, TRC_FOR_ESTIMATES)->search;
+    trc_trial trial = approach_goal(s, try_map(s, options, step, fast), 0.5, fast);
+    return aim_step(s, trial, PYRAMID_GAIN, s->joint_power);
+}
+
+/* ---- Choosing the map ---- */
+
+/* Tries a map at a step nearer the goal, and stays with it if it costs less than `current`. */
+static bool switch_map(trc_search *s, trc_map_options options, trc_trial *current) {
+    double step =
+        miss(s, *current) < 0.2 ? aim_step(s, *current, 1, s->joint_power) : current->step;
+    trc_trial trial = try_map(s, options, step, &s->job->preset->search);
+    bool better = trc_costs_less(sqrt(step * current->step), trial.score, current->score);
+    if (better)
+        *current = trial;
+    else
+        trc_swap_maps(&s->coder);
+    return better;
+}
+
+/* A frame that may be soft tries no boundaries first. Then the thresholds beside the usual one are
+ * tried, the likelier way first, while that pays. */
+static void choose_threshold(trc_search *s, trc_trial *current) {
+    /* Where boundaries take much of the bytes and leave little error, edges are sharp. */
+    double rms =
+        sqrt(current->score.errors.squared / (double)trc_plane_pixels(s->job->distortion.source));
+    bool sharp = current->region_bytes > 0.4 * current->score.bytes && current->step > 20 * rms;
+    int left = s->preset.thresholds, way = sharp ? -1 : 1;
+    if (left > 0 && (!sharp || left > 2) && switch_map(s, (trc_map_options){0}, current)) {
+        if (left > 1)
+            switch_map(s, (trc_map_options){.threshold = THRESHOLDS[THRESHOLD_COUNT - 2]}, current);
+        return;
+    }
+    for (int turn = 0, at = USUAL_THRESHOLD; turn < 2 && at == USUAL_THRESHOLD; turn++, way = -way)
+        while (left-- > 0 && at + way >= 0 && at + way < THRESHOLD_COUNT &&
+               switch_map(s, (trc_map_options){.threshold = THRESHOLDS[at + way]}, current))
+            at += way;
+}
+
+/* In soft depth of fine units, most of the error lies in skipped nodes, and no time goes to
+ * boundaries. So fewer nodes are skipped. */
+static void skip_less_if_soft(trc_search *s, trc_trial *last) {
+    enum { GRADES = 2 };
+    static const double SOFT_SHARE = 0.1; /* of the bytes, at most, are boundaries */
+    int *grade = &s->preset.skip_grade;
+    if (s->preset.depth < TRC_SEARCH_THOROUGH || *grade == 0 ||
+        s->job->distortion.source->highest <= UINT8_MAX ||
+        last->region_bytes > SOFT_SHARE * last->score.bytes)
+        return;
+    *grade = *grade > GRADES ? *grade - GRADES : 0;
+    *last = try_step(s, aim_step(s, *last, 1, s->power), *grade);
+}
+
+/* Choices depend on each other, so a slightly different map gives a somewhat different size. */
+static void try_variants(trc_search *s) {
+    static const double FACTORS[] = {1, 0.85, 1.18, 0.92};
+    for (int i = 0; i < s->preset.variants && s->best_options.threshold > 0; i++) {
+        trc_map_options options = s->best_options;
+        options.threshold *= FACTORS[i];
+        meet_goal(s, try_map(s, options, s->best.step, &s->preset));
+    }
+}
+
+/* A segmenter's boundaries come last, so that they can only improve on the result without them. */
+static void try_offer(trc_search *s, trc_map_options options) {
+    trc_surface without = s->best;
+    options = s->best_options.threshold > 0 ? s->best_options : options;
+    options.offered = true;
+    trc_trial trial = try_map(s, options, without.step, &s->job->preset->search);
+    if (trc_costs_less(without.step, trial.score, without.score))
+        meet_goal(s, trial);
+}
+
+static void run_search(trc_search *s) {
+    const trc_surface_job *job = s->job;
+    const trc_search_preset *preset = &job->preset->search;
+    bool sparse = trc_is_sparse(job->distortion.source), chooses_map = !job->fixed_cracks;
+    bool steers = chooses_map && job->spacing == 1 && job->goal.kind != TRC_GOAL_STEP;
+    trc_map_options usual = {.threshold = THRESHOLDS[USUAL_THRESHOLD]};
+    trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
+    double step = legal_step(s, trc_first_step(job));
+    if (steers && preset->depth > TRC_SEARCH_FAST && job->step_hint == 0)
+        step = estimate_step(s, first, step);
+    trc_trial last = try_map(s, first, step, preset);
+    if (chooses_map) {
+        /* A pyramid that tries no other threshold has to make its one map near the final step. */
+        bool one_map = preset->thresholds == 0 && preset->skip_grade != TRC_WAVELET;
+        last = approach_goal(s, last, one_map ? 0.25 : 0.4, preset);
+        if (!sparse)
+            choose_threshold(s, &last);
+        else if (preset->thresholds > 1)
+            switch_map(s, usual, &last);
+        last = approach_goal(s, last, is_sized(s) ? 0.15 : 0.7, preset);
+    }
+    skip_less_if_soft(s, &last);
+    meet_goal(s, last);
+    if (steers)
+        try_variants(s);
+    if (chooses_map && job->offered_cracks)
+        try_offer(s, usual);
+}
+
+terrace_status trc_search_surface(trc_search *search, const trc_surface_job *job,
+                                  const trc_surface_scratch *scratch, trc_surface *surface) {
+    static const double EXACT_STEP = 0.2; /* rounds to the source; a finer one only costs bytes */
+    int shift = trc_value_shift(job->distortion.source);
+    trc_search *s = search;
+    s->job = job;
+    s->best.step = 0;
+    s->preset = job->preset->search;
+    /* Against a prediction most nodes are skipped, so the network has time for more of them. */
+    s->preset.skip_grade -=
+        job->prediction && s->preset.depth > TRC_SEARCH_FAST && s->preset.skip_grade > 0;
+    s->min_step = fmax(EXACT_STEP, ldexp((double)trc_step_of(0), -shift));
+    s->max_step = ldexp((double)trc_step_of(TRC_STEP_CODES - 1), -shift);
+    s->power = usual_power(s);
+    s->joint_power = is_sized(s) ? s->power : TRC_ERROR_POWER;
+    trc_start_trials(&s->coder, job, scratch);
+    run_search(s);
+    *surface = s->best;
+    return s->coder.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
+}

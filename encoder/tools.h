@@ -1,0 +1,33 @@
+/* The coding tools of one encoder, with their memory. */
+#ifndef TRC_TOOLS_H
+#define TRC_TOOLS_H
+
+#include "common/bitstream/packet.h"
+#include "encoder/merge/region_merging.h"
+#include "encoder/motion/predict.h"
+#include "encoder/segment/segment.h"
+#include "encoder/slices.h"
+#include "encoder/surface/slices.h"
+
+/* Tools behind a pointer are made when a frame first needs them. */
+typedef struct {
+    const terrace_stream_info *info; /* with the markers of the frame in hand */
+    const terrace_settings *settings;
+    const trc_preset *preset;
+    int slices; /* of exact sections; surfaces have either as many or 1 */
+
+    trc_pool pool;
+    trc_sliced_encoder sliced;
+    trc_surface_encoder surfaces;
+    trc_segmenter *segmenter;
+    trc_region_merger *merger;
+    trc_predictor *predictor;
+    trc_buffer sections[TRC_SECTION_COUNT], spare;
+} trc_tools;
+
+/* Keeps both pointers. The object must not move afterwards. */
+void trc_tools_init(trc_tools *tools, const terrace_stream_info *info,
+                    const terrace_settings *settings);
+void trc_tools_free(trc_tools *tools);
+
+#endif
