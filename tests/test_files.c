@@ -179,26 +179,6 @@ static void stored_names_stay_in_their_folder(void **state) {
     assert_int_equal(rmdir("jail/sub") || rmdir("jail") || path_exists("escaped.png"), 0);
 }
 
-static void timestamps_are_read_exactly(void **state) {
-    (void)state;
-    static const struct {
-        const char *text;
-        int64_t nanoseconds;
-    } cases[] = {{"1305031102.160407", 1305031102160407000},
-                 {"-0.5", -500000000},
-                 {"1.305031102160407e+09", 1305031102160407000},
-                 {"25e-3", 25000000},
-                 {"1403636579763555584", 1403636579763555584},
-                 {"1403636579763", 1403636579763000000},
-                 {"000000000012", 12000000000}};
-    int64_t time;
-    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
-        assert_string_equal(timestamp_scan(cases[i].text, &time), "");
-        assert_int_equal(time, cases[i].nanoseconds);
-    }
-    assert_null(timestamp_scan("99999999999.0", &time));
-}
-
 static void assert_color(const char *path, const uint8_t *expected) {
     char *paths[] = {"two.pgm", (char *)path};
     save(paths[0], "P2 2 1 9 1 2", 12);
@@ -234,7 +214,6 @@ static void colour_arrives_as_rgb_of_the_depths_size(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(each_allocation_may_fail),
                                        cmocka_unit_test(stored_names_stay_in_their_folder),
-                                       cmocka_unit_test(timestamps_are_read_exactly),
                                        cmocka_unit_test(colour_arrives_as_rgb_of_the_depths_size)};
     return cmocka_run_group_tests(tests, enter_folder, remove_folder);
 }

@@ -34,14 +34,14 @@ test_an_input_is_never_an_output() {
     make_clip 2
     terrace encode clip.raw "${CLIP[@]}" -o x.trc
     terrace decode x.trc -o d/%d.png --list list.txt
-    ln d/1.png hard.trc && ln -s d/1.png soft.trc && cp x.trc y.y4m.part
+    ln d/1.png hard.trc && ln -s d/1.png soft.trc && ln -s list.txt list.trc && cp x.trc y.y4m.part
     md5sum x.trc d/* list.txt y.y4m.part >sums
-    for output in d/1.png ./d/../d/0.png hard.trc soft.trc list.txt; do
+    for output in hard.trc ./d/../hard.trc soft.trc list.trc; do
         refuses 2 'is also an input' terrace encode list.txt -f -o "$output"
     done
-    refuses 2 'is also an input' terrace encode x.trc --color d -f -o d/1.png
+    refuses 2 'is also an input' terrace encode x.trc --color d -f -o hard.trc
     refuses 2 'is also an input' terrace decode y.y4m.part -f -o y.y4m
-    refuses 2 'is also an input' bash -c 'terrace decode - -f --format raw -o x.trc <x.trc'
+    refuses 2 'is also an input' bash -c 'terrace decode - -f --format raw -o y.y4m.part <y.y4m.part'
     refuses 2 'is also an input' bash -c 'terrace encode x.trc -o - >>x.trc'
     md5sum --quiet -c sums
 }
@@ -78,6 +78,84 @@ test_one_image_cannot_hold_a_sequence() {
     absent a.png a.png.part
     terrace decode x.trc -o a.png --frames 1
     refuses 1 'make its folder' terrace decode x.trc -o nowhere/a.y4m
+}
+
+# started FILE: waits until a run has written to it.
+started() {
+    local tries
+    for ((tries = 0; tries < 1000; tries++)); do
+        [[ -s $1 ]] && return
+        sleep 0.01
+    done
+    fail "$1 was never written"
+}
+
+test_an_interrupted_decode_leaves_the_older_file() {
+    make_clip 200
+    terrace encode clip.raw "${CLIP[@]}" -o x.trc --effort 1
+    echo older >a.y4m
+    mkfifo pipe
+    terrace decode pipe -f -o a.y4m &
+    exec 3>pipe
+    head -c 3000 x.trc >&3
+    started a.y4m.part
+    kill -STOP $!
+    head -c 20000 x.trc | tail -c +3001 >&3
+    kill -TERM $!
+    kill -CONT $!
+    status=0
+    wait $! || status=$?
+    equal $status 143
+    equal "$(<a.y4m)" older
+    terrace encode - --frames 0 -o - <a.y4m.part | terrace decode - -o - --format raw | cmp - <(clip_frames 0 1)
+}
+
+test_a_file_that_appears_during_a_run_stays() {
+    make_clip 2
+    refuses 1 'appeared during this run' terrace encode - "${CLIP[@]}" -o x.trc \
+        < <(cat clip.raw && started x.trc.part && echo other >x.trc)
+    equal "$(<x.trc)" other
+    terrace decode x.trc.part -o - --format raw | cmp - clip.raw
+}
+
+test_a_lost_frame_never_replaces_a_good_file() {
+    make_clip 3
+    terrace encode clip.raw "${CLIP[@]}" -o x.trc --keyint 1 --keep-names
+    terrace decode x.trc -o good/%d.png
+    terrace decode x.trc -o named --keep-names
+    py 'data = bytearray(open("x.trc", "rb").read()); data[len(data) // 2] ^= 1; open("x.trc", "wb").write(data)'
+    md5sum good/* named/* >sums
+    refuses 1 '1 lost, 0 concealed' terrace decode x.trc --conceal -f -o good/%d.png
+    refuses 1 'is incomplete' terrace decode x.trc -f -o named --keep-names
+    md5sum --quiet -c sums
+    refuses 1 '1 lost, 1 concealed' terrace decode x.trc --conceal -f -o new/%d.png
+    cmp new/0.png new/1.png
+}
+
+test_a_list_reads_back_whatever_the_names() {
+    make_clip 4
+    terrace encode clip.raw "${CLIP[@]}" -o x.trc
+    terrace decode x.trc -o %d.png
+    mv 0.png '#1.png' && mv 1.png ' a.png' && mv 2.png '2 3.png'
+    terrace encode '#1.png' ' a.png' '2 3.png' 3.png --keep-names -o - | terrace decode - -o out/ --list out/list.txt
+    contains out/list.txt './#1.png'
+    terrace encode out/list.txt -o - | terrace decode - -o - --format raw | cmp - clip.raw
+}
+
+test_an_output_is_what_its_name_promises() {
+    printf 'P2 2 1 255 7 50' >a.pgm
+    terrace encode a.pgm -o x.trc
+    for name in x.mkv x.png x.ply; do
+        refuses 2 promises terrace decode x.trc -o $name --format y4m
+    done
+    for format in gray11le gray14le yuv420p13le; do
+        refuses 2 'that other programs read' terrace decode x.trc -o x.y4m --pix-fmt $format
+    done
+    refuses 2 'another pixel format' terrace decode x.trc -o x_gray16le.raw --pix-fmt gray16be
+    for format in gray9le gray10le gray12le yuv420p14le; do
+        terrace decode x.trc -f -o x.y4m --pix-fmt $format
+        equal "$(ffmpeg -i x.y4m -f rawvideo - | od -An -N4 -tu2 | xargs)" '7 50'
+    done
 }
 
 test_limits_refuse_early_and_can_be_moved() {

@@ -1,4 +1,4 @@
-/* From the channels that a file stores to depth or to colour of the depth's size. */
+/* From the channels that a file stores to colour of the depth's size. */
 #include "tools/io/channels.h"
 
 #include "tools/runtime/message.h"
@@ -11,29 +11,6 @@
 static const double ASPECT_TOLERANCE = 0.02;
 
 enum { RUN = 256 }; /* pixels converted at a time */
-
-/* Inlined for each sample size, so that the comparisons become single instructions. */
-static inline size_t keep_first_channel(uint8_t *data, size_t pixels, int channels, size_t size) {
-    const uint8_t *from = data;
-    for (size_t i = 0; i < pixels; i++, from += (size_t)channels * size) {
-        if (channels >= 3 &&
-            (memcmp(from, from + size, size) != 0 || memcmp(from, from + 2 * size, size) != 0))
-            return i;
-        memmove(data + i * size, from, size);
-    }
-    return pixels;
-}
-
-bool channels_to_depth(io_image *image, size_t *pixel) {
-    size_t pixels = image_pixels(image);
-    int channels = image->channels;
-    image->channels = 1;
-    *pixel = channels == 1                ? pixels
-             : image->type == TERRACE_U8  ? keep_first_channel(image->data, pixels, channels, 1)
-             : image->type == TERRACE_U16 ? keep_first_channel(image->data, pixels, channels, 2)
-                                          : keep_first_channel(image->data, pixels, channels, 4);
-    return *pixel == pixels;
-}
 
 bool channels_to_rgb(io_image *image, io_image *scratch) {
     if (image->channels == 3 && image->type == TERRACE_U8 && image_max_value(image) == 255)

@@ -20,9 +20,17 @@ typedef struct {
     depth_packing packing;
 } channel_options;
 
-/* Drops alpha and keeps one of equal channels. Else gives the first pixel where they differ, and
- * prints nothing. */
-bool channels_to_depth(io_image *image, size_t *pixel);
+/* The number that --channel gives, or -1 for a name. */
+int channel_number(const char *text);
+
+/* Unpacking needs a picture that suits the packing, and may swap its memory with scratch's. */
+bool packing_suits(depth_packing packing, const io_image *picture);
+bool depth_unpack(depth_packing packing, io_image *image, io_image *scratch);
+
+/* With `clamp`, for depth that was unpacked and coded with loss, samples become the nearest that
+ * can be packed. Without, any that would change is refused. `name` is for messages. */
+bool depth_pack(const char *name, depth_packing packing, bool clamp, const io_image *depth,
+                io_image *picture);
 
 /* These two may swap the image's memory with scratch's. Floats run from 0 to 1. */
 bool channels_to_rgb(io_image *image, io_image *scratch);

@@ -58,3 +58,26 @@ int metadata_find_byte(byte_span record, unsigned key) {
     byte_span value = metadata_find(record, key);
     return value.size == 1 ? *value.data : 0;
 }
+
+static bool same_value(byte_span a, byte_span b, unsigned key) {
+    byte_span x = metadata_find(a, key), y = metadata_find(b, key);
+    return x.size == y.size && (!x.size || !memcmp(x.data, y.data, x.size));
+}
+
+bool metadata_same_storage(byte_span a, byte_span b) {
+    return same_value(a, b, METADATA_PIXEL_FORMAT) && same_value(a, b, METADATA_SAMPLE_TYPE) &&
+           same_value(a, b, METADATA_NPY_AXES);
+}
+
+const metadata_meaning *metadata_difference(byte_span a, byte_span b, const char *except) {
+    static const metadata_meaning meanings[] = {
+        {METADATA_PFM_SCALE, "PFM", "scale"}, {METADATA_EXR_WINDOWS, "OpenEXR", "data window"},
+        {274, "TIFF", "orientation"},         {33550, "TIFF", "pixel scale"},
+        {33922, "TIFF", "map position"},      {34264, "TIFF", "map position"},
+        {34735, "TIFF", "coordinate system"}, {42112, "TIFF", "GDAL metadata"},
+        {42113, "TIFF", "no-data value"},     {0}};
+    for (const metadata_meaning *meaning = meanings; meaning->key; meaning++)
+        if (strcmp(meaning->format, except) != 0 && !same_value(a, b, meaning->key))
+            return meaning;
+    return NULL;
+}

@@ -9,16 +9,24 @@
 
 #include "common/buffer.h"
 
+/* The values are stored in streams. */
 typedef enum {
-    METADATA_PFM_SCALE = 1, /* text: the header's word */
-    METADATA_RAW_FORMAT,    /* text: the pixel format's name */
+    METADATA_PFM_SCALE = 1, /* text: the header's word, where its size is not 1 */
     METADATA_PACKING,       /* one byte: a depth_packing */
-    METADATA_NPY_AXES,      /* one byte: a bit for each axis of (N, 1, H, W, 1) that is there */
     METADATA_Y4M_TAGS,      /* text: the header's words for interlacing and aspect ratio */
-    METADATA_EXR_CHANNEL,   /* one byte, 1 for half floats, then the channel's name */
+    METADATA_PNG_CHUNKS,    /* ancillary chunks as the file has them, without their checksums */
+    METADATA_EXR_CHANNELS,  /* one byte, 1 for half floats; then names, each ending with a NUL */
     METADATA_EXR_WINDOWS,   /* six 32-bit numbers: the data's origin and the display window */
-    METADATA_PNG_CHUNKS,    /* ancillary chunks, each a 32-bit size, its name and its data */
-    METADATA_FIRST_TIFF_TAG = 254 /* from here on a TIFF tag: its 16-bit type, then its values */
+
+    /* How the file is stored. These are kept only with its name, and used only to restore it. */
+    METADATA_PIXEL_FORMAT = 32, /* text: ffmpeg's name */
+    METADATA_CHROMA,            /* two 16-bit numbers: the constant U and V */
+    METADATA_SAMPLE_TYPE,       /* text: byte order, kind and size, as in ">i4" */
+    METADATA_NPY_AXES,          /* one byte: a bit for each axis of (N, 1, H, W, 1) that is there */
+    METADATA_PFM_UNIT_SCALE,    /* text: the header's word, where its size is 1 */
+    METADATA_BIGTIFF,           /* one byte: 1 if the file needs 64-bit offsets */
+
+    METADATA_FIRST_TIFF_TAG = 254 /* from here on a TIFF tag, with its values */
 } metadata_key;
 
 /* Bytes that belong to someone else. All zeros is none. */
@@ -43,5 +51,19 @@ bool metadata_find_text(byte_span record, unsigned key, char *text, size_t size)
 
 /* The key's value if that is one byte, else 0. */
 int metadata_find_byte(byte_span record, unsigned key);
+
+/* Whether two records agree on how their files are stored. */
+bool metadata_same_storage(byte_span a, byte_span b);
+
+/* An entry without which the samples would mean something else. */
+typedef struct {
+    unsigned key;
+    const char *format; /* the name of the one that holds it */
+    const char *what;   /* for messages */
+} metadata_meaning;
+
+/* The first such entry that differs between two records, or NULL. Those of the format named
+ * `except` are passed over. */
+const metadata_meaning *metadata_difference(byte_span a, byte_span b, const char *except);
 
 #endif

@@ -6,12 +6,17 @@
 #include "tools/runtime/message.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdarg.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 
 static const file_format *const FORMATS[] = {
-    &png_format, &jpeg_format, &pnm_format,     &pfm_format,    &npy_format, &tiff_format,
-    &y4m_format, &raw_format,  &foreign_format, &stream_format, NULL};
+    &png_format,     &jpeg_format,   &pnm_format, &pfm_format,    &npy_format,
+    &tiff_format,    &y4m_format,    &raw_format, &colmap_format, &sintel_format,
+    &foreign_format, &stream_format, NULL};
 
 const file_format *format_named(const char *word) {
     for (const file_format *const *format = FORMATS; *format; format++)
@@ -21,13 +26,21 @@ const file_format *format_named(const char *word) {
 }
 
 const file_format *format_of_path(const char *path) {
+    if (name_ends_with(path, ".geometric.bin") || name_ends_with(path, ".photometric.bin"))
+        return &colmap_format;
     return format_named(path_extension(path));
 }
 
 bool format_check_name(const file_format *written, const char *path) {
+    static const char others[] =
+        "m4v mka mpg mpeg ts m2ts mts mxf flv wmv ogv ivf h264 264 h265 265 hevc "
+        "av1 obu avif heic heif j2k j2c jls pam hdr dng fits dcm nii zip tar tgz "
+        "bz2 xz zst lz4 7z bag mcap db3 oni ply pcd las laz obj txt csv json yaml xml";
     const char *extension = path_extension(path);
-    const file_format *promised = format_named(extension);
-    if (!promised || promised == written || word_is_among(extension, "bin"))
+    const file_format *promised = format_of_path(path);
+    if (promised
+            ? promised == written || (promised == &raw_format && word_is_among(extension, "bin"))
+            : !word_is_among(extension, others))
         return true;
     return cli_usage("%s: would hold %s data, which is not what .%s promises; name it *.%.*s", path,
                      written->name, extension, (int)strcspn(written->extensions, " "),
@@ -73,6 +86,8 @@ static const file_format *identify(frame_reader *reader, const char *path) {
     const raw_layout *raw = &reader->options->raw;
     if (named == &stream_format) /* which may start in the middle of a packet */
         return named;
+    if (named == &raw_format && !reader->options->format && colmap_fills_file(&reader->input))
+        return &colmap_format;
     if (named == &raw_format)
         return y4m_format.recognise(magic) ? &y4m_format : &raw_format;
     if (!named && (raw->size[0] || raw->pix_fmt))
@@ -86,10 +101,11 @@ static const file_format *identify(frame_reader *reader, const char *path) {
         input_fail(&reader->input, "does not start as a %s file does; it is damaged or misnamed",
                    named->name);
     else
-        input_fail(&reader->input,
-                   "is not PNG, PGM, PFM, npy, TIFF, JPEG, Y4M or a terrace stream. Raw samples "
-                   "need --size WxH and --pix-fmt NAME, a list of files is named *.txt, and a "
-                   "camera file goes after --camera");
+        input_fail(
+            &reader->input,
+            "is not PNG, PGM, PFM, npy, TIFF, OpenEXR, JPEG, Y4M or a terrace stream. Raw samples "
+            "need --size WxH and --pix-fmt NAME, a list of files is named *.txt, and a "
+            "camera file goes after --camera");
     return NULL;
 }
 
@@ -126,6 +142,40 @@ int64_t reader_max_pixels(const frame_reader *reader) {
     return given ? given : TERRACE_DEFAULT_MAX_PIXELS;
 }
 
+void reader_declare_nodata(frame_reader *reader, float value) {
+    reader->info.nodata_count = isfinite(value); /* the others are holes anyway */
+    reader->info.nodata[0] = isfinite(value) ? value : 0;
+}
+
+void reader_warn(frame_reader *reader, unread_kind kind, const char *format, ...) {
+    enum { MAX_FILES = 3 };
+    static atomic_int files[UNREAD_KINDS];
+    bool muted = cli_mute(true);
+    cli_mute(muted);
+    if (muted || reader->options->role != ROLE_DEPTH || reader->warned & 1u << kind ||
+        files[kind] >= MAX_FILES)
+        return;
+    reader->warned |= 1u << kind;
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    cli_warn("%s: %s%s", reader->input.name, text,
+             ++files[kind] == MAX_FILES ? ". Further such files are not named" : "");
+}
+
+read_result reader_end_early(frame_reader *reader) {
+    io_input *input = &reader->input;
+    if (input->size < 0 || reader->frames_read > 1)
+        return frame_if(input_fail(input, "has stray bytes after frame %" PRId64 "; it is damaged",
+                                   reader->frames_read - 1));
+    int64_t rest = input->size - input->position;
+    reader_warn(reader, UNREAD_BYTES, "the %" PRId64 " byte%s after its image %s not read", rest,
+                plural(rest), rest == 1 ? "is" : "are");
+    return READ_END;
+}
+
 bool reader_shape(frame_reader *reader, io_image *image, int64_t width, int64_t height,
                   int channels, terrace_sample_type type, bool skip) {
     int max_side = reader->options->limits.max_side;
@@ -142,6 +192,14 @@ bool reader_shape(frame_reader *reader, io_image *image, int64_t width, int64_t 
         return input_fail(&reader->input,
                           "%s is over the limit of %" PRId64 " pixels; --max-pixels raises it",
                           size, reader_max_pixels(reader));
+    int max_channels = reader->options->role == ROLE_COLOR ? 4 : MAX_CHANNELS;
+    if (channels < 1 || channels > max_channels)
+        return input_fail(&reader->input, "has %d channels, and 1 to %d can be read", channels,
+                          max_channels);
+    if (width * height * channels / 4 > reader_max_pixels(reader))
+        return input_fail(&reader->input,
+                          "%s with %d channels is over the limit; --max-pixels raises it", size,
+                          channels);
     if (!skip)
         return image_allocate(image, (int)width, (int)height, channels, type);
     *image = (io_image){(int)width, (int)height,         channels,
@@ -161,14 +219,36 @@ static bool finish_color(frame_reader *reader, io_image *image, bool skip) {
             (!size[0] || resample_rgb(image, size[0], size[1], &reader->scratch)));
 }
 
+/* Decoding writes a file in the format of its name, and adds to it only if that holds sequences. */
+static bool check_restorable(frame_reader *reader) {
+    io_input *input = &reader->input;
+    const file_format *format = reader->format;
+    const char *name = format == &stream_format ? reader->tags.name : path_name(input->name);
+    if (input->name == input_name("-") && !(format == &stream_format && *name))
+        return true; /* the caller sees that there is no name */
+    const char *obstacle =
+        !*name                 ? "it has no name to keep"
+        : !name_is_plain(name) ? "its name starts with a dot or holds a control character"
+        : strlen(name) > NAME_MAX - strlen(".part") ? "its name is too long"
+        : format == &stream_format                  ? NULL
+        : !format->write                            ? "its format is not written"
+        : format != format_of_path(name)            ? "its extension is not that of its format"
+        : reader->frames_read > 1 && !(format->holds & HOLDS_SEQUENCE) ? "it holds several images"
+                                                                       : NULL;
+    return !obstacle || reader_fail_restoring(reader, obstacle);
+}
+
+bool reader_fail_restoring(frame_reader *reader, const char *obstacle) {
+    return input_fail(
+        &reader->input,
+        "could not be restored as it is, since %s; change that, or leave out --keep-names",
+        obstacle);
+}
+
 static bool finish_depth(frame_reader *reader, io_image *image, bool skip) {
-    size_t pixel;
-    return skip || channels_to_depth(image, &pixel) ||
-           input_fail(
-               &reader->input,
-               "is a colour picture, not depth: its channels differ at x=%zu, y=%zu. False "
-               "colour cannot be turned back; give the one-channel file that it was made from",
-               pixel % (size_t)image->width, pixel / (size_t)image->width);
+    return skip || ((!reader->options->keep_names || check_restorable(reader)) &&
+                    reader_select_depth(reader, image) &&
+                    (!reader->metadata.failed || cli_out_of_memory()));
 }
 
 read_result reader_read(frame_reader *reader, io_image *image, bool skip) {

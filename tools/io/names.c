@@ -11,7 +11,7 @@
 #include <sys/stat.h>
 
 static const char DIGITS[] = "0123456789";
-enum { NANOSECONDS = 1000000000, CLOCK_DIGITS = 10, WIDEST_NUMBER = 32 };
+enum { NANOSECONDS = 1000000000, WIDEST_NUMBER = 32 };
 
 const char *path_name(const char *path) {
     const char *slash = strrchr(path, '/');
@@ -31,6 +31,18 @@ bool path_exists(const char *path) {
 bool path_is_folder(const char *path) {
     struct stat status;
     return !stat(path, &status) && S_ISDIR(status.st_mode);
+}
+
+bool name_ends_with(const char *name, const char *end) {
+    size_t length = strlen(name);
+    return length >= strlen(end) && !strcasecmp(name + length - strlen(end), end);
+}
+
+bool name_is_plain(const char *name) {
+    for (const char *c = name; *c; c++)
+        if (*c == '/' || (unsigned char)*c < ' ')
+            return false;
+    return *name != '.';
 }
 
 bool word_is_among(const char *word, const char *words) {
@@ -96,36 +108,6 @@ bool same_series(const char *a, const char *b) {
 }
 
 /* ---- Timestamps ---- */
-
-const char *timestamp_scan(const char *text, int64_t *nanoseconds) {
-    bool negative = *text == '-';
-    const char *digit = text + negative, *end = skip_decimal(digit);
-    long places = (long)strspn(digit, DIGITS);
-    if (!places)
-        return NULL;
-    if ((*end == 'e' || *end == 'E') && is_digit(end[1 + (end[1] == '+' || end[1] == '-')])) {
-        char *after;
-        long exponent = strtol(end + 1, &after, 10);
-        if (exponent < -WIDEST_NUMBER || exponent > WIDEST_NUMBER)
-            return NULL;
-        places += exponent;
-        end = after;
-    } else if (digit + places == end) {
-        for (long zeros = (long)strspn(digit, "0"); places - zeros > CLOCK_DIGITS;)
-            places -= 3;
-    }
-    int64_t value = 0;
-    for (long i = 0; i < places + 9; i++) {
-        if (digit < end && *digit == '.')
-            digit++;
-        int next = digit < end && is_digit(*digit) ? *digit++ - '0' : 0;
-        if (value > (INT64_MAX - next) / 10)
-            return NULL;
-        value = 10 * value + next;
-    }
-    *nanoseconds = negative ? -value : value;
-    return end;
-}
 
 short_text timestamp_text(int64_t nanoseconds) {
     uint64_t size = nanoseconds < 0 ? -(uint64_t)nanoseconds : (uint64_t)nanoseconds;

@@ -12,6 +12,11 @@ const char *path_extension(const char *path); /* after the name's last dot, or "
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
 
+bool name_ends_with(const char *name, const char *end); /* in any case */
+
+/* Whether an untrusted name is that of one visible file, with no folder or control character. */
+bool name_is_plain(const char *name);
+
 /* Whether word, in any case, is one of the space-separated words. */
 bool word_is_among(const char *word, const char *words);
 
@@ -22,9 +27,6 @@ int natural_compare(const char *a, const char *b, bool decimals);
 /* Whether two paths differ only in their numbers and extensions. */
 bool same_series(const char *a, const char *b);
 
-/* Reads decimal seconds exactly, and returns where they end, or NULL if text starts with none. A
- * whole number of over ten digits is taken as a clock in milli-, micro- or nanoseconds. */
-const char *timestamp_scan(const char *text, int64_t *nanoseconds);
 short_text timestamp_text(int64_t nanoseconds);
 
 /* A path with a %d or %05d in it. %% stands for %, and any other % for itself. */

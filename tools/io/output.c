@@ -87,6 +87,12 @@ static bool open_standard_output(io_output *output) {
     return adopt(output, dup(STDOUT_FILENO));
 }
 
+static bool names_file(const char *path, int descriptor) {
+    struct stat named, open;
+    return !lstat(path, &named) && !fstat(descriptor, &open) && named.st_dev == open.st_dev &&
+           named.st_ino == open.st_ino;
+}
+
 /* A leftover may be the only copy of a recording, or another run may be writing it. */
 static bool remove_leftover(const char *part_path, bool force) {
     struct stat status;
@@ -96,16 +102,18 @@ static bool remove_leftover(const char *part_path, bool force) {
         return refuse_input(part_path);
     int descriptor = open(part_path, O_RDONLY | O_NONBLOCK | O_NOFOLLOW);
     bool busy = descriptor >= 0 && flock(descriptor, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK;
+    /* The lock is held until the file is gone, so that two runs do not both take its place. */
+    bool wanted = !force && status.st_size > 0;
+    if (!busy && !wanted && (descriptor < 0 || names_file(part_path, descriptor)))
+        unlink(part_path);
     if (descriptor >= 0)
         close(descriptor);
     if (busy)
         return cli_fail("%s: another run is writing it; choose another output", part_path);
-    if (!force && status.st_size > 0)
-        return cli_fail("%s: is left from an earlier run; rename it to keep its frames, or add "
-                        "--force to replace it",
-                        part_path);
-    unlink(part_path);
-    return true;
+    return !wanted ||
+           cli_fail("%s: is left from an earlier run; rename it to keep its frames, or add "
+                    "--force to replace it",
+                    part_path);
 }
 
 static bool open_part(io_output *output, const struct stat *older, bool force) {
@@ -138,7 +146,7 @@ static void forget(io_output *output) {
 }
 
 bool output_open(io_output *output, const char *path, bool force) {
-    *output = (io_output){.name = path};
+    *output = (io_output){.name = path, .force = force};
     if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
         return open_standard_output(output);
     struct stat older;
@@ -150,9 +158,10 @@ bool output_open(io_output *output, const char *path, bool force) {
             return adopt(output, open(path, O_WRONLY | O_CLOEXEC));
         if (is_input(&older))
             return refuse_input(path);
-        if (!force)
-            return cli_fail("%s: already exists; add --force to replace it", path);
     }
+    struct stat link; /* which may lead nowhere */
+    if (!force && !lstat(path, &link))
+        return cli_fail("%s: already exists; add --force to replace it", path);
     if (open_part(output, output->replaces ? &older : NULL, force))
         return true;
     forget(output);
@@ -203,25 +212,64 @@ static void abandon(const io_output *output) {
         unlink(output->part_path);
 }
 
-bool output_close(io_output *output, bool done) {
+/* Fails with EEXIST if the name is taken. Some network file systems can only do so with a link. */
+static bool rename_unless_taken(const char *from, const char *to) {
+    if (!renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE))
+        return true;
+    if (errno != EINVAL && errno != ENOSYS)
+        return false;
+    if (!link(from, to))
+        return !unlink(from);
+    if (!access(to, F_OK)) {
+        errno = EEXIST;
+        return false;
+    }
+    return !rename(from, to);
+}
+
+/* `refusal` says why a file that has the name must stay, or is NULL. */
+static bool take_name(io_output *output, int descriptor, const char *refusal) {
+    if (rename_unless_taken(output->part_path, output->path))
+        return true;
+    if (errno != EEXIST)
+        return fail(output, "rename the finished file");
+    if (refusal)
+        return cli_fail("%s: is left as it is, since %s", output->name, refusal);
+    if (fsync(descriptor) && errno != EINVAL) /* which is a file system that cannot do it */
+        return fail(output, "write");
+    return !rename(output->part_path, output->path) || fail(output, "rename the finished file");
+}
+
+static bool finish(io_output *output, bool done, const char *refusal) {
     if (!output->file)
         return done;
     done = done && output_flush(output);
+    /* A second descriptor keeps the lock until the file has its name. */
+    int held = output->part_path ? fcntl(fileno(output->file), F_DUPFD_CLOEXEC, 0) : -1;
+    if (output->part_path && held < 0 && done)
+        done = fail(output, "finish");
     if (fclose(output->file) && done)
         done = fail(output, "write");
-    if (output->part_path) {
-        if (done && rename(output->part_path, output->path))
-            done = fail(output, "rename the finished file");
-        if (!done)
+    if (held >= 0 && !names_file(output->part_path, held)) {
+        done = cli_fail("%s: was moved or replaced while it was being written", output->part_path);
+    } else if (output->part_path && !(done && take_name(output, held, refusal))) {
+        if (done && !output->whole_frames)
+            cli_fail("%s: keeps what was written; rename it to use it", output->part_path);
+        else
             abandon(output);
+        done = false;
     }
+    if (held >= 0)
+        close(held);
     forget(output);
     return done;
 }
 
+bool output_close(io_output *output, bool done) {
+    return finish(output, done,
+                  output->force ? NULL : "it appeared during this run and --force was not given");
+}
+
 bool output_close_incomplete(io_output *output) {
-    bool older_stays = output->part_path && output->replaces;
-    if (older_stays)
-        cli_fail("%s: is left as it was, since the new one is incomplete", output->name);
-    return output_close(output, !older_stays);
+    return finish(output, true, "the new one is incomplete");
 }

@@ -14,6 +14,7 @@ typedef struct {
     char *path, *part_path; /* NULL when written directly */
     int64_t whole_frames, whole_size;
     bool replaces; /* an older file has the name */
+    bool force;    /* a file that has the name at the end may be replaced */
     bool failed;
 } io_output;
 
@@ -25,8 +26,10 @@ bool output_flush(io_output *output);
 /* Hands what was written to the system, where it survives a crash or a later failure. */
 bool output_end_frame(io_output *output);
 
-/* If `done`, gives the file its name. If not, or if that fails, NAME.part is cut back to its whole
- * frames, or removed if it has none. Returns whether the file is in place. */
+/* If `done`, gives the file its name. Without force, a file that has taken the name meanwhile
+ * stays; with it, the data reaches the disk before it replaces one. If the file is not whole,
+ * NAME.part is cut back to its whole frames, or removed if it has none. Returns whether the file is
+ * in place. */
 bool output_close(io_output *output, bool done);
 
 /* For a run that left input unread or lost frames. The file takes its name only if no older one has

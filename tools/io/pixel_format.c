@@ -5,6 +5,7 @@
 #include "tools/io/yuv.h"
 #include "tools/runtime/message.h"
 
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -93,6 +94,13 @@ bool pixel_format_override(const sink_options *options, const io_image *image,
     return true;
 }
 
+bool pixel_format_restored(const frame_writer *writer, pixel_format *format) {
+    char name[24];
+    return !writer->options->pix_fmt &&
+           metadata_find_text(writer_storage(writer), METADATA_PIXEL_FORMAT, name, sizeof name) &&
+           pixel_format_parse(name, format);
+}
+
 /* ---- Geometry ---- */
 
 static terrace_sample_type type_of(const pixel_format *format) {
@@ -170,6 +178,64 @@ static bool read_yuv_as_stored(frame_reader *reader, const pixel_format *format,
            (yuv.luma_only || samples_within(reader->input.name, &chroma, limit, FORMAT_LIMIT));
 }
 
+/* The largest step between two samples of one chroma plane. */
+static float chroma_spread(const io_image *planes) {
+    size_t count = (size_t)planes->width * (size_t)planes->height / 2,
+           size = sample_size(planes->type);
+    float spread = 0;
+    for (size_t first = 0; first < 2 * count; first += count) {
+        const uint8_t *plane = (const uint8_t *)planes->data + first * size;
+        if (!memcmp(plane, plane + size, (count - 1) * size))
+            continue;
+        float min = image_sample(planes, first), max = min;
+        for (size_t i = first; i < first + count; i++) {
+            float sample = image_sample(planes, i);
+            min = sample < min ? sample : min;
+            max = sample > max ? sample : max;
+        }
+        spread = max - min > spread ? max - min : spread;
+    }
+    return spread;
+}
+
+/* Depth leaves its chroma unused, though a lossy video codec may have added a little noise. */
+static bool read_unused_chroma(frame_reader *reader, const pixel_format *format,
+                               const io_image *luma) {
+    enum { MAX_NOISE = 8 }; /* at 8 bits */
+    const char *channel = reader->options->channels.channel;
+    yuv_layout yuv = pixel_format_yuv(format);
+    io_image *planes = &reader->scratch;
+    if (channel && channel_number(channel) != 0)
+        return input_fail(&reader->input, "is YUV, where only the luma, --channel 0, can be depth");
+    if (!image_allocate(planes, (int)chroma_extent(luma->width, yuv.across),
+                        2 * (int)chroma_extent(luma->height, yuv.down), 1, luma->type) ||
+        !samples_read(&reader->input, planes, format->big_endian, false))
+        return false;
+    float spread = channel ? 0 : chroma_spread(planes);
+    if (spread > (float)(MAX_NOISE << (format->bits - 8)))
+        return input_fail(&reader->input,
+                          "its chroma varies in frame %lld, so it is a colour picture or its pixel "
+                          "format is another; if the luma alone is the depth, give --channel 0",
+                          (long long)reader->frames_read);
+    if (spread > 0)
+        reader_warn(
+            reader, UNREAD_CHROMA,
+            "its chroma varies a little, and is not read; --channel 0 says that this is meant");
+    uint16_t fill[2] = {htole16((uint16_t)image_sample(planes, 0)),
+                        htole16((uint16_t)image_sample(planes, image_pixels(planes) / 2))};
+    uint16_t neutral = htole16((uint16_t)(1u << (format->bits - 1)));
+    if (reader->options->keep_names && (fill[0] != neutral || fill[1] != neutral))
+        metadata_add(&reader->metadata, METADATA_CHROMA, fill, sizeof fill);
+    return true;
+}
+
+static bool record_format(frame_reader *reader, const pixel_format *format) {
+    char name[24];
+    pixel_format_name(format, name, sizeof name);
+    metadata_add(&reader->metadata, METADATA_PIXEL_FORMAT, name, strlen(name));
+    return !is_packed(format) || reader_fail_restoring(reader, "depth is not written as RGB");
+}
+
 bool pixels_read(frame_reader *reader, const pixel_format *format, int width, int height,
                  io_image *image, bool skip) {
     size_t chroma = chroma_samples(format, width, height);
@@ -184,7 +250,8 @@ bool pixels_read(frame_reader *reader, const pixel_format *format, int width, in
     if (yuv_color)
         return read_yuv_color(reader, format, image);
     if (!samples_read(&reader->input, image, format->big_endian, false) ||
-        !input_skip(&reader->input, 2 * chroma * sample_size(image->type)))
+        (chroma && !read_unused_chroma(reader, format, image)) ||
+        (reader->options->keep_names && !record_format(reader, format)))
         return false;
     if (format->layout == PACKED_BGR)
         swap_red_and_blue(image);
@@ -195,20 +262,27 @@ bool pixels_read(frame_reader *reader, const pixel_format *format, int width, in
 
 /* ---- Writing ---- */
 
-static void depth_to_planes(const pixel_format *format, const io_image *image, io_image *planes) {
+static void depth_to_planes(const pixel_format *format, const io_image *image, byte_span chroma,
+                            io_image *planes) {
     enum { RUN = 1024 };
     float values[RUN];
     size_t pixels = image_pixels(image);
-    size_t end = pixels + 2 * chroma_samples(format, image->width, image->height);
+    size_t plane = chroma_samples(format, image->width, image->height);
     for (size_t first = 0; first < pixels; first += RUN) {
         size_t count = pixels - first < RUN ? pixels - first : RUN;
         image_get_floats(image, first, count, values);
         image_set_floats(planes, first, count, values);
     }
-    for (size_t i = 0; i < RUN; i++)
-        values[i] = (float)(1u << (format->bits - 1));
-    for (size_t first = pixels; first < end; first += RUN)
-        image_set_floats(planes, first, end - first < RUN ? end - first : RUN, values);
+    for (size_t c = 0; c < 2 && plane; c++) {
+        unsigned fill = chroma.size == 4
+                            ? chroma.data[2 * c] | (unsigned)chroma.data[2 * c + 1] << 8
+                            : 1u << (format->bits - 1);
+        for (size_t i = 0; i < RUN; i++)
+            values[i] = (float)(format->bits == 8 ? fill & UINT8_MAX : fill);
+        for (size_t first = 0; first < plane; first += RUN)
+            image_set_floats(planes, pixels + c * plane + first,
+                             plane - first < RUN ? plane - first : RUN, values);
+    }
 }
 
 bool pixels_can_hold(const io_output *output, const pixel_format *format, const io_image *image) {
@@ -247,7 +321,8 @@ bool pixels_write(frame_writer *writer, const pixel_format *format, const io_ima
         if (format->layout != PLANES_GRAY)
             rgb_to_chroma(pixel_format_yuv(format), image, planes);
     } else {
-        depth_to_planes(format, image, planes);
+        byte_span storage = writer->options->pix_fmt ? (byte_span){0} : writer_storage(writer);
+        depth_to_planes(format, image, metadata_find(storage, METADATA_CHROMA), planes);
     }
     if (format->big_endian != HOST_IS_BIG_ENDIAN)
         swap_bytes(planes->data, bytes / sample_size(planes->type), sample_size(planes->type));

@@ -47,6 +47,9 @@ bool y4m_output_format(const sink_options *options, const char *path, const io_i
 bool pixel_format_override(const sink_options *options, const io_image *image,
                            pixel_format *format);
 
+/* Whether the file is being restored, and its frame brings the format that it had. */
+bool pixel_format_restored(const frame_writer *writer, pixel_format *format);
+
 /* Depth is the luma as stored. Colour goes to and from RGB by BT.601. */
 bool pixels_read(frame_reader *reader, const pixel_format *format, int width, int height,
                  io_image *image, bool skip);

@@ -33,15 +33,13 @@ bool samples_read(io_input *input, io_image *image, bool big_endian, bool skip) 
     return true;
 }
 
+static stored_type own_type(const io_image *image) {
+    return (stored_type){image->type == TERRACE_F32 ? 'f' : 'u', (int)sample_size(image->type)};
+}
+
 bool samples_write(frame_writer *writer, const io_image *image, bool big_endian) {
-    if (big_endian == HOST_IS_BIG_ENDIAN || image->type == TERRACE_U8)
-        return output_write(&writer->output, image->data, image_bytes(image));
-    io_image *swapped = &writer->scratch;
-    if (!image_allocate(swapped, image->width, image->height, image->channels, image->type))
-        return false;
-    memcpy(swapped->data, image->data, image_bytes(image));
-    swap_bytes(swapped->data, sample_count(image), sample_size(image->type));
-    return output_write(&writer->output, swapped->data, image_bytes(image));
+    byte_span samples = samples_as_stored(image, own_type(image), big_endian, &writer->scratch);
+    return samples.data && output_write(&writer->output, samples.data, samples.size);
 }
 
 static uint32_t largest_sample(const io_image *image) {
@@ -154,4 +152,71 @@ bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, s
             return false;
     }
     return true;
+}
+
+/* ---- Restoring other types ---- */
+
+void samples_record_type(frame_reader *reader, stored_type stored, bool big_endian) {
+    const char text[] = {big_endian ? '>' : '<', stored.kind, (char)('0' + stored.size)};
+    bool own = stored.kind == 'u' ? stored.size <= 2 : stored.kind == 'f' && stored.size == 4;
+    if (reader->options->keep_names && (big_endian || !own))
+        metadata_add(&reader->metadata, METADATA_SAMPLE_TYPE, text, sizeof text);
+}
+
+/* Half floats come back as floats: they could not hold what lossy coding makes of them. */
+stored_type samples_output_type(const frame_writer *writer, const io_image *image) {
+    byte_span text = metadata_find(writer_storage(writer), METADATA_SAMPLE_TYPE);
+    if (text.size != 3)
+        return own_type(image);
+    stored_type stored = {(char)text.data[1], text.data[2] - '0'};
+    terrace_sample_type type;
+    bool holds = stored_type_resolve(stored, &type) && type == image->type &&
+                 (size_t)stored.size >= sample_size(type);
+    return holds ? stored : own_type(image);
+}
+
+bool samples_output_big_endian(const frame_writer *writer) {
+    byte_span text = metadata_find(writer_storage(writer), METADATA_SAMPLE_TYPE);
+    return text.size && text.data[0] == '>';
+}
+
+/* Lossy coding may take a sample past the top of a signed type. Its source was not past it, so
+ * clamping only lessens the error. */
+static void widen(const io_image *image, stored_type stored, void *to) {
+    float max = stored.kind != 'i' ? INFINITY
+                : stored.size == 1 ? INT8_MAX
+                : stored.size == 2 ? INT16_MAX
+                                   : INFINITY;
+    for (size_t i = 0, count = sample_count(image); i < count; i++) {
+        float value = image_sample(image, i);
+        value = value > max ? max : value;
+        if (stored.kind == 'f')
+            ((double *)to)[i] = value;
+        else if (stored.size == 1)
+            ((uint8_t *)to)[i] = (uint8_t)value;
+        else if (stored.size == 2)
+            ((uint16_t *)to)[i] = (uint16_t)value;
+        else if (stored.size == 4)
+            ((uint32_t *)to)[i] = (uint32_t)value;
+        else
+            ((uint64_t *)to)[i] = (uint64_t)value;
+    }
+}
+
+byte_span samples_as_stored(const io_image *image, stored_type stored, bool big_endian,
+                            io_image *scratch) {
+    bool same = stored.kind == own_type(image).kind && stored.size == own_type(image).size;
+    bool swapped = big_endian != HOST_IS_BIG_ENDIAN && stored.size > 1;
+    if (same && !swapped)
+        return (byte_span){image->data, image_bytes(image)};
+    if (!image_allocate(scratch, image->width, image->height, image->channels * stored.size,
+                        TERRACE_U8))
+        return (byte_span){0};
+    if (same)
+        memcpy(scratch->data, image->data, image_bytes(image));
+    else
+        widen(image, stored, scratch->data);
+    if (swapped)
+        swap_bytes(scratch->data, sample_count(image), (size_t)stored.size);
+    return (byte_span){scratch->data, image_bytes(scratch)};
 }

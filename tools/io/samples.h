@@ -29,4 +29,16 @@ bool stored_type_resolve(stored_type stored, terrace_sample_type *type);
 bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, size_t from_step,
                      io_image *image, size_t first, size_t to_step, size_t count);
 
+/* Keeps a type other than the codec's own in the metadata, if the file is to be restored. */
+void samples_record_type(frame_reader *reader, stored_type stored, bool big_endian);
+
+/* The type that the file had if it is being restored, else the image's own. */
+stored_type samples_output_type(const frame_writer *writer, const io_image *image);
+bool samples_output_big_endian(const frame_writer *writer);
+
+/* The samples in a type from samples_output_type, in the image's memory or in scratch's. The data
+ * is NULL if memory ran out. */
+byte_span samples_as_stored(const io_image *image, stored_type stored, bool big_endian,
+                            io_image *scratch);
+
 #endif

@@ -1,46 +1,25 @@
 /* Frames out: to one file, or to a file each by a pattern or in a folder. */
 #include "tools/io/sink.h"
 
-#include "tools/io/names.h"
 #include "tools/io/pixel_format.h"
-#include "tools/io/spool.h"
+#include "tools/io/sink_files.h"
 #include "tools/runtime/message.h"
 
-#include <inttypes.h>
-#include <limits.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-
-typedef enum { ONE_FILE, BY_PATTERN, IN_FOLDER } sink_kind;
-
-struct frame_sink {
-    sink_options options;
-    sink_kind kind;
-    name_pattern pattern;
-    const file_format *format; /* or NULL, to follow each frame's name or type */
-    frame_writer writer;
-    const file_format *open_format;
-    io_image open_shape;                  /* of the frames in the open file; has no samples */
-    char path[PATH_MAX];                  /* of the open file, unless ONE_FILE */
-    char open_name[TERRACE_MAX_NAME + 1]; /* the stored name that it has, or "" */
-    void *names;                          /* a search tree of the stored names used so far */
-    io_output list;
-    packed_image packed;
-    worker_pool *spool;
-};
 
 /* ---- Choosing files and formats ---- */
 
-static const char WRITABLE[] = "png, pgm, pfm, npy, tiff, y4m, yuv or raw";
+static const char WRITABLE[] = "png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m, yuv or raw";
 
 static bool choose_format(frame_sink *sink) {
     const sink_options *options = &sink->options;
     if (options->format) {
         sink->format = format_named(options->format);
-        return (sink->format && sink->format->write) ||
-               cli_usage("--format takes %s, not '%s'", WRITABLE, options->format);
+        if (!sink->format || !sink->format->write)
+            return cli_usage("--format takes %s, not '%s'", WRITABLE, options->format);
+        return sink->kind == IN_FOLDER || format_check_name(sink->format, options->path);
     }
     if (sink->kind == IN_FOLDER)
         return true;
@@ -58,24 +37,33 @@ static bool choose_format(frame_sink *sink) {
                options->path, WRITABLE);
 }
 
-static const char *stored_name(const frame_sink *sink, const terrace_frame_tags *tags) {
-    return sink->kind == IN_FOLDER && tags ? tags->name : "";
+static const char *stored_name(const frame_sink *sink, const sink_frame *frame) {
+    return sink->kind == IN_FOLDER && frame->tags ? frame->tags->name : "";
+}
+
+static depth_packing recorded_packing(const sink_frame *frame) {
+    int code = metadata_find_byte(frame->metadata, METADATA_PACKING);
+    return code <= PACKING_SUNRGBD ? (depth_packing)code : PACKING_NONE;
+}
+
+static depth_packing wanted_packing(const frame_sink *sink, const sink_frame *frame) {
+    return sink->options.packing_given ? sink->options.packing : recorded_packing(frame);
 }
 
 /* That of the options, or else of the frame's name, or else one that suits its type. */
-static const file_format *frame_format(const frame_sink *sink, const io_image *image,
-                                       const terrace_frame_tags *tags) {
+static const file_format *frame_format(const frame_sink *sink, const sink_frame *frame) {
     const file_format *named =
-        sink->format ? sink->format : format_of_path(stored_name(sink, tags));
+        sink->format ? sink->format : format_of_path(stored_name(sink, frame));
     if (named && named->write)
         return named;
-    if (image->type == TERRACE_F32)
-        return sink->kind == ONE_FILE ? &npy_format : &pfm_format;
-    return sink->kind == ONE_FILE ? &y4m_format : &png_format;
+    bool floats = frame->image->type == TERRACE_F32;
+    if (sink->kind == ONE_FILE)
+        return floats ? &npy_format : &y4m_format;
+    return floats && !wanted_packing(sink, frame) ? &pfm_format : &png_format;
 }
 
 bool sink_color_layout(const frame_sink *sink, const io_image *picture, yuv_layout *layout) {
-    const file_format *format = frame_format(sink, picture, NULL);
+    const file_format *format = frame_format(sink, &(sink_frame){.image = picture});
     const sink_options *options = &sink->options;
     pixel_format pixels = {.layout = PACKED_RGB};
     bool done = format == &raw_format ? raw_output_format(options, options->path, picture, &pixels)
@@ -94,7 +82,7 @@ static bool check_holds(const frame_sink *sink, const io_image *image) {
         return cli_usage("%s: %s cannot hold colour; choose png or y4m", output->name,
                          format->name);
     if (image->type == TERRACE_F32 && !(format->holds & HOLDS_FLOATS))
-        return cli_fail("%s: %s cannot hold float depth; choose pfm, npy, tiff or raw",
+        return cli_fail("%s: %s cannot hold float depth; choose pfm, npy, tiff, exr or raw",
                         output->name, format->name);
     if (image->type != TERRACE_F32 && !(format->holds & HOLDS_INTEGERS))
         return cli_fail("%s: %s holds only floats, and this is %s depth; choose png, pgm or npy",
@@ -113,132 +101,93 @@ static bool check_holds(const frame_sink *sink, const io_image *image) {
     return true;
 }
 
-/* A stored name is untrusted: it must be one visible file, with no folder in it. */
-static bool is_safe_name(const char *name) {
-    for (const char *c = name; *c; c++)
-        if (*c == '/' || (unsigned char)*c < ' ')
-            return false;
-    return *name != '.';
-}
-
-static int compare_names(const void *a, const void *b) {
-    return strcmp(a, b);
-}
-
-/* Even --force must not let one frame replace another of the same run. */
-static bool claim_name(frame_sink *sink, int64_t number) {
-    char *name = strdup(path_name(sink->path));
-    char **entry = name ? (char **)tsearch(name, &sink->names, compare_names) : NULL;
-    if (entry && *entry == name)
-        return true;
-    free(name);
-    return entry
-               ? cli_fail("%s: frame %" PRId64 " has the name of an earlier frame; decode to a %%d "
-                          "pattern instead",
-                          sink->path, number)
-               : cli_out_of_memory();
-}
-
-static bool name_in_folder(frame_sink *sink, int64_t number, const char *name) {
-    const char *folder = sink->options.path;
-    if (!*name && sink->options.keep_names)
-        return cli_fail("%s: frame %" PRId64
-                        " has no name to restore; encode with --keep-names, or "
-                        "decode without it",
-                        folder, number);
-    if (!is_safe_name(name))
-        return cli_fail("%s: frame %" PRId64
-                        " is named '%s', which is not a plain file name; decode "
-                        "to a %%d pattern instead",
-                        folder, number, name);
-    const file_format *named = format_of_path(name);
-    bool own_format = sink->open_format == named;
-    const char *extension =
-        sink->options.format ? sink->options.format : sink->open_format->extensions;
-    const char *slash = folder[strlen(folder) - 1] == '/' ? "" : "/";
-    char stem[TERRACE_MAX_NAME + 1];
-    if (*name)
-        snprintf(stem, sizeof stem, "%.*s",
-                 named ? (int)(path_extension(name) - name - 1) : TERRACE_MAX_NAME, name);
-    else
-        snprintf(stem, sizeof stem, "%06" PRId64, number);
-    extension = own_format ? path_extension(name) : extension;
-    int length = snprintf(sink->path, sizeof sink->path, "%s%s%s.%.*s", folder, slash, stem,
-                          (int)strcspn(extension, " "), extension);
-    if (length >= PATH_MAX)
-        return cli_fail("%s: the path is too long", folder);
-    struct stat status;
-    if (!lstat(sink->path, &status) && !S_ISREG(status.st_mode))
-        return cli_fail(
-            "%s: is a link or a special file, which could lead out of the folder; remove it",
-            sink->path);
-    return !*name || claim_name(sink, number);
-}
-
-static bool name_by_pattern(frame_sink *sink, int64_t number) {
-    if (!pattern_fill_number(&sink->pattern, number, sink->path, sizeof sink->path))
-        return cli_fail("%s: the path is too long", sink->options.path);
-    char *slash = strrchr(sink->path, '/');
-    if (!slash || slash == sink->path)
-        return true;
-    *slash = 0;
-    bool done = path_is_folder(sink->path) || output_make_folder(sink->path);
-    *slash = '/';
-    return done;
-}
-
 /* ---- Writing ---- */
 
-static bool list_file(frame_sink *sink, const terrace_frame_tags *tags) {
-    /* Entries are relative to the list where they lie below it, and absolute elsewhere. */
-    char list_folder[PATH_MAX], folder[PATH_MAX], file[PATH_MAX];
-    const char *list = sink->options.list;
-    snprintf(list_folder, sizeof list_folder, "%.*s.", (int)(path_name(list) - list), list);
-    if (!realpath(list_folder, folder) ||
-        !realpath(sink->writer.output.part_path ? sink->writer.output.part_path : sink->path, file))
-        return cli_fail("%s: cannot find %s from it", list, sink->path);
-    if (sink->writer.output.part_path)
-        *strrchr(file, '.') = 0;
-    size_t length = strlen(folder);
-    bool below = !strncmp(file, folder, length) && file[length] == '/';
-    if (tags && tags->has_timestamp)
-        fprintf(sink->list.file, "%s ", timestamp_text(tags->timestamp).text);
-    fprintf(sink->list.file, "%s\n", below ? file + length + 1 : file);
-    return output_end_frame(&sink->list);
+static void release_writer(frame_sink *sink) {
+    if (sink->writer.state)
+        sink->open_format->release(sink->writer.state);
+    sink->writer.state = NULL;
 }
 
-static bool open_next_file(frame_sink *sink, const io_image *image, int64_t number,
-                           const terrace_frame_tags *tags) {
+/* An incomplete file leaves an older one in place, which ends the run only if it is the last. */
+static bool close_file(frame_sink *sink, bool last) {
     io_output *output = &sink->writer.output;
-    const char *name = stored_name(sink, tags);
+    release_writer(sink);
+    if (!sink->open_incomplete)
+        return output_close(output, true);
+    sink->open_incomplete = false;
+    return output_close_incomplete(output) || (!last && !output->failed);
+}
+
+/* Leaves the output closed for a stand-in whose file exists: that may hold the frame itself. */
+static bool open_next_file(frame_sink *sink, const sink_frame *frame, const file_format *format) {
+    io_output *output = &sink->writer.output;
+    const char *name = stored_name(sink, frame);
     if (output->file && !strcmp(name, sink->open_name))
         return true;
-    if (!output_close(output, true))
+    if (!close_file(sink, false))
         return false;
     snprintf(sink->open_name, sizeof sink->open_name, "%s", name);
-    sink->open_format = frame_format(sink, image, tags);
-    return (sink->kind == IN_FOLDER
-                ? name_in_folder(sink, number, name) && output_make_folder(sink->options.path)
-                : name_by_pattern(sink, number)) &&
-           output_open(output, sink->path, sink->options.force) &&
-           (!sink->list.file || list_file(sink, tags));
+    sink->open_format = format;
+    if (!sink_choose_path(sink, frame->number))
+        return false;
+    if (frame->stand_in && path_exists(sink->path)) {
+        if (!sink->files_spared++)
+            cli_warn("%s: exists, so it is left as it is and frame %lld is not concealed; so for "
+                     "any others",
+                     sink->path, (long long)frame->number);
+    } else if (!(frame->stand_in || sink_claim_path(sink, frame->number)) ||
+               !output_open(output, sink->path, sink->options.force && !frame->stand_in)) {
+        return false;
+    }
+    return !sink->list.file || sink_list_path(sink, frame->tags);
 }
 
-static bool write_image(frame_sink *sink, const io_image *image, const packed_image *packed) {
+static bool is_restoring(const frame_sink *sink, const sink_frame *frame,
+                         const file_format *format) {
+    return format == format_of_path(stored_name(sink, frame));
+}
+
+/* Frames that share a file are stored as its first one is. */
+static bool check_storage(frame_sink *sink, const sink_frame *frame) {
+    const io_output *output = &sink->writer.output;
+    if (!output->whole_frames) {
+        metadata_copy(&sink->open_metadata, frame->metadata);
+        return !sink->open_metadata.failed || cli_out_of_memory();
+    }
+    return !sink->writer.restoring ||
+           metadata_same_storage(frame->metadata, metadata_of(&sink->open_metadata)) ||
+           cli_fail("%s: frame %lld comes from another file of this name; decode to a %%d pattern "
+                    "instead",
+                    output->name, (long long)frame->number);
+}
+
+static bool write_image(frame_sink *sink, const sink_frame *frame, const packed_image *packed) {
     const file_format *format = sink->open_format;
+    const metadata_meaning *lost =
+        metadata_difference(frame->metadata, (byte_span){0}, format->name);
+    if (lost && !sink->warned)
+        cli_warn("%s: %s cannot hold the source's %s; decode to %s to keep it",
+                 sink->writer.output.name, format->name, lost->what, lost->format);
+    sink->warned |= lost != NULL;
     sink->writer.packed = packed ? packed : &sink->packed;
-    return (packed || !format->pack || format->pack(image, &sink->packed)) &&
-           format->write(&sink->writer, image);
+    sink->writer.metadata = frame->metadata;
+    sink->writer.restoring = is_restoring(sink, frame, format);
+    return check_storage(sink, frame) &&
+           (packed || !format->pack || format->pack(frame->image, &sink->packed)) &&
+           format->write(&sink->writer, frame->image);
 }
 
 /* `packed` is NULL unless the frame comes from the spool. */
-static bool write_frame(frame_sink *sink, const io_image *image, int64_t number,
-                        const terrace_frame_tags *tags, const packed_image *packed) {
+static bool write_frame(frame_sink *sink, const sink_frame *frame, const file_format *format,
+                        const packed_image *packed) {
     io_output *output = &sink->writer.output;
-    if (sink->kind != ONE_FILE && !open_next_file(sink, image, number, tags))
+    if (sink->kind != ONE_FILE && !open_next_file(sink, frame, format))
         return false;
+    if (!output->file)
+        return true;
     if (!sink->open_format)
-        sink->open_format = frame_format(sink, image, tags);
+        sink->open_format = format;
     bool holds_more = sink->open_format->holds & HOLDS_SEQUENCE;
     if (output->whole_frames && output->part_path && !holds_more) {
         output->whole_frames = 0; /* nothing worth a .part file */
@@ -247,19 +196,21 @@ static bool write_frame(frame_sink *sink, const io_image *image, int64_t number,
             "as out_%%04d.%s or to a folder, or choose one with --frames",
             output->name, sink->open_format->name, path_extension(output->name));
     }
-    if (!check_holds(sink, image) || !write_image(sink, image, packed) || !output_end_frame(output))
+    if (!check_holds(sink, frame->image) || !write_image(sink, frame, packed) ||
+        !output_end_frame(output))
         return false;
-    sink->open_shape = *image;
+    sink->open_shape = *frame->image;
     /* Frames that came from one named file go back into one. */
     bool stays_open = sink->kind == ONE_FILE || (sink->open_name[0] && holds_more);
-    return stays_open || output_close(output, true);
+    sink->open_incomplete |= stays_open && sink->after_loss;
+    sink->after_loss = false;
+    return stays_open || close_file(sink, false);
 }
 
 /* After a failure, the frames that were to follow are dropped. */
 static bool write_spooled(frame_sink *sink) {
-    const spooled_frame *frame = workers_take(sink->spool);
-    if (frame->good &&
-        write_frame(sink, &frame->image, frame->number, &frame->tags, &frame->packed))
+    const spooled_frame *spooled = workers_take(sink->spool);
+    if (spooled->good && write_frame(sink, &spooled->frame, spooled->format, &spooled->packed))
         return true;
     workers_stop(sink->spool);
     sink->spool = NULL;
@@ -273,17 +224,43 @@ bool sink_flush(frame_sink *sink) {
     return true;
 }
 
-bool sink_write(frame_sink *sink, const io_image *image, int64_t number,
-                const terrace_frame_tags *tags) {
-    const file_format *format = frame_format(sink, image, tags);
+/* Unless the options say otherwise, depth is packed again in PNG and in the file that it came from.
+ */
+static bool repack(frame_sink *sink, const file_format *format, sink_frame *frame) {
+    depth_packing packing = wanted_packing(sink, frame), recorded = recorded_packing(frame);
+    if (!packing || !(sink->options.packing_given || format == &png_format ||
+                      is_restoring(sink, frame, format)))
+        return true;
+    const io_image *depth = frame->image;
+    frame->image = &sink->repacked;
+    return depth_pack(sink->options.path, packing, recorded != PACKING_NONE, depth,
+                      &sink->repacked);
+}
+
+bool sink_put(frame_sink *sink, sink_frame frame) {
+    const file_format *format = frame_format(sink, &frame);
+    if (!repack(sink, format, &frame))
+        return false;
     bool spools = sink->options.threads > 1 && sink->kind != ONE_FILE && format->pack &&
-                  image->type != TERRACE_F32;
+                  frame.image->type != TERRACE_F32;
     if (spools && !sink->spool)
         sink->spool = spool_start(sink->options.threads);
     if (!spools || !sink->spool)
-        return sink_flush(sink) && write_frame(sink, image, number, tags, NULL);
-    return spool_add(sink->spool, format, image, number, tags) &&
+        return sink_flush(sink) && write_frame(sink, &frame, format, NULL);
+    return spool_add(sink->spool, format, &frame) &&
            (!workers_are_full(sink->spool) || write_spooled(sink));
+}
+
+bool sink_write(frame_sink *sink, const io_image *image, int64_t number,
+                const terrace_frame_tags *tags) {
+    return sink_put(sink, (sink_frame){.image = image, .number = number, .tags = tags});
+}
+
+bool sink_mark_loss(frame_sink *sink) {
+    bool done = sink_flush(sink);
+    sink->after_loss = sink->any_loss = true;
+    sink->open_incomplete = sink->writer.output.file;
+    return done;
 }
 
 /* ---- Opening and closing ---- */
@@ -335,6 +312,10 @@ bool sink_replaces(const frame_sink *sink) {
     return sink->writer.output.part_path && sink->writer.output.replaces;
 }
 
+int64_t sink_files_spared(const frame_sink *sink) {
+    return sink->files_spared;
+}
+
 const char *sink_layout(const frame_sink *sink) {
     return sink->writer.layout;
 }
@@ -345,9 +326,18 @@ bool sink_close(frame_sink *sink, bool done) {
     done = sink_flush(sink) && done;
     workers_stop(sink->spool);
     packed_image_free(&sink->packed);
-    done = output_close(&sink->list, output_close(&sink->writer.output, done));
+    release_writer(sink);
+    done = done ? close_file(sink, true) : output_close(&sink->writer.output, false);
+    done = done && sink->any_loss ? output_close_incomplete(&sink->list)
+                                  : output_close(&sink->list, done);
+    trc_buffer_free(&sink->open_metadata);
+    image_free(&sink->repacked);
     image_free(&sink->writer.scratch);
     tdestroy(sink->names, free);
     free(sink);
     return done;
+}
+
+bool sink_close_incomplete(frame_sink *sink) {
+    return sink && sink_close(sink, sink_mark_loss(sink));
 }

@@ -1,6 +1,8 @@
 /* Frames that wait to be written while other threads compress them. */
 #include "tools/io/spool.h"
 
+#include "tools/runtime/message.h"
+
 static void pack_frame(void *context, int worker, void *job) {
     (void)context, (void)worker;
     spooled_frame *frame = job;
@@ -10,6 +12,7 @@ static void pack_frame(void *context, int worker, void *job) {
 static void free_frame(void *job) {
     spooled_frame *frame = job;
     image_free(&frame->image);
+    trc_buffer_free(&frame->metadata);
     packed_image_free(&frame->packed);
 }
 
@@ -18,15 +21,18 @@ worker_pool *spool_start(int threads) {
                                        sizeof(spooled_frame), pack_frame, free_frame, NULL});
 }
 
-bool spool_add(worker_pool *spool, const file_format *format, const io_image *image, int64_t number,
-               const terrace_frame_tags *tags) {
-    spooled_frame *frame = workers_new_job(spool);
-    if (!frame)
+bool spool_add(worker_pool *spool, const file_format *format, const sink_frame *frame) {
+    spooled_frame *copy = workers_new_job(spool);
+    if (!copy)
         return false;
-    frame->format = format;
-    frame->number = number;
-    frame->tags = tags ? *tags : (terrace_frame_tags){0};
-    frame->good = image_copy(&frame->image, image);
-    workers_add(spool, false, 3 * image_bytes(image)); /* as it is, filtered and compressed */
+    copy->format = format;
+    copy->tags = frame->tags ? *frame->tags : (terrace_frame_tags){0};
+    metadata_copy(&copy->metadata, frame->metadata);
+    copy->good =
+        (!copy->metadata.failed || cli_out_of_memory()) && image_copy(&copy->image, frame->image);
+    copy->frame = (sink_frame){&copy->image, frame->number, &copy->tags,
+                               metadata_of(&copy->metadata), frame->stand_in};
+    workers_add(spool, false,
+                3 * image_bytes(frame->image)); /* as it is, filtered and compressed */
     return true;
 }

@@ -7,9 +7,10 @@
 
 typedef struct {
     const file_format *format;
+    sink_frame frame; /* points at the next three */
     io_image image;
-    int64_t number;
     terrace_frame_tags tags;
+    trc_buffer metadata;
     bool good; /* else memory ran out, which has been reported */
     packed_image packed;
 } spooled_frame;
@@ -17,8 +18,7 @@ typedef struct {
 /* Workers whose jobs are such frames, or NULL as from workers_start. */
 worker_pool *spool_start(int threads);
 
-/* Copies the frame, for a format that packs. `tags` may be NULL. */
-bool spool_add(worker_pool *spool, const file_format *format, const io_image *image, int64_t number,
-               const terrace_frame_tags *tags);
+/* Copies the frame, for a format that packs. */
+bool spool_add(worker_pool *spool, const file_format *format, const sink_frame *frame);
 
 #endif

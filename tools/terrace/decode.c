@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <math.h>
 #include <string.h>
+#include <sys/ioctl.h>
 
 /* Half a minute of video. Without a limit, one small packet could ask for endless output. */
 enum { DEFAULT_CONCEAL_LIMIT = 1000 };
@@ -23,9 +24,12 @@ typedef struct {
     io_input input;
     playback player;
     frame_sink *sink;
-    io_image image;     /* the last good frame */
-    frame_run unfilled; /* lost since then, and not yet concealed */
-    int64_t good, concealed, gap;
+    io_image image;        /* the last good frame */
+    frame_run unfilled;    /* lost since then, and not yet concealed */
+    trc_buffer metadata;   /* of that frame */
+    terrace_camera camera; /* likewise */
+    bool meaning_changed;
+    int64_t good, dropped, concealed, gap;
 } decode_job;
 
 #define JOB(field) offsetof(decode_job, field)
@@ -39,11 +43,19 @@ static const cli_option STREAM_OPTIONS[] = {
      JOB(conceal_limit), .min = 1, .max = INT_MAX},
     {0}};
 
+static bool parse_packing(const cli_option *option, const char *text, void *field) {
+    sink_options *target = field;
+    target->packing_given = true;
+    return cli_choice(option, text, &target->packing);
+}
+
 static const cli_option OUTPUT_OPTIONS[] = {
-    {"format", "NAME", "png, pgm, pfm, npy, tiff, y4m, yuv or raw, if the extension does not say",
+    {"format", "NAME", "such as png, npy, tiff, exr, y4m or raw, if the extension does not say",
      cli_text, .offset = JOB(target.format)},
     {"pix-fmt", "NAME", "of raw or Y4M output; by default gray, but 4:2:0 for .yuv", cli_text,
      .offset = JOB(target.pix_fmt)},
+    {"packing", PACKING_NAMES, "of depth in the pictures written; by default PNG gets the source's",
+     parse_packing, .offset = JOB(target)},
     {"keep-names", NULL, "OUT is a folder, where each frame gets the name stored with it", cli_flag,
      .offset = JOB(target.keep_names)},
     {"list", "FILE", "also write a list of the files, with their timestamps", cli_text,
@@ -83,7 +95,9 @@ static bool repeat(decode_job *job, const io_image *image) {
     frame_run *run = &job->unfilled;
     for (; run->count && job->gap < job->conceal_limit && !interrupted();
          run->count--, job->gap++) {
-        if (!sink_write(job->sink, image, run->first++, NULL))
+        sink_frame frame = {image, run->first++, NULL, metadata_of(&job->metadata),
+                            .stand_in = true};
+        if (!sink_put(job->sink, frame))
             return false;
         job->concealed++;
     }
@@ -108,20 +122,39 @@ static bool fill_start(decode_job *job) {
     return done;
 }
 
-static bool write_frame(decode_job *job) {
-    const playback *player = &job->player;
-    if (!job->good) {
-        sink_set_rate(job->sink, player->info.stream.fps_numerator,
-                      player->info.stream.fps_denominator);
-        if (job->unfilled.count && !fill_start(job))
-            return false;
+/* No output format states what its samples mean, so a change would go unseen. */
+static void check_meaning(decode_job *job, const terrace_camera *now) {
+    const terrace_camera *before = &job->camera;
+    if (job->good && !job->meaning_changed &&
+        (now->meaning != before->meaning || now->unit != before->unit ||
+         now->znear != before->znear || now->zfar != before->zfar)) {
+        cli_warn("%s: the samples' unit or range changes at frame %" PRId64 ", and they are "
+                 "written as stored; 'terrace info' shows each",
+                 job->input.name, job->player.run.first);
+        job->meaning_changed = true;
     }
+    job->camera = *now;
+}
+
+static bool write_frame(decode_job *job) {
+    const terrace_packet_info *info = &job->player.info;
+    check_meaning(job, &info->stream.camera);
+    sink_set_rate(job->sink, info->stream.fps_numerator, info->stream.fps_denominator);
+    metadata_copy(&job->metadata, (byte_span){info->metadata, info->metadata_size});
+    if (job->metadata.failed)
+        return cli_out_of_memory();
+    if (!job->good && job->unfilled.count && !fill_start(job))
+        return false;
     job->good++;
+    job->dropped += info->dropped;
     job->gap = 0;
-    return sink_write(job->sink, &job->image, player->run.first, &player->info.tags);
+    return sink_put(job->sink, (sink_frame){&job->image, job->player.run.first, &info->tags,
+                                            .metadata = metadata_of(&job->metadata)});
 }
 
 static bool conceal(decode_job *job) {
+    if (!sink_mark_loss(job->sink))
+        return false;
     if (!job->conceal)
         return true;
     if (!job->unfilled.count)
@@ -157,6 +190,13 @@ static bool fail_without_frames(const decode_job *job) {
                     job->input.name, count, plural(count));
 }
 
+/* Ctrl-C is how a live pipe ends well. Bytes that were already waiting are unfinished work. */
+static bool left_input_unread(const io_input *input) {
+    int waiting = 0;
+    return interrupted() && (input->size >= 0 || input->start < input->end ||
+                             (!ioctl(input->descriptor, FIONREAD, &waiting) && waiting > 0));
+}
+
 static bool decode_all(decode_job *job) {
     progress meter = progress_start("frames", 0);
     job->player.packets.input = &job->input;
@@ -169,22 +209,29 @@ static bool decode_all(decode_job *job) {
     playback_close(&job->player);
     played = sink_flush(job->sink) && played && (job->good || fail_without_frames(job));
 
-    /* A damaged stream's good frames are delivered, but never over an older file. */
-    char layout[32];
+    /* The good frames of a damaged or unfinished stream are delivered, but never over an older
+     * file. */
+    char layout[32], dropped[80] = "";
     snprintf(layout, sizeof layout, "%s", sink_layout(job->sink));
-    if (!sink_close(job->sink, played && !(damaged && sink_replaces(job->sink))))
-        return false;
+    job->concealed -= sink_files_spared(job->sink);
+    bool unread = left_input_unread(&job->input);
+    bool placed = played && (damaged || unread) ? sink_close_incomplete(job->sink)
+                                                : sink_close(job->sink, played);
     const char *name = strcmp(job->target.path, "-") ? job->target.path : "standard output";
-    if (damaged)
-        return cli_fail("%s: has %" PRId64 " good frame%s; %" PRId64 " lost, %" PRId64 " concealed",
-                        name, job->good, plural(job->good), job->player.lost, job->concealed);
-    cli_note("%s: %" PRId64 " frame%s of %dx%d %s, %.2f s%s", name, job->good, plural(job->good),
-             job->image.width, job->image.height,
-             *layout ? layout : sample_type_name(job->image.type), progress_finish(&meter),
-             interrupted() ? ", interrupted" : "");
-    if (interrupted() && job->input.size >= 0)
+    if (job->dropped)
+        snprintf(dropped, sizeof dropped, ", %" PRId64 " dropped by the encoder", job->dropped);
+    if (placed && damaged)
+        return cli_fail(
+            "%s: has %" PRId64 " good frame%s%s; %" PRId64 " lost, %" PRId64 " concealed", name,
+            job->good, plural(job->good), dropped, job->player.lost, job->concealed);
+    if (placed)
+        cli_note("%s: %" PRId64 " frame%s of %dx%d %s%s, %.2f s%s", name, job->good,
+                 plural(job->good), job->image.width, job->image.height,
+                 *layout ? layout : sample_type_name(job->image.type), dropped,
+                 progress_finish(&meter), interrupted() ? ", interrupted" : "");
+    if (played && interrupted() && (job->input.size >= 0 || !placed))
         interrupt_pass_on();
-    return true;
+    return placed;
 }
 
 bool decode_command(int argc, char **argv) {
@@ -194,6 +241,7 @@ bool decode_command(int argc, char **argv) {
         return false;
     bool done = decode_all(&job);
     image_free(&job.image);
+    trc_buffer_free(&job.metadata);
     input_close(&job.input);
     return done;
 }

@@ -128,8 +128,10 @@ static bool try_decode(frame_reader *reader, jpeg_job *job, io_image *image, boo
 
 static read_result read_jpeg(frame_reader *reader, io_image *image, bool skip) {
     /* On a pipe images follow one another. In a file, what follows is a preview or a gain map. */
-    if (reader->frames_read && (reader->alone || input_next(&reader->input) == INPUT_END))
+    if (reader->frames_read && input_next(&reader->input) == INPUT_END)
         return READ_END;
+    if (reader->frames_read && reader->alone)
+        return reader_end_early(reader);
     jpeg_job job = {.input = &reader->input, .progress.progress_monitor = on_progress};
     job.decoder.err = jpeg_std_error(&job.errors);
     job.errors.error_exit = on_error;

@@ -12,6 +12,7 @@ typedef struct {
     char kind; /* the character after the P */
     double width, height;
     double last; /* maxval, or PFM's scale */
+    char last_word[WORD_SIZE];
 } netpbm_header;
 
 static bool is_pnm(const uint8_t *magic) {
@@ -39,11 +40,12 @@ static bool skip_space(io_input *input) {
     return padded;
 }
 
-static bool read_number(io_input *input, const char *what, bool whole, double *number) {
-    char word[WORD_SIZE], *end;
+static bool read_number(io_input *input, const char *what, bool whole, char word[WORD_SIZE],
+                        double *number) {
+    char *end;
     size_t length = 0;
     skip_space(input);
-    for (int c; length + 1 < sizeof word && isgraph(c = input_next(input)) && c != '#';)
+    for (int c; length + 1 < WORD_SIZE && isgraph(c = input_next(input)) && c != '#';)
         word[length++] = (char)input_get(input);
     word[length] = 0;
     *number = strtod(word, &end);
@@ -87,7 +89,7 @@ static bool read_header(frame_reader *reader, netpbm_header *header) {
     double *fields[] = {&header->width, &header->height, &header->last};
     for (int i = 0; i < 3; i++) {
         padded |= skip_space(input);
-        if (!read_number(input, names[i], i < 2 || !floats, fields[i]))
+        if (!read_number(input, names[i], i < 2 || !floats, header->last_word, fields[i]))
             return false;
     }
     double pixel_bytes = (header->kind == '6' ? 3 : 1) * (header->last > 255 ? 2 : 1);
@@ -104,8 +106,9 @@ static bool at_end(io_input *input) {
 
 static bool read_plain_samples(io_input *input, io_image *image) {
     for (size_t i = 0; i < image_pixels(image) * (size_t)image->channels; i++) {
+        char word[WORD_SIZE];
         double value;
-        if (!read_number(input, "next sample", true, &value))
+        if (!read_number(input, "next sample", true, word, &value))
             return false;
         if (value > image->max_value)
             return input_fail(input, "the sample %.0f is above %u, the limit of its maxval", value,
@@ -158,6 +161,8 @@ const file_format pnm_format = {.name = "PGM",
 
 /* ---- PFM: the bottom row comes first, and the scale's sign is the byte order ---- */
 
+static const char PLAIN_SCALE[] = "-1.0";
+
 static io_image row_from_bottom(const io_image *image, int index) {
     io_image row = *image;
     row.data = (uint8_t *)image->data + (size_t)(image->height - 1 - index) * image_stride(image);
@@ -176,6 +181,10 @@ static read_result read_pfm(frame_reader *reader, io_image *image, bool skip) {
         return READ_FAILED;
     if (header.last == 0)
         return frame_if(input_fail(input, "its scale is 0, which gives no byte order"));
+    bool scaled = fabs(header.last) != 1;
+    if (scaled || (reader->options->keep_names && strcmp(header.last_word, PLAIN_SCALE) != 0))
+        metadata_add(&reader->metadata, scaled ? METADATA_PFM_SCALE : METADATA_PFM_UNIT_SCALE,
+                     header.last_word, strlen(header.last_word));
     if (skip)
         return frame_if(input_skip(input, image_bytes(image)));
     for (int y = 0; y < image->height; y++) {
@@ -186,11 +195,23 @@ static read_result read_pfm(frame_reader *reader, io_image *image, bool skip) {
     return READ_FRAME;
 }
 
+static const char *output_scale(const frame_writer *writer, char word[WORD_SIZE]) {
+    if (!metadata_find_text(writer->metadata, METADATA_PFM_SCALE, word, WORD_SIZE) &&
+        !metadata_find_text(writer_storage(writer), METADATA_PFM_UNIT_SCALE, word, WORD_SIZE))
+        return PLAIN_SCALE;
+    char *end;
+    double scale = strtod(word, &end);
+    return !*end && isfinite(scale) && scale != 0 ? word : PLAIN_SCALE;
+}
+
 static bool write_pfm(frame_writer *writer, const io_image *image) {
-    fprintf(writer->output.file, "Pf\n%d %d\n-1.0\n", image->width, image->height);
+    char word[WORD_SIZE];
+    const char *scale = output_scale(writer, word);
+    bool big_endian = strtod(scale, NULL) > 0;
+    fprintf(writer->output.file, "Pf\n%d %d\n%s\n", image->width, image->height, scale);
     for (int y = 0; y < image->height; y++) {
         io_image row = row_from_bottom(image, y);
-        if (!samples_write(writer, &row, false))
+        if (!samples_write(writer, &row, big_endian))
             return false;
     }
     return true;

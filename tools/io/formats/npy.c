@@ -15,17 +15,21 @@ enum {
     LONGEST_HEADER = 10000, /* NumPy's own limit */
     WRITTEN_HEADER = 128,
     MOST_AXES = 4,
-    /* Depth of shape (A, B, 3) is a colour picture, not A frames 3 wide, from this size on. */
+    /* Depth of shape (A, B, 3) has 3 channels, and is not A frames 3 wide, from this size on. */
     SMALLEST_PICTURE = 16
 };
 
 enum { FRAMES, ROWS, COLUMNS, CHANNELS };
+
+/* The axes of (N, 1, H, W, 1) that an array has besides H and W. */
+enum { FRAME_AXIS = 1, LEADING_AXIS = 2, TRAILING_AXIS = 4 };
 
 typedef struct {
     stored_type stored;
     terrace_sample_type type;
     bool big_endian, fortran;
     int64_t shape[MOST_AXES]; /* by the names above */
+    uint8_t axes;
     int64_t next_frame;
     uint8_t *whole; /* the array, where Fortran order interleaves its frames */
 } npy_state;
@@ -75,22 +79,38 @@ static int scan_shape(const char *text, int64_t axes[MOST_AXES]) {
     return count;
 }
 
+static bool looks_like_channels(int64_t first, int64_t second, int64_t last) {
+    return last == 1 || (last <= 4 && first >= SMALLEST_PICTURE && second >= SMALLEST_PICTURE);
+}
+
+/* Whether three axes are (H, W, C) and not (N, H, W). */
+static bool ends_with_channels(const read_options *options, const int64_t axes[3]) {
+    if (options->role == ROLE_COLOR && (axes[2] == 3 || axes[2] == 4))
+        return true;
+    return looks_like_channels(axes[0], axes[1], axes[2]) ||
+           (options->channels.channel && axes[2] <= axes[0] && axes[2] <= axes[1]);
+}
+
 static bool parse_shape(frame_reader *reader, const char *text, npy_state *state) {
     int64_t axes[MOST_AXES] = {0}, *shape = state->shape;
     int count = scan_shape(text, axes);
-    if (count == 4 && axes[1] == 1 && axes[3] != 1) { /* (N, 1, H, W), as from PyTorch */
+    bool leading = count == 4 && axes[1] == 1 && axes[3] != 1; /* as from PyTorch */
+    if (leading) {
         axes[1] = axes[2];
         axes[2] = axes[3];
         axes[3] = 1;
     }
-    bool picture = (axes[2] == 3 || axes[2] == 4) &&
-                   (reader->options->role == ROLE_COLOR ||
-                    (axes[0] >= SMALLEST_PICTURE && axes[1] >= SMALLEST_PICTURE));
-    int first = count == 2 || (count == 3 && (axes[2] == 1 || picture)) ? ROWS : FRAMES;
+    int first =
+        count == 2 || (count == 3 && ends_with_channels(reader->options, axes)) ? ROWS : FRAMES;
     shape[FRAMES] = shape[CHANNELS] = 1;
     for (int i = 0; i < count; i++)
         shape[first + i] = axes[i];
-    if (count >= 2 && (shape[CHANNELS] == 1 || shape[CHANNELS] == 3 || shape[CHANNELS] == 4))
+    state->axes =
+        (uint8_t)((first == FRAMES ? FRAME_AXIS : 0) | (leading                      ? LEADING_AXIS
+                                                        : first + count == MOST_AXES ? TRAILING_AXIS
+                                                                                     : 0));
+    reader->has_alpha = shape[CHANNELS] == 4;
+    if (count >= 2 && shape[CHANNELS] >= 1 && shape[CHANNELS] <= MAX_CHANNELS)
         return true;
     return input_fail(&reader->input,
                       "its shape %.*s) is not an image's; reshape it to (H, W) or (N, H, W)",
@@ -155,7 +175,7 @@ static bool read_columns(frame_reader *reader, npy_state *state, io_image *image
     size_t width = (size_t)image->width, channels = (size_t)image->channels;
     size_t size = (size_t)state->stored.size;
     if (!state->next_frame) {
-        if (frames > (size_t)reader_max_pixels(reader) / (width * height))
+        if (frames > (size_t)reader_max_pixels(reader) / (width * height * ((channels + 3) / 4)))
             return input_fail(&reader->input,
                               "a stack in Fortran order is held whole, and this one is over "
                               "--max-pixels; save it with numpy.ascontiguousarray");
@@ -184,7 +204,12 @@ static read_result read_npy(frame_reader *reader, io_image *image, bool skip) {
         state->next_frame = 0;
         if (!read_header(reader, state))
             return READ_FAILED;
+        if (reader->frames_read && reader->options->keep_names)
+            return frame_if(reader_fail_restoring(reader, "it holds several arrays"));
     }
+    if (reader->options->keep_names && state->axes)
+        metadata_add(&reader->metadata, METADATA_NPY_AXES, &state->axes, 1);
+    samples_record_type(reader, state->stored, state->big_endian && state->stored.size > 1);
     bool done = reader_shape(reader, image, state->shape[COLUMNS], state->shape[ROWS],
                              (int)state->shape[CHANNELS], state->type, skip) &&
                 (state->fortran ? read_columns(reader, state, image, skip)
@@ -199,17 +224,29 @@ static void close_npy(frame_reader *reader) {
 
 /* ---- Writing ---- */
 
-static void format_header(char header[WRITTEN_HEADER + 1], const io_image *image, int64_t frames) {
-    static const char *const types[] = {"|u1", "<u2", "<f4"};
-    char stack[24] = "", text[WRITTEN_HEADER];
-    if (frames > 1)
-        snprintf(stack, sizeof stack, "%" PRId64 ", ", frames);
-    /* A stack one pixel wide needs a channel axis, or it would read back as (H, W, 1). */
-    const char *channels = image->channels == 3              ? ", 3"
-                           : frames > 1 && image->width == 1 ? ", 1"
-                                                             : "";
-    snprintf(text, sizeof text, "{'descr': '%s', 'fortran_order': False, 'shape': (%s%d, %d%s), }",
-             types[image->type], stack, image->height, image->width, channels);
+static int output_axes(const frame_writer *writer, const io_image *image, int64_t frames) {
+    int axes = metadata_find_byte(writer_storage(writer), METADATA_NPY_AXES);
+    if (frames > 1 || axes & LEADING_AXIS)
+        axes |= FRAME_AXIS;
+    /* A narrow stack needs a channel axis, or it would read back as (H, W, C). */
+    if (image->channels > 1 ||
+        (axes == FRAME_AXIS && looks_like_channels(frames, image->height, image->width)))
+        axes |= TRAILING_AXIS;
+    return axes & TRAILING_AXIS ? axes & ~LEADING_AXIS : axes;
+}
+
+static void format_header(char header[WRITTEN_HEADER + 1], const frame_writer *writer,
+                          const io_image *image, int64_t frames) {
+    stored_type stored = samples_output_type(writer, image);
+    int axes = output_axes(writer, image, frames);
+    char stack[32] = "", text[WRITTEN_HEADER];
+    if (axes & FRAME_AXIS)
+        snprintf(stack, sizeof stack, "%" PRId64 ", %s", frames, axes & LEADING_AXIS ? "1, " : "");
+    const char *channels = !(axes & TRAILING_AXIS) ? "" : image->channels == 3 ? ", 3" : ", 1";
+    char order = stored.size == 1 ? '|' : samples_output_big_endian(writer) ? '>' : '<';
+    snprintf(text, sizeof text,
+             "{'descr': '%c%c%c', 'fortran_order': False, 'shape': (%s%d, %d%s), }", order,
+             stored.kind, '0' + stored.size, stack, image->height, image->width, channels);
     int length = WRITTEN_HEADER - MAGIC_LENGTH - 4;
     snprintf(header, WRITTEN_HEADER + 1, "%s%c%c%c%c%-*.*s\n", MAGIC, 1, 0, length, 0, length - 1,
              length - 1, text);
@@ -221,10 +258,15 @@ static bool write_npy(frame_writer *writer, const io_image *image) {
     io_output *output = &writer->output;
     bool appending = output->part_path && output->whole_frames;
     char header[WRITTEN_HEADER + 1];
-    format_header(header, image, appending ? output->whole_frames + 1 : 1);
+    format_header(header, writer, image, appending ? output->whole_frames + 1 : 1);
+    byte_span samples = samples_as_stored(image, samples_output_type(writer, image),
+                                          samples_output_big_endian(writer), &writer->scratch);
+    if (!samples.data)
+        return false;
     if (!appending)
-        return output_write(output, header, WRITTEN_HEADER) && samples_write(writer, image, false);
-    return samples_write(writer, image, false) && output_flush(output) &&
+        return output_write(output, header, WRITTEN_HEADER) &&
+               output_write(output, samples.data, samples.size);
+    return output_write(output, samples.data, samples.size) && output_flush(output) &&
            (pwrite(fileno(output->file), header, WRITTEN_HEADER, 0) == WRITTEN_HEADER ||
             cli_fail("%s: cannot write: %s", output->name, strerror(errno)));
 }

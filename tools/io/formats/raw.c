@@ -107,12 +107,19 @@ bool raw_output_format(const sink_options *options, const char *path, const io_i
                (options->format && word_is_among(options->format, "yuv"));
     pixel_layout layout = yuv ? PLANES_420 : image->channels == 3 ? PACKED_RGB : PLANES_GRAY;
     *format = named.has_format ? named.format : pixel_format_for(image, layout);
-    return pixel_format_override(options, image, format);
+    if (!pixel_format_override(options, image, format))
+        return false;
+    return !named.has_format ||
+           (format->layout == named.format.layout && format->bits == named.format.bits &&
+            format->big_endian == named.format.big_endian) ||
+           cli_usage("%s: the name says another pixel format than %s; choose another name", path,
+                     options->pix_fmt);
 }
 
 static bool write_raw(frame_writer *writer, const io_image *image) {
     pixel_format format;
-    if (!raw_output_format(writer->options, writer->output.name, image, &format))
+    if (!pixel_format_restored(writer, &format) &&
+        !raw_output_format(writer->options, writer->output.name, image, &format))
         return false;
     pixel_format_name(&format, writer->layout, sizeof writer->layout);
     return pixels_can_hold(&writer->output, &format, image) && pixels_write(writer, &format, image);
