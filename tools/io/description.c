@@ -139,6 +139,7 @@ bool describe_frame(frame_describer *describer, const frame_sequence *sequence,
     const file_entry *file = &sequence->files.entries[sequence->next_file - 1];
     frame->path = reader->input.name;
     frame->peak = reader->peak;
+    frame->concealed = reader->concealed;
     frame->dropped = reader->dropped;
     metadata_copy(&frame->metadata, metadata_of(&reader->metadata));
     if (frame->metadata.failed)

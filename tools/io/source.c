@@ -74,7 +74,8 @@ static bool open_inputs(frame_source *source) {
                                            .limits = options->limits,
                                            .threads = options->threads,
                                            .channels = options->channels,
-                                           .keep_names = options->keep_names};
+                                           .keep_names = options->keep_names,
+                                           .conceal = options->conceal};
     if (options->format && !(source->depth.options.format = format_named(options->format)))
         return cli_usage(
             "--format takes png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m or raw, not '%s'",

@@ -31,7 +31,7 @@ typedef struct {
     terrace_stream_info info; /* of the current pair */
     double peak, first_peak;
     int64_t frames, dropped_frames;
-    bool warned_of_units;
+    bool warned_of_units, warned_of_metadata;
     row_pair rows;
     error_tally tally;
     geometry_tally geometry;
@@ -147,6 +147,18 @@ static bool choose_peak(compare_job *job, const io_image *original, double state
     return true;
 }
 
+static void compare_metadata(compare_job *job, const source_frame *original,
+                             const source_frame *decoded) {
+    __auto_type difference =
+        metadata_difference(metadata_of(&original->metadata), metadata_of(&decoded->metadata), "");
+    if (!difference || job->warned_of_metadata)
+        return;
+    cli_warn("the two sides differ in their %s %s at frame %" PRId64
+             "; only the samples are compared",
+             difference->format, difference->what, original->number);
+    job->warned_of_metadata = true;
+}
+
 static bool measure_frame(compare_job *job, const source_frame *original,
                           const source_frame *decoded) {
     double step;
@@ -154,6 +166,7 @@ static bool measure_frame(compare_job *job, const source_frame *original,
         !choose_peak(job, &original->depth, decoded->peak) ||
         !error_amount_resolve(&job->edge_step, &job->info.camera, original->path, &step))
         return false;
+    compare_metadata(job, original, decoded);
     if (step == 0)
         step = DEFAULT_EDGE_SHARE * job->peak;
     if (!row_pair_start(&job->rows, &job->info, &original->depth, &decoded->depth) ||

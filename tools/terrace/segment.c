@@ -222,7 +222,7 @@ static void print_totals(const segment_job *job) {
 
 /* An unfinished run does not replace an older file. */
 static bool close_sink(frame_sink *sink, bool done, bool unfinished) {
-    return sink ? sink_close(sink, done && !(unfinished && sink_replaces(sink))) : done;
+    return !sink ? done : done && unfinished ? sink_close_incomplete(sink) : sink_close(sink, done);
 }
 
 bool segment_command(int argc, char **argv) {
