@@ -1,288 +1,188 @@
 /* terrace render: virtual views and point clouds. */
-#include "tools/render/render.h"
-#include "tools/camera/camera.h"
 #include "tools/camera/geometry.h"
 #include "tools/camera/target.h"
-#include "tools/cli/groups.h"
 #include "tools/io/names.h"
+#include "tools/io/yuv.h"
 #include "tools/runtime/clock.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
+#include "tools/terrace/render_target.h"
 
+#include <inttypes.h>
 #include <limits.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum { RENDER_MOST_VIEWS = 2 };
+/* Mean squared errors as shares of the peak's square, summed over the frames. */
+typedef struct {
+    double all, luma;
+    bool has_luma;
+} view_score;
 
 typedef struct {
-    source_options options;
-    camera_options camera;
-    frame_source *source;
-    terrace_stream_info info;
-    const source_frame *frame;
-} input_view;
+    render_options options;
+    /* The source views and then the reference, whose colour is the real picture from the target. */
+    render_input inputs[MAX_VIEWS + 1];
+    int input_count;
+    render_view views[MAX_VIEWS]; /* of the current frame */
+    render_target targets[MAX_TARGETS];
+    renderer *renderer;
 
-typedef struct {
-    input_view inputs[RENDER_MOST_VIEWS];
-    input_view reference; /* its colour is the real picture from the target */
-    int count, threads;
-    sink_options output;
-    const char *target_file, *poses_file;
-    double shift, offset, position, move[3]; /* NaN when not given */
-
-    bool cloud;
-    trajectory *poses;
-    terrace_camera target;
-    renderer *painter;
-    frame_sink *sink;
-    int64_t frames;
-    double seconds, squared_error;
+    int64_t frames, concealed;
+    double seconds;
+    view_score score;
 } render_job;
 
-static bool parse_move(const cli_option *option, const char *text, void *field) {
-    return cli_scan_numbers(text, ',', field, 3) ||
-           cli_reject(option, text, "right,down,forward, such as 0.05,0,0");
-}
-
-#define JOB(field) offsetof(render_job, field)
-
-static const cli_option SECOND_OPTIONS[] = {
-    {"second", "DEPTH...", "its depth; it shares the first view's other options", cli_list,
-     .offset = JOB(inputs[1].options.depth)},
-    {"second-color", "COLOR...", "its colour", cli_list, .offset = JOB(inputs[1].options.color)},
-    {"second-camera", "FILE[:NAME]", "its camera", cli_text, .offset = JOB(inputs[1].camera.file)},
-    {0}};
-
-static const cli_option TARGET_OPTIONS[] = {
-    {"target-camera", "FILE[:NAME]", "the camera to render for", cli_text,
-     .offset = JOB(target_file)},
-    {"position", "T", "from 0 at the first view to 1 at the second (default 0.5) or the target",
-     cli_number, .offset = JOB(position)},
-    {"move", "X,Y,Z", "move the camera right, down and forward, in the depth's unit of length",
-     parse_move, .offset = JOB(move)},
-    {"shift", "PX",
-     "rectified views: pixels that one stored unit moves a point to the left, in the second view "
-     "if there is one",
-     cli_number, .offset = JOB(shift)},
-    {"offset", "PX", "with --shift: pixels that every point moves as well", cli_number,
-     .offset = JOB(offset)},
-    {"poses", "FILE", "the first view's pose in each frame", cli_text, .offset = JOB(poses_file)},
-    {0}};
-
-static const cli_option OUTPUT_OPTIONS[] = {
-    {"format", "NAME", "png, ppm, y4m, raw or ply, if OUT does not say", cli_text,
-     .offset = JOB(output.format)},
-    {"output-pix-fmt", "NAME", "of Y4M and raw output", cli_text, .offset = JOB(output.pix_fmt)},
-    {"reference", "COLOR...", "the real pictures from the target: print the PSNR against them",
-     cli_list, .offset = JOB(reference.options.color)},
-    {0}};
-
-static bool parse(render_job *job, int argc, char **argv) {
-    input_view *first = &job->inputs[0];
-    cli_group groups[] = {cli_input_group(&first->options),
-                          cli_color_group(&first->options),
-                          cli_limits_group(&first->options.limits),
-                          cli_threads_group(&job->threads),
-                          cli_camera_group(&first->camera),
-                          {"A second view", SECOND_OPTIONS, job},
-                          {"The view to render", TARGET_OPTIONS, job},
-                          cli_output_group(&job->output),
-                          {NULL, OUTPUT_OPTIONS, job},
-                          {0}};
-    cli_command command = {
-        "terrace render DEPTH... --color COLOR... -o OUT",
-        "Renders a virtual view from one or two views with depth, or writes them as a PLY point\n"
-        "cloud. DEPTH may be a stream, whose camera is then used.",
-        groups,
-        "terrace render depth.trc --color color.png --move 0.05,0,0 -o view.png\n"
-        "terrace render l.trc --color l.png --second r.trc --second-color r.png -o middle.png\n"
-        "terrace render disparity.png --color color.png --shift 0.25 -o view.png\n"
-        "terrace render depth.trc --color color.png -o cloud.ply"};
-    return cli_parse(&command, argc, argv, &first->options.depth);
-}
-
-static bool check_options(render_job *job) {
-    const input_view *first = &job->inputs[0], *second = &job->inputs[1];
-    bool shifted = !isnan(job->shift), aimed = job->target_file || !isnan(job->move[0]);
-    job->count = second->options.depth.count ? 2 : 1;
-    if (!first->options.depth.count || !job->output.path)
-        return cli_usage("give the depth, and the output with -o");
-    const char *format = job->output.format ? job->output.format : path_extension(job->output.path);
-    job->cloud = word_is_among(format, "ply");
-    if (job->count == 1 && (second->options.color.count || second->camera.file))
-        return cli_usage("--second-color and --second-camera need --second");
-    if (!shifted && job->offset != 0)
-        return cli_usage("--offset needs --shift");
-    if (job->cloud)
-        return !(shifted || aimed || !isnan(job->position) || job->reference.options.color.count) ||
-               cli_usage("a point cloud has no viewpoint; leave out the view to render");
-    if (!first->options.color.count || (job->count == 2 && !second->options.color.count))
-        return cli_usage("each view needs its colour; give --color, and --second-color with "
-                         "--second");
-    if (shifted && aimed)
-        return cli_usage("--shift uses no cameras; leave out --target-camera and --move");
-    if (job->count == 1 && !shifted && !job->target_file && !(aimed && isnan(job->position)))
-        return cli_usage("say which view to render: --target-camera, --move, --shift or --second");
-    if (isnan(job->position))
-        job->position = job->count == 2 && !job->target_file ? 0.5 : 1;
-    return true;
-}
-
-/* A further input is read as the first is, but has its own files. */
-static bool open_input(const render_job *job, input_view *input) {
-    const input_view *first = job->inputs;
-    source_options options = first->options;
-    camera_options camera = first->camera;
-    options.threads = job->threads;
-    options.read_ahead = job->threads > 1;
-    options.color = input->options.color;
-    camera.file = input->camera.file;
-    if (input->options.depth.count)
-        options.depth = input->options.depth;
-    input->source = source_open(&options);
-    if (!input->source)
-        return false;
-    input->info = *source_info(input->source);
-    const terrace_format *ours = &input->info.format, *theirs = &first->info.format;
-    if (ours->width != theirs->width || ours->height != theirs->height)
-        return cli_fail("%s: is %dx%d and the first view is %dx%d; the views must have one size",
-                        options.depth.items[0], ours->width, ours->height, theirs->width,
-                        theirs->height);
-    if (!camera_options_apply(&camera, &input->info))
-        return false;
-    if (camera.file && !options.holes_given && camera_zero_is_far(camera.file, ours))
-        input->info.format.holes = TERRACE_HOLES_NONE;
-    return true;
-}
+/* ---- Reading ---- */
 
 static bool open_job(render_job *job) {
-    for (int i = 0; i < job->count; i++)
-        if (!open_input(job, &job->inputs[i]))
+    const render_options *options = &job->options;
+    view_files reference = {options->views->depth, .color = options->reference};
+    job->input_count = options->view_count + (options->reference.count > 0);
+    for (int i = 0; i < job->input_count; i++)
+        if (!render_input_open(&job->inputs[i], options,
+                               i < options->view_count ? &options->views[i] : &reference))
             return false;
-    if (job->reference.options.color.count && !open_input(job, &job->reference))
-        return false;
-    if (job->poses_file) {
-        job->poses = trajectory_read(job->poses_file);
-        if (!job->poses)
-            return false;
-    }
-    if (job->cloud)
-        return true;
-    const terrace_stream_info *info = &job->inputs[0].info;
-    job->output.threads = source_count(job->inputs[0].source) > 1 ? job->threads : 1;
-    job->output.fps_numerator = info->fps_numerator;
-    job->output.fps_denominator = info->fps_denominator;
-    job->painter = renderer_create(info->format.width, info->format.height, job->count);
-    return job->painter;
+    bool one_sequence = source_count(job->inputs->source) > 1 && options->target_count == 1;
+    for (int i = 0; i < options->target_count; i++)
+        job->targets[i] = (render_target){options, i, .threads = one_sequence ? options->threads : 1};
+    return true;
 }
 
 static read_result read_inputs(render_job *job) {
-    input_view *first = &job->inputs[0], *others[] = {&job->inputs[1], &job->reference};
-    read_result result = source_read(first->source, &first->frame);
-    for (int i = 0; i < 2 && result != READ_FAILED; i++) {
-        read_result other =
-            others[i]->source ? source_read(others[i]->source, &others[i]->frame) : result;
+    read_result result = source_read(job->inputs->source, &job->inputs->frame);
+    for (int i = 1; i < job->input_count && result != READ_FAILED; i++) {
+        read_result other = source_read(job->inputs[i].source, &job->inputs[i].frame);
         if (other != result && interrupted())
             return READ_END;
         if (other != result && other != READ_FAILED)
-            cli_fail("the views differ in length: one ends after %lld frame%s; give --frames",
-                     (long long)job->frames, plural(job->frames));
+            cli_fail("the views differ in length: one ends after %" PRId64 " frame%s; give --frames",
+                     job->frames, plural(job->frames));
         result = other == result ? result : READ_FAILED;
     }
     return result;
 }
 
-static bool has_color(const source_frame *frame) {
-    return frame->has_color ||
-           cli_fail("%s: no colour frame lies near it in time; raise --max-time-gap", frame->path);
+static bool check_camera(const render_job *job, const render_input *input,
+                         const terrace_stream_info *info) {
+    const render_options *options = &job->options;
+    const char *path = input->frame->path;
+    if (!isnan(options->shift))
+        return render_can_shift(path, &info->camera);
+    terrace_camera camera = info->camera;
+    camera.has_intrinsics |= camera_is_equirectangular(info);
+    if (!camera_can_project(path, &camera))
+        return false;
+    if (input->pose_is_lost)
+        return options->cloud || (options->view_count == 1 && !options->cameras.count) ||
+               cli_fail("%s: frame %" PRId64 " has lost its pose; leave it out with --frames", path,
+                        input->frame->number);
+    return options->view_count == 1 || camera.has_pose ||
+           cli_usage("%s: two views need poses; give each its --camera or --poses, or --shift", path);
 }
 
-static bool make_view(const render_job *job, int index, render_view *view) {
-    const input_view *input = &job->inputs[index];
-    const source_frame *frame = input->frame;
-    terrace_frame_tags tags = frame->tags;
-    if (index == 0 && job->poses && !trajectory_tag(job->poses, frame->number, &tags))
-        return false;
-    *view = (render_view){.depth = &frame->depth,
-                          .color = frame->has_color ? &frame->color : NULL,
-                          .info = camera_at_frame(&input->info, &tags)};
-    if (!job->cloud && !has_color(frame))
-        return false;
-    if (!isnan(job->shift)) {
-        view->shift = job->shift * (job->position - index);
-        view->offset = job->offset * (job->position - index);
-        return render_can_shift(frame->path, &view->info.camera);
+/* Every view's colour takes the first one's layout, or RGB for a point cloud. */
+static bool make_views(render_job *job) {
+    const render_options *options = &job->options;
+    yuv_layout layout = options->cloud ? (yuv_layout){0} : job->inputs->frame->color.yuv;
+    bool concealed = false;
+    for (int i = 0; i < options->view_count; i++) {
+        render_input *input = &job->inputs[i];
+        if ((!options->cloud && !render_input_color(input)) ||
+            !render_input_view(input, layout, &job->views[i]) ||
+            !check_camera(job, input, &job->views[i].info))
+            return false;
+        concealed |= input->frame->concealed;
     }
-    return camera_can_project(frame->path, &view->info.camera) &&
-           (job->count == 1 || view->info.camera.has_pose ||
-            cli_usage("%s: two views need poses; give --camera and --second-camera, or --shift",
-                      frame->path));
-}
-
-static bool aim(render_job *job, const render_view *views, terrace_camera *camera) {
-    if (job->target_file && !job->frames &&
-        !camera_read_target(job->target_file, &views->info, &job->target))
-        return false;
-    const terrace_camera *end =
-        job->target_file ? &job->target : &views[job->count - 1].info.camera;
-    *camera = camera_between(&views->info.camera, end, job->position);
-    if (!isnan(job->move[0])) {
-        double step[3];
-        matrix_apply(matrix_from(camera->pose.rotation), job->move, step);
-        for (int i = 0; i < 3; i++)
-            camera->pose.position[i] += camera_mirror(camera) * step[i];
-    }
+    job->concealed += concealed;
     return true;
 }
 
-static bool write_picture(render_job *job, const render_view *views) {
-    terrace_camera camera;
-    bool shifted = !isnan(job->shift);
-    if (!shifted && !aim(job, views, &camera))
+/* ---- Pictures ---- */
+
+/* What was written is scored as it would be read back, in the reference's own layout. */
+static bool score_picture(render_job *job, const io_image *written) {
+    render_input *reference = &job->inputs[job->options.view_count];
+    const io_image *truth = &reference->frame->color;
+    if (!reference->frame->has_color)
+        return render_input_color(reference);
+    if (truth->width != written->width || truth->height != written->height)
+        return cli_fail("%s: is %dx%d and the rendered view is %dx%d; they must have one size",
+                        job->options.reference.items[0], truth->width, truth->height, written->width,
+                        written->height);
+    const io_image *seen = color_in_layout(written, truth->yuv, &reference->converted);
+    if (!seen)
         return false;
-    if (!job->sink)
-        job->sink = sink_open(&job->output);
-    if (!job->sink)
-        return false;
-    double start = processor_seconds();
-    const io_image *picture = render(job->painter, views, shifted ? NULL : &camera);
-    job->seconds += processor_seconds() - start;
-    if (job->reference.source) {
-        if (!has_color(job->reference.frame))
-            return false;
-        job->squared_error += picture_squared_error(picture, &job->reference.frame->color) /
-                              (double)image_bytes(picture);
-    }
-    return sink_write(job->sink, picture, job->inputs[0].frame->number, NULL);
+    double peak = truth->yuv.bits ? (1 << truth->yuv.bits) - 1 : UINT8_MAX;
+    view_score *score = &job->score;
+    score->all += picture_squared_error(seen, truth) / (peak * peak * (double)color_samples(truth));
+    score->has_luma = truth->yuv.bits;
+    if (score->has_luma)
+        score->luma += luma_squared_error(seen, truth) / (peak * peak * (double)image_pixels(truth));
+    return true;
 }
 
-static bool write_cloud(const render_job *job, const render_view *views) {
-    const char *path = job->output.path;
+static bool write_picture(render_job *job, render_target *target) {
+    const render_options *options = &job->options;
+    render_view *views = job->views;
+    terrace_stream_info camera;
+    bool shifted = !isnan(options->shift);
+    if (!shifted && !render_target_aim(target, views, &camera))
+        return false;
+    for (int i = 0; shifted && i < options->view_count; i++) {
+        views[i].shift = options->shift * (render_target_position(target) - i);
+        views[i].offset = options->offset * (render_target_position(target) - i);
+    }
+    if (!job->renderer)
+        job->renderer = renderer_create(views->color->width, views->color->height, options->view_count);
+    if (!job->renderer)
+        return false;
+    double start = processor_seconds();
+    const io_image *picture = render_for(job->renderer, views, shifted ? NULL : &camera);
+    job->seconds += processor_seconds() - start;
+    if (picture)
+        picture = render_target_write(target, picture, job->inputs->frame->number, &views->info);
+    return picture && (!options->reference.count || score_picture(job, picture));
+}
+
+/* ---- Point clouds ---- */
+
+static bool write_cloud(render_job *job) {
+    const render_options *options = &job->options;
+    const char *path = options->output.path;
     char numbered[PATH_MAX];
     name_pattern pattern;
     if (pattern_parse(&pattern, path)) {
-        if (!pattern_fill_number(&pattern, job->inputs[0].frame->number, numbered, sizeof numbered))
+        if (!pattern_fill_number(&pattern, job->inputs->frame->number, numbered, sizeof numbered))
             return cli_fail("%s: the name is too long", path);
         path = numbered;
-    } else if (job->frames || source_count(job->inputs[0].source) > 1) {
+    } else if (job->frames || source_count(job->inputs->source) > 1) {
         return cli_usage("%s: holds one frame; put a %%d in its name, or pick one with --frames",
                          path);
     }
+    int count = 0;
+    for (int i = 0; i < options->view_count; i++)
+        if (!job->inputs[i].pose_is_lost)
+            job->views[count++] = job->views[i];
+    if (count < options->view_count)
+        cli_warn("%s: a view has lost its pose, so its points are left out", path);
     io_output output = {0};
-    return output_open(&output, path, job->output.force) &&
-           output_close(&output, write_point_cloud(&output, views, job->count));
+    return output_open(&output, path, options->output.force) &&
+           output_close(&output, write_point_cloud(&output, job->views, count));
 }
 
+/* ---- The run ---- */
+
 static bool render_frames(render_job *job) {
-    progress meter = progress_start("frames", source_count(job->inputs[0].source));
+    progress meter = progress_start("frames", source_count(job->inputs->source));
     read_result result;
     while ((result = read_inputs(job)) == READ_FRAME) {
-        render_view views[RENDER_MOST_VIEWS];
-        if (!make_view(job, 0, &views[0]) || (job->count == 2 && !make_view(job, 1, &views[1])) ||
-            !(job->cloud ? write_cloud(job, views) : write_picture(job, views)))
+        if (!make_views(job) || (job->options.cloud && !write_cloud(job)))
             return false;
+        for (int i = 0; i < job->options.target_count; i++)
+            if (!write_picture(job, &job->targets[i]))
+                return false;
         progress_update(&meter, ++job->frames);
     }
     progress_finish(&meter);
@@ -290,30 +190,47 @@ static bool render_frames(render_job *job) {
 }
 
 static void summarize(const render_job *job) {
-    double frames = (double)job->frames;
-    if (job->cloud)
-        cli_note("%s: %.0f point cloud%s", job->output.path, frames, plural(job->frames));
+    const render_options *options = &job->options;
+    const char *path = options->output.path;
+    int64_t pictures = job->frames * options->target_count;
+    if (options->cloud)
+        cli_note("%s: %" PRId64 " point cloud%s", path, job->frames, plural(job->frames));
     else
-        cli_note("%s: %.0f view%s, rendered in %.1f ms each", job->output.path, frames,
-                 plural(job->frames), 1000 * job->seconds / frames);
-    if (job->reference.source)
-        fprintf(strcmp(job->output.path, "-") == 0 ? stderr : stdout, "PSNR %.2f dB\n",
-                10 * log10(UINT8_MAX * UINT8_MAX * frames / job->squared_error));
+        cli_note("%s: %" PRId64 " view%s, rendered in %.1f ms each", path, pictures, plural(pictures),
+                 1000 * job->seconds / (double)pictures);
+    if (!options->reference.count)
+        return;
+    FILE *report = strcmp(path, "-") == 0 ? stderr : stdout;
+    fprintf(report, "PSNR %.2f dB", 10 * log10((double)job->frames / job->score.all));
+    if (job->score.has_luma)
+        fprintf(report, ", luma %.2f dB", 10 * log10((double)job->frames / job->score.luma));
+    fputc('\n', report);
+}
+
+static bool run(render_job *job) {
+    bool ok = open_job(job);
+    interrupt_catch();
+    ok = ok && render_frames(job);
+    bool cut_short = ok && source_is_cut_short(job->inputs->source, job->frames);
+    run_outcome outcome = !ok ? RUN_FAILED : cut_short || job->concealed ? RUN_INCOMPLETE : RUN_DONE;
+    for (int i = 0; i < job->options.target_count; i++)
+        ok &= render_target_close(&job->targets[i], outcome);
+    if (ok && job->frames)
+        summarize(job);
+    if (ok && job->concealed)
+        ok = cli_fail("%s: the depth of %" PRId64 " of %" PRId64 " frames was lost and concealed",
+                      job->options.output.path, job->concealed, job->frames);
+    for (int i = 0; i < job->input_count; i++)
+        render_input_close(&job->inputs[i]);
+    renderer_destroy(job->renderer);
+    if (cut_short)
+        interrupt_pass_on();
+    return ok;
 }
 
 bool render_command(int argc, char **argv) {
-    render_job job = {.shift = NAN, .position = NAN, .move = {NAN}};
-    bool ok = parse(&job, argc, argv) && check_options(&job) && open_job(&job);
-    interrupt_catch();
-    ok = ok && render_frames(&job);
-    if (job.sink)
-        ok = sink_close(job.sink, ok);
-    if (ok && job.frames)
-        summarize(&job);
-    for (int i = 0; i < RENDER_MOST_VIEWS; i++)
-        source_close(job.inputs[i].source);
-    source_close(job.reference.source);
-    trajectory_free(job.poses);
-    renderer_destroy(job.painter);
+    render_job *job = calloc(1, sizeof *job);
+    bool ok = job ? render_options_parse(&job->options, argc, argv) && run(job) : cli_out_of_memory();
+    free(job);
     return ok;
 }
