@@ -7,8 +7,8 @@ test_dibr_page() {
     make_mpeg depth.yuv color.yuv
     local camera=(--camera scene/camera.txt --unit 0.001)
     terrace encode depth.png "${camera[@]}" -o depth.trc
-    terrace encode depth.png "${camera[@]}" --poses scene/poses.txt -o left.trc
-    terrace encode aside/depth_000.png "${camera[@]}" --poses aside/poses.txt -o right.trc
+    terrace encode depth.png "${camera[@]}" --poses <(grep -vm1 "^#" scene/poses.txt) -o left.trc
+    terrace encode aside/depth_000.png "${camera[@]}" --poses <(grep -vm1 "^#" aside/poses.txt) -o right.trc
     cp color.png left.png
     cp aside/color_000.png right.png
     cp soft/depth_000.png disparity.png
