@@ -18,29 +18,34 @@ typedef struct {
 } shot;
 
 static terrace_picture gray(uint8_t *luma) {
-    return (terrace_picture){WIDTH, HEIGHT, TERRACE_LAYOUT_YUV400, .planes = {luma}, .strides = {WIDTH}};
+    return (terrace_picture){WIDTH, HEIGHT, TERRACE_LAYOUT_YUV400, .planes = {luma},
+                             .strides = {WIDTH}};
 }
 
 /* Casts rays from (x, 0, 0) at the inside of a patterned ball of radius 2. A span of 0 degrees is a
  * perspective camera. */
 static void take(shot *out, double x, double span) {
-    terrace_stream_info info = {
-        {WIDTH, HEIGHT, .type = TERRACE_F32},
-        {span == 0, 90, 90, 63.5, 31.5, .meaning = TERRACE_MEANING_LINEAR, .unit = 1,
-         .has_pose = true, .pose = {{1, 0, 0, 0, 1, 0, 0, 0, 1}, {x, 0, 0}}},
-        .projection = span > 0 ? TERRACE_PROJECTION_EQUIRECTANGULAR : TERRACE_PROJECTION_PERSPECTIVE,
-        .longitude_range = {-span / 3, 2 * span / 3}, .latitude_range = {-span / 4, span / 4}};
+    terrace_stream_info info = {{WIDTH, HEIGHT, .type = TERRACE_F32},
+                                {span == 0, 90, 90, 63.5, 31.5, .meaning = TERRACE_MEANING_LINEAR,
+                                 .unit = 1, .has_pose = true,
+                                 .pose = {{1, 0, 0, 0, 1, 0, 0, 0, 1}, {x, 0, 0}}},
+                                .projection = span > 0 ? TERRACE_PROJECTION_EQUIRECTANGULAR
+                                                       : TERRACE_PROJECTION_PERSPECTIVE,
+                                .longitude_range = {-span / 3, 2 * span / 3},
+                                .latitude_range = {-span / 4, span / 4}};
     for (int v = 0, i = 0; v < HEIGHT; v++)
         for (int u = 0; u < WIDTH; u++, i++) {
             double left = span * (2.0 / 3 - (u + 0.5) / WIDTH) * M_PI / 180;
             double up = span * (0.25 - (v + 0.5) / HEIGHT / 2) * M_PI / 180;
             double ray[3] = {(u - 63.5) / 90, (v - 31.5) / 90, 1};
             if (span > 0)
-                memcpy(ray, (double[]){-cos(up) * sin(left), -sin(up), cos(up) * cos(left)}, sizeof ray);
+                memcpy(ray, (double[]){-cos(up) * sin(left), -sin(up), cos(up) * cos(left)},
+                       sizeof ray);
             double a = ray[0] * ray[0] + ray[1] * ray[1] + ray[2] * ray[2], b = x * ray[0];
             double z = (sqrt(b * b - a * (x * x - 4)) - b) / a;
             out->depth[i] = (float)z;
-            out->luma[i] = (uint8_t)(128 + 60 * sin(3 * (x + z * ray[0])) + 40 * sin(2 * z * (ray[1] + ray[2])));
+            out->luma[i] = (uint8_t)(128 + 60 * sin(3 * (x + z * ray[0])) +
+                                     40 * sin(2 * z * (ray[1] + ray[2])));
         }
     out->view = (terrace_view){info, out->depth, sizeof(float[WIDTH]), .color = gray(out->luma)};
 }
@@ -86,8 +91,12 @@ static void every_level_gives_the_same_picture(void **state) {
         terrace_picture pictures[3];
         uint8_t *const memory[] = {drawn[0], drawn[1], colors};
         for (int i = 0; i < 3; i++)
-            pictures[i] = (terrace_picture){1 + round * 7 % 40, 1 + round * 11 % 39, round % 5, round % 2 ? 16 : 8,
-                {memory[i], memory[i] + PLANE, memory[i] + 2 * PLANE}, .strides = {STRIDE, STRIDE, STRIDE}};
+            pictures[i] = (terrace_picture){1 + round * 7 % 40,
+                                            1 + round * 11 % 39,
+                                            round % 5,
+                                            round % 2 ? 16 : 8,
+                                            {memory[i], memory[i] + PLANE, memory[i] + 2 * PLANE},
+                                            .strides = {STRIDE, STRIDE, STRIDE}};
         terrace_view views[3];
         for (int i = 0; i < 4; i++)
             take(&shots[i], erand48(seed), nrand48(seed) % 3 ? 0 : 360);
@@ -98,7 +107,8 @@ static void every_level_gives_the_same_picture(void **state) {
             views[i].color = pictures[2];
         }
         const terrace_stream_info *target = &shots[3].view.info;
-        assert_int_equal(draw(TRC_SIMD_NONE, views, 1 + round % 3, target, &pictures[0]), TERRACE_OK);
+        assert_int_equal(draw(TRC_SIMD_NONE, views, 1 + round % 3, target, &pictures[0]),
+                         TERRACE_OK);
         for (trc_simd simd = TRC_SIMD_NONE; simd <= trc_simd_best(); simd++) {
             assert_int_equal(draw(simd, views, 1 + round % 3, target, &pictures[1]), TERRACE_OK);
             assert_memory_equal(drawn[0], drawn[1], sizeof drawn[0]);
@@ -134,7 +144,8 @@ static void wrong_arguments_are_refused(void **state) {
     wrong[4].info.camera.meaning = TERRACE_MEANING_UNKNOWN;
     wrong[5].depth = NULL;
     for (size_t i = 0; i < sizeof wrong / sizeof *wrong; i++)
-        assert_int_equal(draw(TRC_SIMD_NONE, &wrong[i], 1, &v.info, &picture), TERRACE_ERROR_ARGUMENT);
+        assert_int_equal(draw(TRC_SIMD_NONE, &wrong[i], 1, &v.info, &picture),
+                         TERRACE_ERROR_ARGUMENT);
     assert_int_equal(draw(TRC_SIMD_NONE, &v, 0, &v.info, &picture), TERRACE_ERROR_ARGUMENT);
     picture.height = 20000;
     assert_int_equal(draw(TRC_SIMD_NONE, &v, 1, &v.info, &picture), TERRACE_ERROR_LIMIT);

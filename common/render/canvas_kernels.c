@@ -6,7 +6,7 @@
 
 /* What is left of a view's weight where another shows something nearer. It is not zero, so that a
  * reliable background can outweigh a guessed foreground. */
-#define HIDDEN_WEIGHT 0.05F
+#define HIDDEN_WEIGHT 0.15F
 
 /* A guessed depth is often wrong, and a pixel beside an edge would leave a ghost of the outline. */
 #define UNRELIABLE_WEIGHT 0.17F

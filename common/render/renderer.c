@@ -8,7 +8,6 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 
 /* Pixels of relative motion above which two points belong to different surfaces. */
 #define SURFACE_GAP 1.0F
@@ -21,7 +20,7 @@
 #define MIN_PARALLAX 1e-20F
 #define MIN_SHARE 1e-9F
 
-enum { ALIGNMENT = 64, HUGE_PAGE = 2 << 20 };
+enum { ALIGNMENT = 64 };
 
 /* Keys' cubic with a = -0.75, which is sharper than Catmull-Rom: blending views blurs. */
 static void fill_taps(float taps[TRC_PHASES][4][2]) {
@@ -124,24 +123,14 @@ static uint64_t place_buffers(terrace_renderer *self, void *block) {
     for (int i = 0; i < 3; i++)
         self->canvas.channels[i] = take(&from, pixels, sizeof(uint16_t), 0);
     self->canvas.inverse_depth = take(&from, pixels, sizeof(float), 0);
-    return from.used;
-}
-
-/* Faulting in small pages would double the time of the first picture. */
-static void *allocate_block(size_t size) {
-    void *block;
-    if (posix_memalign(&block, size < HUGE_PAGE ? ALIGNMENT : HUGE_PAGE, size))
-        return NULL;
-    if (size >= HUGE_PAGE)
-        madvise(block, size, MADV_HUGEPAGE);
-    return block;
+    return (from.used + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
 }
 
 static bool reserve_buffers(terrace_renderer *self) {
     uint64_t size = place_buffers(self, NULL);
     if (size > self->memory_size) {
         free(self->memory);
-        self->memory = size <= PTRDIFF_MAX ? allocate_block((size_t)size) : NULL;
+        self->memory = size <= PTRDIFF_MAX ? aligned_alloc(ALIGNMENT, (size_t)size) : NULL;
         self->memory_size = self->memory ? (size_t)size : 0;
     }
     return self->memory && place_buffers(self, self->memory);

@@ -46,7 +46,8 @@ static bool open_job(render_job *job) {
             return false;
     bool one_sequence = source_count(job->inputs->source) > 1 && options->target_count == 1;
     for (int i = 0; i < options->target_count; i++)
-        job->targets[i] = (render_target){options, i, .threads = one_sequence ? options->threads : 1};
+        job->targets[i] =
+            (render_target){options, i, .threads = one_sequence ? options->threads : 1};
     return true;
 }
 
@@ -57,7 +58,8 @@ static read_result read_inputs(render_job *job) {
         if (other != result && interrupted())
             return READ_END;
         if (other != result && other != READ_FAILED)
-            cli_fail("the views differ in length: one ends after %" PRId64 " frame%s; give --frames",
+            cli_fail("the views differ in length: one ends after %" PRId64
+                     " frame%s; give --frames",
                      job->frames, plural(job->frames));
         result = other == result ? result : READ_FAILED;
     }
@@ -79,7 +81,8 @@ static bool check_camera(const render_job *job, const render_input *input,
                cli_fail("%s: frame %" PRId64 " has lost its pose; leave it out with --frames", path,
                         input->frame->number);
     return options->view_count == 1 || camera.has_pose ||
-           cli_usage("%s: two views need poses; give each its --camera or --poses, or --shift", path);
+           cli_usage("%s: two views need poses; give each its --camera or --poses, or --shift",
+                     path);
 }
 
 /* Every view's colour takes the first one's layout, or RGB for a point cloud. */
@@ -109,8 +112,8 @@ static bool score_picture(render_job *job, const io_image *written) {
         return render_input_color(reference);
     if (truth->width != written->width || truth->height != written->height)
         return cli_fail("%s: is %dx%d and the rendered view is %dx%d; they must have one size",
-                        job->options.reference.items[0], truth->width, truth->height, written->width,
-                        written->height);
+                        job->options.reference.items[0], truth->width, truth->height,
+                        written->width, written->height);
     const io_image *seen = color_in_layout(written, truth->yuv, &reference->converted);
     if (!seen)
         return false;
@@ -119,7 +122,8 @@ static bool score_picture(render_job *job, const io_image *written) {
     score->all += picture_squared_error(seen, truth) / (peak * peak * (double)color_samples(truth));
     score->has_luma = truth->yuv.bits;
     if (score->has_luma)
-        score->luma += luma_squared_error(seen, truth) / (peak * peak * (double)image_pixels(truth));
+        score->luma +=
+            luma_squared_error(seen, truth) / (peak * peak * (double)image_pixels(truth));
     return true;
 }
 
@@ -135,7 +139,8 @@ static bool write_picture(render_job *job, render_target *target) {
         views[i].offset = options->offset * (render_target_position(target) - i);
     }
     if (!job->renderer)
-        job->renderer = renderer_create(views->color->width, views->color->height, options->view_count);
+        job->renderer =
+            renderer_create(views->color->width, views->color->height, options->view_count);
     if (!job->renderer)
         return false;
     double start = processor_seconds();
@@ -196,8 +201,8 @@ static void summarize(const render_job *job) {
     if (options->cloud)
         cli_note("%s: %" PRId64 " point cloud%s", path, job->frames, plural(job->frames));
     else
-        cli_note("%s: %" PRId64 " view%s, rendered in %.1f ms each", path, pictures, plural(pictures),
-                 1000 * job->seconds / (double)pictures);
+        cli_note("%s: %" PRId64 " view%s, rendered in %.1f ms each", path, pictures,
+                 plural(pictures), 1000 * job->seconds / (double)pictures);
     if (!options->reference.count)
         return;
     FILE *report = strcmp(path, "-") == 0 ? stderr : stdout;
@@ -212,7 +217,9 @@ static bool run(render_job *job) {
     interrupt_catch();
     ok = ok && render_frames(job);
     bool cut_short = ok && source_is_cut_short(job->inputs->source, job->frames);
-    run_outcome outcome = !ok ? RUN_FAILED : cut_short || job->concealed ? RUN_INCOMPLETE : RUN_DONE;
+    run_outcome outcome = !ok                           ? RUN_FAILED
+                          : cut_short || job->concealed ? RUN_INCOMPLETE
+                                                        : RUN_DONE;
     for (int i = 0; i < job->options.target_count; i++)
         ok &= render_target_close(&job->targets[i], outcome);
     if (ok && job->frames)
@@ -230,7 +237,8 @@ static bool run(render_job *job) {
 
 bool render_command(int argc, char **argv) {
     render_job *job = calloc(1, sizeof *job);
-    bool ok = job ? render_options_parse(&job->options, argc, argv) && run(job) : cli_out_of_memory();
+    bool ok =
+        job ? render_options_parse(&job->options, argc, argv) && run(job) : cli_out_of_memory();
     free(job);
     return ok;
 }

@@ -10,7 +10,8 @@
 /* Of camera_off_centre: real cameras, those with shifted sensors too, stay below it. */
 #define USUAL_OFF_CENTRE 0.2
 
-bool suits_color_better(const terrace_stream_info *for_depth, const terrace_stream_info *for_color) {
+bool suits_color_better(const terrace_stream_info *for_depth,
+                        const terrace_stream_info *for_color) {
     double misfit = camera_off_centre(for_depth);
     return misfit > USUAL_OFF_CENTRE && camera_off_centre(for_color) < misfit / 2;
 }
@@ -36,7 +37,8 @@ static void find_calibrated_size(render_input *input, const source_frame *frame)
                  frame->path, frame->color.width, frame->color.height);
 }
 
-bool render_input_open(render_input *input, const render_options *options, const view_files *files) {
+bool render_input_open(render_input *input, const render_options *options,
+                       const view_files *files) {
     source_options *reading = &input->options;
     *reading = options->input;
     reading->depth = files->depth;
@@ -92,7 +94,8 @@ static bool describe(render_input *input, terrace_stream_info *info) {
         return true;
     /* Disparity stays in the colour's pixels, so its distances must not change. */
     double across = (double)frame.depth.width / frame.color.width;
-    info->camera = camera_scaled(info->camera, across, (double)frame.depth.height / frame.color.height);
+    info->camera =
+        camera_scaled(info->camera, across, (double)frame.depth.height / frame.color.height);
     if (info->camera.meaning == TERRACE_MEANING_DISPARITY)
         info->camera.unit *= across;
     info->format.width = frame.depth.width;
@@ -112,7 +115,8 @@ bool render_input_view(render_input *input, yuv_layout layout, render_view *view
         return false;
     if (tags.has_pose)
         input->posed = tags;
-    input->pose_is_lost = !tags.has_pose && !frame->concealed && (input->poses || input->posed.has_pose);
+    input->pose_is_lost =
+        !tags.has_pose && !frame->concealed && (input->poses || input->posed.has_pose);
     view->info = camera_at_frame(&view->info, &tags);
     if (!frame->has_color)
         return true;

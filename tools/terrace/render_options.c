@@ -51,14 +51,16 @@ static bool end_view(const cli_option *option, const char *text, void *field) {
 #define OPTION(field) offsetof(render_options, field)
 
 static const cli_option VIEW_OPTIONS[] = {
-    {"poses", "FILE", "a pose for each frame; a folder may hold a file for each", cli_text, .offset = OPTION(poses)},
+    {"poses", "FILE", "a pose for each frame; a folder may hold a file for each", cli_text,
+     .offset = OPTION(poses)},
     {"conceal", NULL, "repeat a stream's last good depth in place of lost frames", cli_flag,
      .offset = OPTION(input.conceal)},
     {0}};
 
 static const cli_option FURTHER_VIEW_OPTIONS[] = {
     {"next-view", NULL,
-     "start another view. DEPTH, --color, --camera and --poses belong to the view that they follow; "
+     "start another view. DEPTH, --color, --camera and --poses belong to the view that they "
+     "follow; "
      "other options hold for all",
      end_view, .starts_section = true},
     {"second", "DEPTH...", "the depth of a second view, in place of --next-view", cli_list,

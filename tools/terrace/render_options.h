@@ -30,7 +30,7 @@ typedef struct {
 
     /* There is a target for each position on the way to each camera. */
     target_files cameras;
-    position_list positions; /* at least one */
+    position_list positions;       /* at least one */
     double shift, offset, move[3]; /* the shift and the move are NaN when not given */
     int target_count;
 

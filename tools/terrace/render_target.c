@@ -59,8 +59,8 @@ static bool read_camera(render_target *target, const char *spec, const render_vi
     if (size->width > max_side || size->height > max_side ||
         (int64_t)size->width * size->height >
             (limits->max_pixels ? limits->max_pixels : TERRACE_DEFAULT_MAX_PIXELS))
-        return cli_fail("%s: %dx%d is over the limits; --max-side and --max-pixels raise them", spec,
-                        size->width, size->height);
+        return cli_fail("%s: %dx%d is over the limits; --max-side and --max-pixels raise them",
+                        spec, size->width, size->height);
     target->camera_is_read = true;
     return !camera->camera.has_pose || view->info.camera.has_pose ||
            cli_usage("%s: has a pose and the depth has none; give the depth's --camera", spec);
@@ -70,7 +70,8 @@ static bool read_camera(render_target *target, const char *spec, const render_vi
 static terrace_stream_info between(const terrace_stream_info *start, const terrace_stream_info *end,
                                    double share) {
     terrace_stream_info out = *end;
-    terrace_camera from = resized(*start, &(io_image){end->format.width, .height = end->format.height}).camera;
+    terrace_camera from =
+        resized(*start, &(io_image){end->format.width, .height = end->format.height}).camera;
     if (start->projection != end->projection) {
         from = end->camera;
         from.pose = camera_pose(&start->camera);
@@ -80,7 +81,8 @@ static terrace_stream_info between(const terrace_stream_info *start, const terra
     return out;
 }
 
-bool render_target_aim(render_target *target, const render_view *views, terrace_stream_info *camera) {
+bool render_target_aim(render_target *target, const render_view *views,
+                       terrace_stream_info *camera) {
     const render_options *options = target->options;
     double position = render_target_position(target);
     if (options->cameras.count) {
@@ -139,7 +141,8 @@ const io_image *render_target_write(render_target *target, const io_image *pictu
 bool render_target_close(render_target *target, run_outcome outcome) {
     bool done = outcome != RUN_FAILED;
     if (target->sink)
-        done = sink_close(target->sink, done && (outcome == RUN_DONE || !sink_replaces(target->sink)));
+        done =
+            sink_close(target->sink, done && (outcome == RUN_DONE || !sink_replaces(target->sink)));
     free(target->path);
     image_free(&target->converted);
     return done;

@@ -7,7 +7,7 @@
 /* All zeros, with the first three filled in, is ready. */
 typedef struct {
     const render_options *options;
-    int number; /* among the targets */
+    int number;  /* among the targets */
     int threads; /* that compress its pictures */
 
     bool camera_is_read;
@@ -21,7 +21,8 @@ typedef struct {
 double render_target_position(const render_target *target);
 
 /* Its camera and its picture's size, for one frame's views. */
-bool render_target_aim(render_target *target, const render_view *views, terrace_stream_info *camera);
+bool render_target_aim(render_target *target, const render_view *views,
+                       terrace_stream_info *camera);
 
 /* Returns the picture as it was written, or NULL on failure. `info` gives the frame rate. */
 const io_image *render_target_write(render_target *target, const io_image *picture, int64_t number,
