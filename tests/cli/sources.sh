@@ -30,6 +30,15 @@ test_joined_streams_keep_their_own_units_and_holes() {
     contains log 'different units at frame 0'
 }
 
+test_compare_tells_of_equal_samples_under_another_scale() {
+    for scale in 1.0 0.001; do printf 'Pf\n1 1\n-%s\n\0\0\200\77' $scale >$scale.pfm; done
+    terrace compare 1.0.pfm 0.001.pfm 2>log
+    contains log 'differ in their PFM scale at frame 0'
+    terrace encode 0.001.pfm -o x.trc
+    terrace compare 0.001.pfm x.trc 2>log
+    equal "$(<log)" ''
+}
+
 test_a_camera_without_invalid_depth_makes_zero_a_depth() {
     make_clip 1
     for flag in '' '"HasInvalidDepth": false,' '"HasInvalidDepth": true,'; do

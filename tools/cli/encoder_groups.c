@@ -64,8 +64,9 @@ cli_group cli_encoder_group(terrace_settings *settings) {
     static const cli_option table[] = {
         {"effort", "1..9", "1 is for live capture, 5 the default, 9 the smallest", cli_int,
          ENCODER(effort), .min = 1, .max = 9},
-        {"keyint", "N", "longest key-frame interval (default 32)", cli_int, ENCODER(keyint),
-         .min = 1, .max = INT_MAX},
+        {"keyint", "N",
+         "longest key-frame interval; by default 32, and less if lossless prediction gains little",
+         cli_int, ENCODER(keyint), .min = 1, .max = INT_MAX},
         {"peak", "P",
          "PSNR's peak: by default 255 for 8 bits, else the first frame's 99th percentile",
          cli_positive, .offset = ENCODER(peak)},

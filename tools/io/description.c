@@ -102,7 +102,8 @@ static bool find_markers(frame_describer *describer, source_frame *frame) {
         found->nodata_count = 0;
     for (int i = 0; i < found->nodata_count; i++)
         add_marker(info, found->nodata[i]);
-    terrace_status status = TERRACE_OK;
+    terrace_status status =
+        terrace_find_nodata(info, frame->depth.data, image_stride(&frame->depth));
     *found = *info;
     return !status || cli_fail("%s: %s", frame->path, terrace_status_text(status));
 }

@@ -62,7 +62,7 @@ bool clip_find_peak(test_clip *clip) {
     for (int i = 0; clip->peak == 0 && i < clip->count; i++) {
         const io_image *depth = &clip->frames[i].depth;
         terrace_status status =
-            terrace_default_peak(&clip->info.format, depth->data, image_stride(depth), &clip->peak);
+            terrace_stream_peak(&clip->info, depth->data, image_stride(depth), &clip->peak);
         if (status)
             return cli_fail("%s: %s", clip->name, terrace_status_text(status));
     }

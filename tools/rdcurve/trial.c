@@ -68,6 +68,10 @@ static trial_result code_with_terrace(trial *run) {
     terrace_status status = terrace_encoder_create(&run->clip->info, settings, &encoder, &error);
     if (!status)
         status = terrace_decoder_create(&settings->limits, &decoder, &error);
+    for (int i = 0; !status && run->clip->count > 1 && i < run->clip->count; i++) {
+        terrace_frame frame = library_frame(&run->clip->frames[i]);
+        status = terrace_encoder_preview(encoder, &frame, &error);
+    }
     bool ok = !status;
     for (int i = 0; ok && i < run->clip->count; i++) {
         coding_cost cost;

@@ -139,8 +139,8 @@ static bool describe_pair(compare_job *job, const source_frame *original,
 static bool choose_peak(compare_job *job, const io_image *original, double stated_peak) {
     if (job->given_peak > 0 || stated_peak > 0)
         job->peak = job->given_peak > 0 ? job->given_peak : stated_peak;
-    else if (job->peak == 0 && terrace_default_peak(&job->info.format, original->data,
-                                                    image_stride(original), &job->peak))
+    else if (job->peak == 0 &&
+             terrace_stream_peak(&job->info, original->data, image_stride(original), &job->peak))
         return cli_out_of_memory();
     if (job->first_peak == 0)
         job->first_peak = job->peak;
@@ -149,7 +149,7 @@ static bool choose_peak(compare_job *job, const io_image *original, double state
 
 static void compare_metadata(compare_job *job, const source_frame *original,
                              const source_frame *decoded) {
-    __auto_type difference =
+    const metadata_meaning *difference =
         metadata_difference(metadata_of(&original->metadata), metadata_of(&decoded->metadata), "");
     if (!difference || job->warned_of_metadata)
         return;

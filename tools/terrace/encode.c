@@ -111,7 +111,8 @@ static bool encode_frame(const void *context, terrace_encoder *encoder, const so
     if (job->poses && !trajectory_tag(job->poses, from->number, &frame.tags))
         return false;
     terrace_error error;
-    terrace_status status = packet ? terrace_encode(encoder, &frame, packet, &error) : TERRACE_OK;
+    terrace_status status = packet ? terrace_encode(encoder, &frame, packet, &error)
+                                   : terrace_encoder_preview(encoder, &frame, &error);
     if (status)
         return cli_fail(
             "%s: frame %" PRId64 ": %s%s", from->path, from->number, error.message,

@@ -11,6 +11,9 @@
 /* Longer groups are not coded side by side, since a whole group's packets wait in memory. */
 enum { MAX_GROUP_FRAMES = 256 };
 
+/* A keyint of 0 leaves key frames to the encoder, which puts one on every multiple of this. */
+enum { AUTOMATIC_GROUP_FRAMES = 32 };
+
 typedef struct {
     frame_source *source;
     terrace_settings settings;
@@ -32,6 +35,10 @@ typedef struct {
     coded_frame coded;
     trc_buffer bytes;
 } frame_job;
+
+static int group_frames(const terrace_settings *settings) {
+    return settings->keyint ? settings->keyint : AUTOMATIC_GROUP_FRAMES;
+}
 
 static void drop_encoder(worker *self) {
     terrace_encoder_destroy(self->encoder);
@@ -67,7 +74,7 @@ static bool code_frame(const encode_plan *plan, worker *self, const source_frame
     }
     if (!plan->encode(plan->context, self->encoder, frame, &coded->packet))
         return false;
-    coded->info = plan->part->info;
+    coded->info = *terrace_encoder_stream(self->encoder);
     coded->was_dropped = frame->dropped;
     return true;
 }
@@ -109,7 +116,7 @@ static read_result start_group(worker *self, int64_t first) {
     drop_encoder(self);
     int64_t gap = first - self->position;
     self->position = self->settings.first_frame = first;
-    return source_skip(self->source, gap, self->settings.keyint);
+    return source_skip(self->source, gap, group_frames(&self->settings));
 }
 
 static read_result code_next(const encode_plan *plan, worker *self, frame_job *job) {
@@ -132,7 +139,7 @@ static void code_job(void *context, int index, void *argument) {
     worker_set *set = context;
     worker *self = &set->workers[index];
     frame_job *job = argument;
-    if (self->result == READ_FRAME && job->number % self->settings.keyint == 0)
+    if (self->result == READ_FRAME && job->number % group_frames(&self->settings) == 0)
         self->result = start_group(self, job->number);
     if (self->result == READ_FRAME)
         self->result = code_next(set->plan, self, job);
@@ -158,7 +165,7 @@ static read_result code_together(const encode_plan *plan, worker_pool *workers,
             if (!job)
                 return READ_FAILED;
             job->number = next;
-            workers_add(workers, next % settings->keyint, 0);
+            workers_add(workers, next % group_frames(settings), 0);
         }
         const frame_job *job = workers_take(workers);
         if (job->starts_next_part)
@@ -175,7 +182,10 @@ static double first_frame_peak(const encode_plan *plan) {
     const io_image *first = &source_first(plan->source)->depth;
     terrace_stream_info info = plan->part->info;
     double peak;
-    return terrace_default_peak(&info.format, first->data, image_stride(first), &peak) ? 0 : peak;
+    if (!plan->part->settings.only_named_nodata &&
+        terrace_find_nodata(&info, first->data, image_stride(first)))
+        return 0;
+    return terrace_stream_peak(&info, first->data, image_stride(first), &peak) ? 0 : peak;
 }
 
 /* Groups are independent if no rate ceiling links their budgets, and the peak is known. */
@@ -185,7 +195,7 @@ static int count_workers(const encode_plan *plan, double *peak) {
         return 1;
     int count =
         workers_for_frames(settings->threads, image_pixels(&source_first(plan->source)->depth));
-    while (count > 1 && (int64_t)(count - 1) * settings->keyint >= settings->frame_count)
+    while (count > 1 && (int64_t)(count - 1) * group_frames(settings) >= settings->frame_count)
         count--;
     if (count > 1 && *peak == 0)
         *peak = first_frame_peak(plan);
