@@ -74,8 +74,9 @@ TRC_INLINE int16_t palette_entry(const trc_exact_features *f, int i, int side, i
     uint16_t same = f->palette[side][n / 2][i], other = f->palette[!side][n / 2][i];
     int16_t unflipped = (int16_t)((n ^ side) & 1 ? same >> 8 : same & 255);
     int16_t flipped = (int16_t)((n ^ side) & 1 ? other & 255 : other >> 8);
-    int16_t entry = f->flip16[i] ? flipped : unflipped;
-    return f->shift[i] ? 0 : entry;
+    int16_t entry = (int16_t)((flipped & f->flip16[i]) | (unflipped & ~f->flip16[i]));
+    /* These are masks because gcc turns conditions here into branches, and stops vectorising. */
+    return (int16_t)(entry & (int16_t)(f->shift[i] - 1) >> 15);
 }
 
 TRC_INLINE uint16_t mix(uint16_t hash, int16_t value) {
@@ -131,6 +132,7 @@ TRC_INLINE void find_contexts(trc_exact_features *f, const trc_exact_pass *pass,
     const trc_predictor *p = &f->predictor;
     const trc_step *step = pass->step;
     uint16_t has_activity = pass->has_activity ? 0xffff : 0;
+    uint16_t has_reference = pass->has_reference ? 0xffff : 0;
     TRC_EACH_LANE(i) {
         uint16_t keys[TRC_MAX_BIASES], near = mix_taps(0, f, i, 0, 4), equal = 0, used = 0;
         TRC_UNROLLED
@@ -153,7 +155,7 @@ TRC_INLINE void find_contexts(trc_exact_features *f, const trc_exact_pass *pass,
             keys[4] = mix(used, beside);
             keys[5] = mix(mix(far, (int16_t)p->slope_x[i]), (int16_t)p->slope_y[i]);
             keys[6] = mix((uint16_t)(pass->t - TRC_SKEW * i), zeros);
-            keys[7] = (uint16_t)(reference_key(f, step, i) & (0U - pass->has_reference));
+            keys[7] = (uint16_t)(reference_key(f, step, i) & has_reference);
         }
         uint16_t common = (uint16_t)(trc_clamp_abs16(f->shift[i], 2) * 8 +
                                      (int16_t)(pass->is_second * 2) - f->flip16[i]);

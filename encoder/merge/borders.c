@@ -52,9 +52,11 @@ static bool find_runs(merging *job) {
     job->count = 0;
     for (int32_t at = 0; at < map->size; job->count++) {
         run found = {at, job->count, map->labels[at], {0, 0}};
+        trc_moments moments = {0, 0};
         for (; at < map->size && map->labels[at] == found.label; at++)
             if (found.label >= 0)
-                found.moments = trc_add_moments(found.moments, trc_pixel_moments(map, at));
+                moments = trc_add_moments(moments, trc_pixel_moments(map, at));
+        found.moments = moments;
         trc_buffer_append(runs, &found, sizeof found);
     }
     trc_buffer_append(runs, &(run){.start = (int32_t)map->size}, sizeof(run));

@@ -24,8 +24,9 @@ typedef struct {
 
 /* The distortion measure, squared error, is defined by this type and the four functions below, and
  * nowhere else. The moments of a set of pixels give its distortion under any label. */
-typedef struct {
-    double weight, sum; /* the number of pixels, and the sum of their source levels */
+typedef struct __attribute__((packed, aligned(4))) { /* Every run of labels holds one. */
+    int32_t weight;                                  /* the number of pixels */
+    double sum;                                      /* of their source levels */
 } trc_moments;
 
 static inline trc_moments trc_pixel_moments(const trc_label_map *map, ptrdiff_t at) {
