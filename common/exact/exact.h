@@ -11,9 +11,6 @@
 
 /* How ranks are coded: uniformly, by fast.h, or by neural.h with a small or large perceptron. */
 typedef enum { TRC_EXACT_RAW, TRC_EXACT_FAST, TRC_EXACT_SMALL, TRC_EXACT_LARGE } trc_exact_method;
-#define TRC_MODEL_FAST TRC_EXACT_FAST
-#define TRC_MODEL_SMALL TRC_EXACT_SMALL
-#define TRC_MODEL_LARGE TRC_EXACT_LARGE
 
 /* The part's first byte. */
 typedef struct {

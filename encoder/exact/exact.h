@@ -2,8 +2,6 @@
 #ifndef TRC_ENCODER_EXACT_EXACT_H
 #define TRC_ENCODER_EXACT_EXACT_H
 
-#include <stdlib.h>
-
 #include "common/exact/exact.h"
 
 /* For planes of this width and at most this height. */
@@ -26,18 +24,11 @@ typedef struct {
     const trc_exact_preset *preset;
     uint32_t max_error; /* 0 is lossless; ignored when `min` is given */
     /* Or, for each pixel, the interval that its reconstruction must lie in. It holds the sample. */
-    union {
-        const int32_t *min, *least;
-    };
-    union {
-        const int32_t *max, *most;
-    };
+    const int32_t *min, *max;
     const trc_plane *prediction; /* as the decoder will have it, or NULL */
-    union {
-        bool force_residual, must_correct;
-    };
-    size_t byte_limit; /* give up on needing more bytes than this; 0 is no limit */
-    bool reconstructs; /* leave the decoder's samples in the caller's plane */
+    bool force_residual;         /* code a residual without estimating whether that pays */
+    size_t byte_limit;           /* give up on needing more bytes than this; 0 is no limit */
+    bool reconstructs;           /* leave the decoder's samples in the caller's plane */
 } trc_exact_request;
 
 trc_exact_encoder *trc_exact_encoder_create(const trc_model *model, int width, int height);
