@@ -39,7 +39,8 @@ struct terrace_reader {
 };
 
 static terrace_status fail_null(terrace_error *error) {
-    return trc_fail(error, TERRACE_ERROR_ARGUMENT, "a required pointer is NULL");
+    trc_fail(error, TERRACE_ERROR_ARGUMENT, "a required pointer is NULL");
+    return TERRACE_ERROR_ARGUMENT; /* spelled out for static analysis, which cannot see trc_fail */
 }
 
 /* ---- Creating ---- */
@@ -331,8 +332,10 @@ terrace_status terrace_reader_clone(terrace_reader *reader, terrace_reader **clo
                                     terrace_error *error) {
     if (clone)
         *clone = NULL;
+    if (!reader || !clone)
+        return fail_null(error);
     int64_t count;
-    TRC_TRY(terrace_reader_count(reader, clone ? &count : NULL, error));
+    TRC_TRY(terrace_reader_count(reader, &count, error));
     return create(&reader->source, &reader->options, trc_index_share(reader->index), clone, error);
 }
 

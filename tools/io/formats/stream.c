@@ -1,6 +1,21 @@
 /* A terrace stream as an input of frames, for comparing, rendering or coding again. */
 #include "tools/io/playback.h"
 
+#include <string.h>
+
+/* Half a minute of video. Without a limit, one small packet could ask for endless output. */
+enum { MAX_CONCEALED = 1000 };
+
+typedef struct {
+    playback player;
+
+    /* Used only when concealing. */
+    io_image good;     /* the latest frame that decoded */
+    bool good_waiting; /* it comes after the owed frames, which have none before them to repeat */
+    int64_t owed;      /* lost frames that are yet to be given */
+    int64_t gap;       /* frames lost since the last good one */
+} stream_state;
+
 static bool recognise(const uint8_t *magic) {
     return terrace_find_packet(magic, MAGIC_SIZE) == 0;
 }
@@ -29,11 +44,60 @@ static read_result skip_frame(frame_reader *reader, playback *player, io_image *
                                  format->height ? format->height : 1, 1, format->type, true));
 }
 
+/* Plays on until there is a frame to give, or to repeat for a lost one. */
+static read_result play_on(frame_reader *reader, stream_state *state) {
+    for (;;) {
+        play_result result = playback_next(&state->player, &state->good);
+        if (result != PLAY_LOST) {
+            state->good_waiting = result == PLAY_FRAME;
+            state->gap = 0;
+            if (result == PLAY_END && state->owed)
+                return frame_if(input_fail(&reader->input, "no frame could be decoded"));
+            return result_of(result);
+        }
+        state->owed += state->player.run.count;
+        state->gap += state->player.run.count;
+        if (state->gap > MAX_CONCEALED)
+            return frame_if(input_fail(&reader->input,
+                                       "over %d frames in a row are lost, too many to conceal",
+                                       MAX_CONCEALED));
+        if (state->good.data)
+            return READ_FRAME;
+    }
+}
+
+/* A repeated frame keeps its pose, which belongs to its samples. Before the first good frame there
+ * is nothing to repeat, so lost ones are zeros. */
+static read_result read_concealing(frame_reader *reader, stream_state *state, io_image *image) {
+    read_result result = state->owed || state->good_waiting ? READ_FRAME : play_on(reader, state);
+    if (result != READ_FRAME)
+        return result;
+    if (!image_copy(image, &state->good))
+        return READ_FAILED;
+    terrace_packet_info info = state->player.info;
+    reader->concealed = state->owed > 0;
+    if (reader->concealed) {
+        state->owed--;
+        info.tags = (terrace_frame_tags){.has_pose = info.tags.has_pose, .pose = info.tags.pose};
+        info.dropped = false;
+        info.metadata_size = 0;
+        if (state->good_waiting)
+            memset(image->data, 0, image_bytes(image));
+    } else {
+        state->good_waiting = false;
+    }
+    describe_frame(reader, &info);
+    return READ_FRAME;
+}
+
 static read_result read_stream(frame_reader *reader, io_image *image, bool skip) {
-    playback *player = reader->state;
+    stream_state *state = reader->state;
+    playback *player = &state->player;
     player->packets.input = &reader->input;
     player->packets.limits = reader->options->limits;
     player->threads = reader->options->threads;
+    if (reader->options->conceal && (!skip || state->owed || state->good_waiting))
+        return read_concealing(reader, state, image);
     if (skip)
         return skip_frame(reader, player, image);
     play_result result = playback_next(player, image);
@@ -47,12 +111,14 @@ static read_result read_stream(frame_reader *reader, io_image *image, bool skip)
 }
 
 static void close_stream(frame_reader *reader) {
-    playback_close(reader->state);
+    stream_state *state = reader->state;
+    playback_close(&state->player);
+    image_free(&state->good);
 }
 
 const file_format stream_format = {.name = "terrace",
                                    .extensions = "trc",
                                    .recognise = recognise,
-                                   .state_size = sizeof(playback),
+                                   .state_size = sizeof(stream_state),
                                    .read = read_stream,
                                    .close = close_stream};
