@@ -43,4 +43,13 @@ test_info_shows_changes_along_a_stream() {
     equal "$(terrace info mm.trc --json | json changes)" '[]'
 }
 
+test_info_shows_markers() {
+    make_clip 3
+    terrace encode clip.raw "${CLIP[@]}" -o plain.trc
+    terrace encode clip.raw "${CLIP[@]}" --nodata 1000 -o marked.trc
+    equal "$(terrace info plain.trc --json | json nodata)" '[]'
+    equal "$(terrace info <(cat plain.trc marked.trc) --json | json nodata)" '[1000]'
+    terrace info marked.trc | grep '^nodata  *1000$'
+}
+
 run_tests "$@"

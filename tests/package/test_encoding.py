@@ -2,6 +2,7 @@
 
 import copy
 import io
+import json
 import os
 import subprocess
 import tracemalloc
@@ -135,6 +136,54 @@ class Settings(unittest.TestCase):
         )
 
 
+class Markers(unittest.TestCase):
+    def test_a_plain_marker_is_found_and_stays_out_of_the_peak(self):
+        for dtype, marker in (np.uint16, 65535), (np.float32, -9999):
+            depth = clip(dtype=dtype)
+            depth[:, 16:, :12] = marker
+            frames = list(terrace.frames(terrace.encode(depth, psnr=45)))
+            self.assertEqual({frame.nodata for frame in frames}, {(marker,)})
+            self.assertLessEqual(frames[0].peak, depth[depth != marker].max())
+            assert_same(np.stack([frame.depth == marker for frame in frames]), depth == marker)
+            plain = next(terrace.frames(terrace.encode(depth, psnr=45, find_nodata=False)))
+            self.assertEqual(plain.nodata, ())
+
+    def test_a_named_marker_returns_as_itself(self):
+        depth = clip(dtype=np.float32)
+        depth[:, 9, 9] = 3.1
+        data = terrace.encode(depth, max_error=0.2, nodata=[3.1, np.nan])
+        assert_same(terrace.decode(data) == np.float32(3.1), depth == np.float32(3.1))
+        self.assertEqual(terrace.open(data)[5].nodata, (np.float32(3.1),))
+        self.assertRaises(ValueError, terrace.encode, clip(), nodata=-9999)
+
+
+class Rates(unittest.TestCase):
+    def test_dropped_frames_are_marked_and_keep_their_place(self):
+        depth = np.random.default_rng(8).integers(1, 4000, (30, 24, 32), np.uint16)
+        settings = dict(bitrate=8, fps=30, effort=1)
+        with self.assertWarnsRegex(terrace.DroppedFramesWarning, "of 30 frames"):
+            terrace.save("starved.trc", depth, timestamps_ns=range(30), **settings)
+        frames = terrace.open("starved.trc")[:]
+        self.assertEqual([frame.timestamp_ns for frame in frames], list(range(30)))
+        dropped = [frame.dropped for frame in frames]
+        self.assertEqual(set(dropped), {False, True})
+        for before, frame in zip(frames, frames[1:]):
+            self.assertEqual(frame.dropped, np.array_equal(frame.depth, before.depth))
+        encoder = terrace.Encoder(frame_count=30, **settings)
+        packets = [encoder.encode(each, timestamp_ns=time) for time, each in enumerate(depth)]
+        self.assertEqual([packet.dropped for packet in packets], dropped)
+        line = "terrace info starved.trc --json --packets"
+        info = json.loads(subprocess.check_output(line.split()))
+        self.assertEqual(info["dropped_frames"], sum(dropped))
+        self.assertEqual([packet["dropped"] for packet in info["packets"]], dropped)
+
+    def test_blank_frames_leave_their_bytes_to_the_others(self):
+        depth = np.random.default_rng(9).integers(1, 4000, (16, 48, 64), np.uint16)
+        depth[4:] = 0
+        size = len(terrace.encode(depth, bpp=1, timestamps_ns=iter(range(16))))
+        self.assertTrue(0.85 * depth.size < 8 * size <= depth.size, size)
+
+
 class Packets(unittest.TestCase):
     def test_a_live_link(self):
         encoder, decoder = terrace.Encoder(bitrate=200, fps=30), terrace.Decoder()
@@ -151,6 +200,12 @@ class Packets(unittest.TestCase):
         self.assertRaises(ValueError, terrace.Encoder().set_bitrate, 40)
         self.assertRaises(ValueError, decoder.decode, terrace.encode(clip()))
         self.assertRaises(TypeError, copy.copy, encoder)
+
+    def test_metadata_travels_with_its_frame(self):
+        encoder = terrace.Encoder()
+        notes = [b"\0" * 5000, b"", b"note"]
+        packets = [encoder.encode(each, metadata=note).data for each, note in zip(clip(), notes)]
+        self.assertEqual([frame.metadata for frame in terrace.open(b"".join(packets))], notes)
 
     def test_threads_may_share_an_encoder(self):
         encoder, depth = terrace.Encoder(keyint=1), clip(40)

@@ -215,6 +215,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "settings_defaults": (None, POINTER(Settings)),
     "encoder_create": (c_int, POINTER(StreamInfo), POINTER(Settings), POINTER(Handle), _ERROR),
     "encoder_destroy": (None, c_void_p),
+    "encoder_preview": (c_int, c_void_p, POINTER(Frame), _ERROR),
     "encode": (c_int, c_void_p, POINTER(Frame), POINTER(Packet), _ERROR),
     "encoder_reconstruction": (c_int, c_void_p, c_void_p, c_size_t),
     "encoder_set_bitrate": (c_int, c_void_p, c_double),

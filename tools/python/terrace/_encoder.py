@@ -91,6 +91,15 @@ class Encoder:
         check(function(self._handle, *arguments, error), error)
         self._layout = rows.shape, rows.dtype
 
+    def _preview(
+        self, depth: ArrayLike, timestamp_ns: int | None = None, pose: ArrayLike | None = None,
+        name: str = "",
+    ) -> None:
+        image = Image(depth)
+        frame = _c.Frame(image.struct, _tags(timestamp_ns, pose, name))
+        with self._lock:
+            self._call(_c.library.terrace_encoder_preview, image, frame)
+
     def encode(
         self,
         depth: ArrayLike,

@@ -64,6 +64,13 @@ def _with_extras(sequence: Iterable[ArrayLike], **extras: Any) -> Iterator[Job]:
             raise ValueError(f"a {name} is left over after the last frame, {count - 1}")
 
 
+def _preview(encoder: Encoder, sequence: Iterable[ArrayLike], tags: dict[str, Any]) -> None:
+    """Shows the encoder every frame. Tags that can be read only once become lists."""
+    tags.update({name: list(items) for name, items in tags.items() if isinstance(items, Iterator)})
+    for depth, own in _with_extras(sequence, **tags):
+        encoder._preview(depth, **own)
+
+
 def _packets(jobs: Iterator[Job], settings: Settings, encoder: Encoder) -> Iterator[Packet]:
     """Groups are independent if no ceiling carries a debt between them and the peak is known.
     Frames of an unknown count may be live, and must not wait for their group to fill."""
@@ -102,7 +109,12 @@ def save(
     if isinstance(sequence, Sized):
         settings.setdefault("frame_count", len(sequence))
     encoder = Encoder(**settings)
-    jobs = _with_extras(sequence, color=color, timestamp_ns=timestamps_ns, pose=poses, name=names)
+    tags = dict(timestamp_ns=timestamps_ns, pose=poses, name=names)
+    # Only a sequence that is indexed is sure to give the same frames twice.
+    if settings.get("bpp") and hasattr(sequence, "__getitem__") and isinstance(sequence, Sized):
+        if 1 < len(sequence) == settings.get("frame_count"):
+            _preview(encoder, sequence, tags)
+    jobs = _with_extras(sequence, color=color, **tags)
     size = count = dropped = 0
     with create(target) as file:
         for count, packet in enumerate(_packets(jobs, settings, encoder), 1):
