@@ -160,7 +160,7 @@ class Markers(unittest.TestCase):
 class Rates(unittest.TestCase):
     def test_dropped_frames_are_marked_and_keep_their_place(self):
         depth = np.random.default_rng(8).integers(1, 4000, (30, 24, 32), np.uint16)
-        settings = dict(bitrate=8, fps=30, effort=1)
+        settings = dict(bitrate=80, fps=30, effort=1)
         with self.assertWarnsRegex(terrace.DroppedFramesWarning, "of 30 frames"):
             terrace.save("starved.trc", depth, timestamps_ns=range(30), **settings)
         frames = terrace.open("starved.trc")[:]
@@ -180,8 +180,8 @@ class Rates(unittest.TestCase):
     def test_blank_frames_leave_their_bytes_to_the_others(self):
         depth = np.random.default_rng(9).integers(1, 4000, (16, 48, 64), np.uint16)
         depth[4:] = 0
-        size = len(terrace.encode(depth, bpp=1, timestamps_ns=iter(range(16))))
-        self.assertTrue(0.85 * depth.size < 8 * size <= depth.size, size)
+        size = len(terrace.encode(depth, bpp=2.5, timestamps_ns=iter(range(16))))
+        self.assertTrue(2.2 < 8 * size / depth.size <= 2.5, size)
 
 
 class Packets(unittest.TestCase):
