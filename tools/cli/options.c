@@ -15,7 +15,7 @@ enum {
     HELP_WIDTH = 80,
     LONGEST_NAME = 40,
     SUGGESTION_DISTANCE = 2,
-    MAX_LETTERS = 52
+    LETTERS_SIZE = 128
 };
 
 static const cli_option QUIET = {"quiet", NULL, "no progress or summary", .letter = 'q'};
@@ -108,7 +108,7 @@ typedef struct {
     char **section, **gathered_end; /* the lists before `section` no longer move */
     char **next, **end;
     struct option *long_options;
-    char letters[3 * MAX_LETTERS + 3];
+    char *letters; /* of LETTERS_SIZE bytes */
 } parser;
 
 static void make_way(cli_words *list, char **slot) {
@@ -150,7 +150,7 @@ static void declare_option(parser *state, const cli_option *option, size_t index
         option->name, option->value ? required_argument : no_argument, NULL, option->letter};
     size_t used = strlen(state->letters);
     if (option->letter && !strchr(state->letters, option->letter))
-        snprintf(state->letters + used, sizeof state->letters - used, "%c%s", option->letter,
+        snprintf(state->letters + used, LETTERS_SIZE - used, "%c%s", option->letter,
                  option->value ? ":" : "");
 }
 
@@ -163,7 +163,6 @@ static bool declare_options(parser *state) {
     state->long_options = calloc(count + 3, sizeof *state->long_options);
     if (!state->long_options)
         return cli_out_of_memory();
-    strcpy(state->letters, "+:");
     count = 0;
     for (const cli_group *group = state->command->groups; group->options; group++)
         for (const cli_option *option = group->options; option->name; option++)
@@ -254,7 +253,9 @@ bool cli_parse(const cli_command *command, int argc, char **argv, cli_words *ope
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    parser state = {command, operands, argv + 1, argv + 1, argv + 1, .end = argv + argc};
+    char letters[LETTERS_SIZE] = "+:";
+    parser state = {command,  operands,           argv + 1,          argv + 1,
+                    argv + 1, .end = argv + argc, .letters = letters};
     bool ok = declare_options(&state) && parse_words(&state);
     free(state.long_options);
     return ok;
