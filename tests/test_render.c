@@ -158,6 +158,8 @@ static void wild_input_invents_no_colour(void **state) {
                             &color,
                             {.format.type = TERRACE_F32, .camera = camera},
                             .shift = pow(10, round % 9 - 4)};
+        if (round % 3 == 0) /* a shift is refused for distances */
+            view.info.camera.meaning = TERRACE_MEANING_UNKNOWN;
         terrace_camera target = camera;
         double q[4] = {0, 0, 0, 1};
         for (int i = 0; i < 3; i++) {
