@@ -210,12 +210,9 @@ test_raw_layout_is_stated_and_never_guessed() {
 }
 
 test_other_files_get_a_remedy() {
-    printf '\x76\x2f\x31\x01\2\0\0\0channels' >a.exr
     printf '\x1a\x45\xdf\xa3........' >a.mkv
     echo '<html>' >a.png
     : >empty.png
-    refuses 1 'a.exr: is OpenEXR' terrace encode a.exr -o x.trc
-    contains stderr OUT.pfm
     refuses 1 'ffmpeg -i' terrace encode a.mkv -o x.trc
     refuses 1 'a.png: does not start as a PNG' terrace encode a.png -o x.trc
     refuses 1 'empty.png: is empty' terrace encode empty.png -o x.trc

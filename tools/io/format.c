@@ -14,9 +14,9 @@
 #include <string.h>
 
 static const file_format *const FORMATS[] = {
-    &png_format,     &jpeg_format,   &pnm_format, &pfm_format,    &npy_format,
-    &tiff_format,    &y4m_format,    &raw_format, &colmap_format, &sintel_format,
-    &foreign_format, &stream_format, NULL};
+    &png_format,    &jpeg_format,    &pnm_format,    &pfm_format, &npy_format,
+    &tiff_format,   &y4m_format,     &raw_format,    &exr_format, &colmap_format,
+    &sintel_format, &foreign_format, &stream_format, NULL};
 
 const file_format *format_named(const char *word) {
     for (const file_format *const *format = FORMATS; *format; format++)

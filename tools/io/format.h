@@ -142,7 +142,7 @@ struct file_format {
 };
 
 extern const file_format png_format, jpeg_format, pnm_format, pfm_format, npy_format, tiff_format,
-    y4m_format, raw_format, stream_format, foreign_format, colmap_format, sintel_format;
+    y4m_format, raw_format, stream_format, foreign_format, colmap_format, sintel_format, exr_format;
 
 /* Whether a file starts with COLMAP's header and has just the length that it states. */
 bool colmap_fills_file(io_input *input);

@@ -78,12 +78,14 @@ bool stored_type_resolve(stored_type stored, terrace_sample_type *type) {
                : (stored.kind == 'u' || stored.kind == 'i') && (wide || stored.size == 1);
 }
 
-static double half_value(uint16_t bits) {
-    int exponent = bits >> 10 & 31, fraction = bits & 1023;
-    double size = exponent == 31 ? (fraction ? NAN : INFINITY)
-                  : exponent     ? ldexp(1024 + fraction, exponent - 25)
-                                 : ldexp(fraction, -24);
-    return bits >> 15 ? -size : size;
+static float half_value(uint16_t half) {
+    uint32_t bits = (uint32_t)(half & 0x7fff) << 13;
+    float size;
+    if (bits >= 0x1fu << 23) /* an infinity, or a NaN with its payload */
+        bits |= 0xffu << 23;
+    memcpy(&size, &bits, sizeof size);
+    size = isfinite(size) ? size * 0x1p112f : size; /* from one exponent bias to the other */
+    return half >> 15 ? -size : size;
 }
 
 static double stored_value(stored_type stored, const uint8_t *from) {
@@ -105,7 +107,7 @@ static double stored_value(stored_type stored, const uint8_t *from) {
         return is_signed ? value.i1 : value.u1;
     case 2:
         memcpy(&value, from, 2);
-        return stored.kind == 'f' ? half_value(value.u2) : is_signed ? value.i2 : value.u2;
+        return is_signed ? value.i2 : value.u2;
     case 4:
         memcpy(&value, from, 4);
         return is_signed ? (double)value.i4 : (double)value.u4;
@@ -143,6 +145,14 @@ bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, s
     uint8_t *to = image->data;
     if (same && from_step == 1 && to_step == 1) {
         memcpy(to + first * size, from, count * size);
+        return true;
+    }
+    if (stored.kind == 'f' && size == 2) {
+        for (size_t i = 0; i < count; i++, from += from_step * size) {
+            uint16_t half;
+            memcpy(&half, from, sizeof half);
+            ((float *)image->data)[first + i * to_step] = half_value(half);
+        }
         return true;
     }
     for (size_t i = 0; i < count; i++, from += from_step * size) {

@@ -9,10 +9,6 @@ static const struct {
     size_t magic_offset;
     const char *message;
 } KINDS[] = {
-    {"exr", "\x76\x2f\x31\x01", 0,
-     "is OpenEXR, which terrace does not read; convert it to PFM with OpenCV:\n"
-     "  OPENCV_IO_ENABLE_OPENEXR=1 python3 -c \"import cv2, sys; a = cv2.imread(sys.argv[1], -1); "
-     "cv2.imwrite(sys.argv[2], a if a.ndim == 2 else a[..., 2])\" IN.exr OUT.pfm"},
     {"npz", "PK\x03\x04", 0, "is a zip or npz archive; unzip it, and name the files that come out"},
     {"gz", "\x1f\x8b\x08", 0, "is compressed with gzip; unpack it with gunzip"},
     {"h5 hdf5 mat", "\x89HDF", 0, "is HDF5 or MATLAB data; save the depth array with numpy.save"},
@@ -52,6 +48,6 @@ static read_result refuse(frame_reader *reader, io_image *image, bool skip) {
 
 const file_format foreign_format = {
     .name = "foreign",
-    .extensions = "exr npz gz h5 hdf5 mat bmp webp gif jxl jp2 mkv webm avi nut mp4 mov",
+    .extensions = "npz gz h5 hdf5 mat bmp webp gif jxl jp2 mkv webm avi nut mp4 mov",
     .recognise = recognise,
     .read = refuse};
