@@ -111,7 +111,11 @@ open("transparent.png", "wb").write(b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", struct
     + chunk(b"tRNS", b"\3\xe8") + chunk(b"IDAT", rows) + chunk(b"IEND", b""))'
     for case in inside.tif:1234.5 lowest.tif:-3.40282 transparent.png:1000; do
         refuses 0 "no-data ${case#*:}" terrace encode "${case%:*}" --psnr 25 -f -o x.trc
+        terrace decode x.trc -o "${case%%.*}.npy"
     done
+    tif 'for name in "inside", "lowest", "transparent":
+    b, back = imread(name + ".tif"), np.load(name + ".npy")
+    assert np.array_equal(back == b[2, 3], b == b[2, 3]) and not np.array_equal(back, b), name'
     trip transparent.png back.png
     contains back.png tRNS
 }

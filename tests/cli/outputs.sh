@@ -132,6 +132,16 @@ test_a_lost_frame_never_replaces_a_good_file() {
     cmp new/0.png new/1.png
 }
 
+test_dropped_frames_are_counted_and_are_no_failure() {
+    py 'rng = np.random.default_rng(1)
+(rng.integers(1, 4000, (30, 24, 32)) * (rng.random((30, 24, 32)) < 0.5)).astype("<u2").tofile("clip.raw")'
+    terrace encode clip.raw "${CLIP[@]}" --fps 30 --bitrate 30 --effort 1 -o x.trc
+    dropped=$(terrace info x.trc --json | json dropped_frames)
+    holds "$dropped > 0"
+    refuses 0 "30 frames of 32x24 gray16le, $dropped dropped" terrace decode x.trc -o back.raw
+    equal "$(stat -c %s back.raw)" $((30 * CLIP_BYTES))
+}
+
 test_a_list_reads_back_whatever_the_names() {
     make_clip 4
     terrace encode clip.raw "${CLIP[@]}" -o x.trc

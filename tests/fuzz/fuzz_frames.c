@@ -4,6 +4,7 @@
 #include "tools/runtime/message.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
