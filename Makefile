@@ -56,9 +56,11 @@ all: $(filter-out $(TRAINERS),$(PROGRAMS)) $(BUILD)/libterrace.a $(BUILD)/libter
 trainers: $(TRAINERS)
 unit-tests: $(UNIT_TESTS)
 
-# The tests' packages are large, so a setup that only leads to a build or the demo leaves them out.
+# A setup that only leads to a build leaves out the tests' packages, and one for the demo the optional
+# libraries too.
+SETUP_GOALS = $(filter-out setup demo,$(MAKECMDGOALS))
 setup:
-	tools/setup.sh $(if $(filter-out setup all demo install,$(MAKECMDGOALS))$(filter 1,$(words $(MAKECMDGOALS))),--tests)
+	tools/setup.sh $(if $(filter-out all install,$(SETUP_GOALS))$(filter 1,$(words $(MAKECMDGOALS))),--tests,$(if $(SETUP_GOALS),--optional))
 
 test: all unit-tests
 	BUILD='$(abspath $(BUILD))' tests/run $(TESTS)
@@ -83,23 +85,24 @@ $(LIBRARY_OBJECTS): PACKAGES = $(LIBRARY_PACKAGES)
 
 # The programs and tests here also call the library's inner functions.
 $(BUILD)/libinternal.a: $(LIBRARY_OBJECTS)
-$(BUILD)/libterrace.a: $(BUILD)/obj/terrace_decoder.o $(BUILD)/obj/terrace_encoder.o
+$(BUILD)/libterrace.a: $(addprefix $(BUILD)/obj/terrace_,decoder.o encoder.o renderer.o)
 $(BUILD)/libtools.a: $(call objects,$(SHARED_FOLDERS))
 $(ARCHIVES) $(BUILD)/libterrace.a:
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) qcs $@ $^
 
-# The public archive has a member for each direction, so that a program links only what it uses.
-# Each has its own copy of common/, and no global symbol but the interface's.
+# The public archive has a member each for decoding, rendering and encoding, so that a program links
+# only what it uses. Each has its own copy of common/, and no global symbol but its part of the
+# interface.
 MERGE = $(CC) -r -nostdlib -Wl,--force-group-allocation
-$(BUILD)/obj/terrace_decoder.o: $(call objects,common decoder)
+RENDERER_OBJECTS := $(call objects,common/render)
+DECODER_OBJECTS := $(filter-out $(RENDERER_OBJECTS),$(call objects,common decoder))
+$(BUILD)/obj/terrace_decoder.o: $(DECODER_OBJECTS)
+$(BUILD)/obj/terrace_renderer.o: $(RENDERER_OBJECTS) $(BUILD)/libinternal.a
+$(BUILD)/obj/terrace_encoder.o: $(call objects,encoder) $(BUILD)/libinternal.a
+$(addprefix $(BUILD)/obj/terrace_,decoder.o encoder.o renderer.o):
 	$(MERGE) $^ -o $@
-	$(OBJCOPY) --wildcard --keep-global-symbol='terrace_*' $@
-
-$(BUILD)/obj/terrace_encoder.o: $(call objects,encoder) $(BUILD)/libinternal.a $(BUILD)/obj/terrace_decoder.o
-	$(MERGE) $(filter-out %/terrace_decoder.o,$^) -o $@
-	$(OBJCOPY) --wildcard --keep-global-symbol='terrace_*' \
-		$$($(NM) -gP --defined-only $(lastword $^) | sed 's/ .*//; s/^/--localize-symbol=/') $@
+	$(OBJCOPY) $$($(NM) -gP --defined-only $(filter %.o,$^) | sed -n 's/^\(terrace_[a-z_]*\) .*/--keep-global-symbol=\1/p') $@
 
 $(BUILD)/libterrace.so: $(LIBRARY_OBJECTS)
 	$(CC) -shared -Wl,-soname,$(SONAME) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@

@@ -1,10 +1,11 @@
 /* libterrace: a codec for depth maps. This header is the whole public interface.
  *
- * One frame goes in and one packet comes out; a stream is its packets laid end to end. The library
- * does no file I/O, never prints or exits, and keeps no mutable global state. An encoder or decoder
- * serves one thread at a time; separate objects are independent. No call keeps a pointer that it
- * was given. Strides are in bytes and at least a row long; samples are in the machine's byte order,
- * at any alignment. Calls expect C's default floating-point environment.
+ * One frame goes in and one packet comes out, or one for each of several views; a stream is its
+ * packets laid end to end. The library does no file I/O, never prints or exits, and keeps no
+ * mutable global state. An encoder or decoder serves one thread at a time; separate objects are
+ * independent. No call keeps a pointer that it was given, but for a reader's source. Strides are in
+ * bytes and at least a row long; samples are in the machine's byte order, at any alignment. Calls
+ * expect C's default floating-point environment.
  *
  * A program built with this header runs with any later libterrace.so.1. Structs keep their sizes
  * and enumerators their values; new fields take the place of `reserved`, with zero meaning what
@@ -108,6 +109,7 @@ typedef enum {
 } terrace_projection;
 
 #define TERRACE_MAX_NODATA 6
+#define TERRACE_MAX_VIEWS 32
 
 /* Carried by every key frame. */
 typedef struct {
@@ -238,7 +240,12 @@ typedef struct {
     terrace_limits limits;
     bool only_named_nodata; /* do not look for markers beyond those in the stream info */
     double rms_error;       /* in place of psnr: the root mean square error, in stored units */
-    uint64_t reserved[14];
+    /* The cameras whose rendered views count when tuning for synthesis, as terrace_render takes
+     * them, in place of `shift`. With neither, several views are tuned for those between their
+     * cameras. */
+    const terrace_stream_info *targets;
+    int target_count;
+    uint64_t reserved[12];
 } terrace_settings;
 
 /* Lossless, on one thread. A later library may make other bytes from the same settings. */
@@ -268,7 +275,10 @@ typedef struct {
     /* Up to TERRACE_MAX_METADATA bytes of the caller's own, which travel in the frame's packet. */
     const void *metadata;
     size_t metadata_size;
-    uint64_t reserved[2];
+    /* Or NULL: the colour as the receiver will decode it, laid out as image.color. Tuning for
+     * synthesis then has depth make up for its errors. */
+    const uint8_t *coded_color;
+    uint64_t reserved[1];
 } terrace_frame;
 
 typedef struct {
@@ -293,9 +303,26 @@ TERRACE_API terrace_status terrace_encoder_create(const terrace_stream_info *inf
                                                   terrace_encoder **encoder, terrace_error *error);
 TERRACE_API void terrace_encoder_destroy(terrace_encoder *encoder); /* takes NULL */
 
+/* Several views in one stream: up to TERRACE_MAX_VIEWS, of one format and frame rate, each with a
+ * camera. A frame is then a packet for each view, in order, and a view is predicted from the
+ * earlier ones. Each view meets the bounds and the PSNR; a rate counts all views' bytes and, for
+ * bpp, pixels. The calls that name no view take one view, or mean the first. */
+TERRACE_API terrace_status terrace_encoder_create_views(const terrace_stream_info *infos,
+                                                        int view_count,
+                                                        const terrace_settings *settings,
+                                                        terrace_encoder **encoder,
+                                                        terrace_error *error);
+
+/* `frames` and `packets` have an entry for each view. If any frame has force_key, all are key
+ * frames. A frame is dropped, or fails, in all views or in none. */
+TERRACE_API terrace_status terrace_encode_views(terrace_encoder *encoder,
+                                                const terrace_frame *frames,
+                                                terrace_packet *packets, terrace_error *error);
+
 /* Shows the encoder a frame ahead of time. Under bpp, one that has seen all frame_count frames in
  * order before it codes the first gives the bytes that blank or simple frames do not need to the
- * others. Otherwise it does nothing. Colour is not read. */
+ * others. Otherwise it does nothing. Colour is not read. With several views, `frame` has an entry
+ * for each. */
 TERRACE_API terrace_status terrace_encoder_preview(terrace_encoder *encoder,
                                                    const terrace_frame *frame,
                                                    terrace_error *error);
@@ -310,8 +337,12 @@ TERRACE_API terrace_status terrace_encode(terrace_encoder *encoder, const terrac
 TERRACE_API terrace_status terrace_encoder_reconstruction(const terrace_encoder *encoder,
                                                           void *depth, size_t depth_stride);
 
-/* The stream info as of the last packet, with the no-data markers that the encoder has found. It is
- * the encoder's, and changes when it next encodes. */
+TERRACE_API terrace_status terrace_encoder_view_reconstruction(const terrace_encoder *encoder,
+                                                               int view, void *depth,
+                                                               size_t depth_stride);
+
+/* The stream info as of the last packet, with the no-data markers that the encoder has found. There
+ * is one for each view. They are the encoder's, and change when it next encodes. */
 TERRACE_API const terrace_stream_info *terrace_encoder_stream(const terrace_encoder *encoder);
 
 /* Changes the ceiling, from the next frame on, of an encoder that was created with a bitrate. */
@@ -340,7 +371,8 @@ typedef struct {
     bool dropped;               /* as in terrace_packet */
     const uint8_t *metadata;    /* the frame's, inside the packet's own bytes; untrusted */
     size_t metadata_size;
-    uint64_t reserved[5];
+    int view, view_count; /* 0 and 1 for a stream of one view */
+    uint64_t reserved[4];
 } terrace_packet_info;
 
 /* Reads the header of the packet that starts at data and verifies its checksum, without decoding.
@@ -349,6 +381,13 @@ typedef struct {
  * for the bytes that arrive. After other failures *info means nothing. */
 TERRACE_API terrace_status terrace_probe(const uint8_t *data, size_t size,
                                          terrace_packet_info *info, terrace_error *error);
+
+/* A later view's key packet states its stream info by how it differs from the first view's, so
+ * terrace_probe leaves that zero. This call fills it in, given the first view's as of that frame.
+ */
+TERRACE_API terrace_status terrace_probe_view(const uint8_t *data, size_t size,
+                                              const terrace_stream_info *first_view,
+                                              terrace_packet_info *info, terrace_error *error);
 
 /* The offset of the first byte at which a packet may start, or size: where to probe next after
  * damage, or to join a stream. */
@@ -366,7 +405,10 @@ TERRACE_API void terrace_decoder_set_threads(terrace_decoder *decoder, int threa
 
 /* Decodes the packet that starts at data, which may be any bytes. On success *info describes it,
  * with stream and peak filled in for every frame. After a failure *info is as terrace_probe leaves
- * it, and the decoder takes further packets. */
+ * it, and the decoder takes further packets.
+ *
+ * Give it the views of each frame in order, up to the last that is wanted; a view needs all before
+ * it, and none after it. */
 TERRACE_API terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data,
                                           size_t size, terrace_packet_info *info,
                                           terrace_error *error);
@@ -379,6 +421,192 @@ TERRACE_API terrace_status terrace_decode(terrace_decoder *decoder, const uint8_
  * a right checksum and wrong content. */
 TERRACE_API terrace_status terrace_decoder_frame(const terrace_decoder *decoder, void *depth,
                                                  size_t depth_stride);
+
+/* The same for the last frame of one view, where terrace_decoder_frame gives that of the last
+ * packet. */
+TERRACE_API terrace_status terrace_decoder_view_frame(const terrace_decoder *decoder, int view,
+                                                      void *depth, size_t depth_stride);
+
+/* ---- Reading streams ---- */
+
+/* A reader finds a stream's packets, numbers its frames through joins, and decodes those that are
+ * asked for. docs/reading.md gives the rules for damage, loss and repeats. Unlike other objects, a
+ * reader keeps the pointers in its source, which must stay valid until it is destroyed. */
+typedef struct terrace_reader terrace_reader;
+
+/* Copies up to `size` bytes from `offset` on, and returns how many: 0 at the end, or a negative
+ * number for TERRACE_ERROR_READ. It should wait for one byte only. The arguments are pread's. */
+typedef ptrdiff_t (*terrace_read_function)(void *context, void *data, size_t size, int64_t offset);
+
+/* A stream's bytes: `data`, which is read in place, or else what `read` gives. */
+typedef struct {
+    const uint8_t *data;
+    terrace_read_function read;
+    void *context;
+    int64_t size;    /* not used if sequential */
+    bool sequential; /* as a pipe: each read starts where the last one ended */
+    uint64_t reserved[4];
+} terrace_source;
+
+/* All zeros is the default. */
+typedef struct {
+    terrace_limits limits;
+    int threads;       /* as terrace_decoder_set_threads */
+    bool packets_only; /* nothing will be decoded, so no packet is kept for later frames */
+    uint64_t reserved[8];
+} terrace_reader_options;
+
+/* Reads nothing yet. options may be NULL. On failure *reader is NULL. */
+TERRACE_API terrace_status terrace_reader_create(const terrace_source *source,
+                                                 const terrace_reader_options *options,
+                                                 terrace_reader **reader, terrace_error *error);
+TERRACE_API void terrace_reader_destroy(terrace_reader *reader); /* takes NULL */
+
+typedef enum {
+    TERRACE_ITEM_END,    /* `number` is the count of frames, and `offset` that of bytes */
+    TERRACE_ITEM_FRAME,  /* a frame's packet, whose checksum is right */
+    TERRACE_ITEM_GAP,    /* `count` frames without a packet, `size` damaged bytes, or both */
+    TERRACE_ITEM_IGNORED /* a packet of the earlier frame `number`, which came twice or late */
+} terrace_item_kind;
+
+typedef struct {
+    terrace_item_kind kind;
+    int64_t number, count; /* the frames that it accounts for, numbered through joins */
+    int64_t offset, size;  /* its bytes in the source */
+
+    /* Why a gap is there, or TERRACE_ERROR_MISSING_REFERENCE for a frame that follows a gap in its
+     * key-frame group and so will not decode. Otherwise TERRACE_OK. */
+    terrace_status status;
+    terrace_error cause;
+
+    /* Frames only. info.stream is that of the latest key frame, if status is TERRACE_OK, and
+     * number - info.frame_number grows at each join. The bytes are valid until the reader moves. */
+    const uint8_t *data;
+    terrace_packet_info info;
+    uint64_t reserved[4];
+} terrace_item;
+
+/* Moves to the next item, and decodes nothing of it. Each frame number comes up once, in order, as
+ * a frame or in a gap. Memory does not grow with the stream, and an intact packet is given without
+ * waiting for any byte after it.
+ *
+ * Damage is an item and no failure, unless the source ends without one whole packet: the status is
+ * then the first damage's, or TERRACE_ERROR_NOT_A_STREAM, and item->size is the source's. After
+ * TERRACE_ERROR_READ the call may be repeated. */
+TERRACE_API terrace_status terrace_reader_next(terrace_reader *reader, terrace_item *item,
+                                               terrace_error *error);
+
+/* Makes the items go on from this frame, or from the end if there are fewer. A sequential source
+ * cannot go back before its latest packet (TERRACE_ERROR_ARGUMENT). Any other is indexed as far as
+ * the frame, from the packets' headers, and read from the key frame before it. */
+TERRACE_API terrace_status terrace_reader_seek(terrace_reader *reader, int64_t number,
+                                               terrace_error *error);
+
+/* Decodes the latest item, which must be a frame, after any earlier frames that it needs. *info is
+ * as from terrace_decode. After a failure the reader goes on to other frames. */
+TERRACE_API terrace_status terrace_reader_decode(terrace_reader *reader, terrace_packet_info *info,
+                                                 terrace_error *error);
+
+/* Seeks to a frame, moves to it and decodes it. A frame in a gap fails with the gap's status, and
+ * one past the end with TERRACE_ERROR_ARGUMENT. */
+TERRACE_API terrace_status terrace_reader_read(terrace_reader *reader, int64_t number,
+                                               terrace_packet_info *info, terrace_error *error);
+
+/* As terrace_decoder_frame, but there is a frame only if the latest item has been decoded. */
+TERRACE_API terrace_status terrace_reader_frame(const terrace_reader *reader, void *depth,
+                                                size_t depth_stride);
+
+/* The calls below use the index, so they refuse a sequential source (TERRACE_ERROR_ARGUMENT). They
+ * do not move the reader. The index takes 32 bytes for a frame, and 16 more for a timestamp. */
+
+/* Indexes the whole source and counts its frames, lost ones included. Fails as terrace_reader_next
+ * does if there is no packet. */
+TERRACE_API terrace_status terrace_reader_count(terrace_reader *reader, int64_t *count,
+                                                terrace_error *error);
+
+/* Makes another reader, at frame 0, that shares the source and the whole index. Each may serve its
+ * own thread, if the read function allows that, and they may be destroyed in any order. Once a
+ * reader has been counted, several threads may clone it at once. On failure *clone is NULL. */
+TERRACE_API terrace_status terrace_reader_clone(terrace_reader *reader, terrace_reader **clone,
+                                                terrace_error *error);
+
+/* As terrace_probe of a frame's packet, but with no metadata. Unless `checked`, it reads only the
+ * header, which is much quicker and may give damaged values. A frame without a packet fails with
+ * TERRACE_ERROR_MISSING_REFERENCE, and one past the end with TERRACE_ERROR_ARGUMENT. */
+TERRACE_API terrace_status terrace_reader_describe(terrace_reader *reader, int64_t number,
+                                                   bool checked, terrace_packet_info *info,
+                                                   terrace_error *error);
+
+/* The number of the last key frame up to this frame, or 0 if there is none. */
+TERRACE_API terrace_status terrace_reader_find_key(terrace_reader *reader, int64_t number,
+                                                   int64_t *key, terrace_error *error);
+
+/* The number of the intact packet whose timestamp is nearest, the earlier of two as near.
+ * Timestamps may be in any order. Fails with TERRACE_ERROR_ARGUMENT if no such packet has one. */
+TERRACE_API terrace_status terrace_reader_find_time(terrace_reader *reader, int64_t timestamp,
+                                                    int64_t *number, terrace_error *error);
+
+/* ---- Rendering ---- */
+
+typedef enum {
+    TERRACE_LAYOUT_RGB,    /* one plane, R G B interleaved */
+    TERRACE_LAYOUT_YUV400, /* one plane */
+    TERRACE_LAYOUT_YUV420, /* three planes; chroma has half the width and height, rounded up */
+    TERRACE_LAYOUT_YUV422, /* chroma has half the width, rounded up */
+    TERRACE_LAYOUT_YUV444
+} terrace_layout;
+
+/* Colour in the caller's memory. The renderer never converts between colour spaces or ranges. */
+typedef struct {
+    int width, height;
+    terrace_layout layout;
+    int bits;        /* 8 to 16, 0 being 8; samples of over 8 bits are the low bits of a uint16_t */
+    void *planes[3]; /* a source view's are only read */
+    size_t strides[3];
+    uint64_t reserved[4];
+} terrace_picture;
+
+/* A source view: depth and colour with the same field of view. Their sizes may differ; depth is
+ * then brought to the colour's size, with its edges kept sharp. */
+typedef struct {
+    /* The depth's format, no-data markers and camera. The intrinsics are in the depth's pixels, and
+     * the pose is this frame's; a camera without one stands at the origin. */
+    terrace_stream_info info;
+    const void *depth;
+    size_t depth_stride;
+    terrace_picture color;
+    /* Without a target camera, the value v moves a point v * shift + offset pixels of the colour to
+     * the left. */
+    double shift, offset;
+    uint64_t reserved[4];
+} terrace_view;
+
+/* Holds working memory, which later calls reuse. No picture depends on an earlier call. */
+typedef struct terrace_renderer terrace_renderer;
+
+/* limits may be NULL. On failure *renderer is NULL. */
+TERRACE_API terrace_status terrace_renderer_create(const terrace_limits *limits,
+                                                   terrace_renderer **renderer,
+                                                   terrace_error *error);
+TERRACE_API void terrace_renderer_destroy(terrace_renderer *renderer); /* takes NULL */
+
+/* Draws what the target sees of one or more views into the planes of `picture`, whose layout and
+ * bits must be those of every view's colour. What no view saw is filled from the background.
+ *
+ * Of the target, only the intrinsics or projection, the pose, and the format's width and height are
+ * read. The last two give the size that the intrinsics are for, 0 being the picture's. Every camera
+ * needs intrinsics or an equirectangular projection, and every view's depth a known meaning.
+ *
+ * With a NULL target the views are rectified, hold disparity, and have colour of the picture's
+ * size. */
+TERRACE_API terrace_status terrace_render(terrace_renderer *renderer, const terrace_view *views,
+                                          int view_count, const terrace_stream_info *target,
+                                          const terrace_picture *picture, terrace_error *error);
+
+/* Writes the world's x, y and z for each pixel of the view's depth: width * height * 3 packed
+ * floats. Holes, and points at infinity or behind the camera, get NaN. Colour is not read. */
+TERRACE_API terrace_status terrace_view_points(const terrace_view *view, float *points,
+                                               terrace_error *error);
 
 #ifdef __cplusplus
 }

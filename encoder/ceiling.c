@@ -3,6 +3,7 @@
 
 #include "common/error.h"
 #include "common/steps.h"
+#include "encoder/settings.h"
 
 /* After a miss, the samples' bytes grow by this factor, and by this share of the other bytes. */
 #define GROWTH 1.5
@@ -57,8 +58,10 @@ static terrace_status drop(trc_frame_coder *coder, trc_frame_job *job, terrace_e
 
 static bool is_usable(const trc_frame_coder *coder, const trc_frame_job *job, double peak) {
     const trc_choice *best = &coder->best;
+    /* Depth that is tuned for synthesis is only as good as the views need. */
     return best->found &&
-           (best->packet.coding == TRC_CODING_REPEAT || best->score.errors.squared == 0 ||
+           (trc_tunes_for_synthesis(coder->tools.settings) ||
+            best->packet.coding == TRC_CODING_REPEAT || best->score.errors.squared == 0 ||
             trc_meets_quality_floor(&best->picture, &coder->tools.info->format, job->image, peak));
 }
 

@@ -9,7 +9,7 @@
 #include "encoder/modes/modes.h"
 #include "encoder/settings.h"
 
-enum { MAX_MODES = 7, FILLING_PASSES = 10 };
+enum { FILLING_PASSES = 10 };
 
 /* Where a key frame is optional, an inter packet must be under this share of its size. */
 #define WORTHWHILE_INTER 0.97
@@ -95,41 +95,6 @@ static bool offer(decision *d, const trc_pass *pass, const trc_packet *packet, t
 
 /* ---- One pass ---- */
 
-/* Lists the modes that may suit the pass, and returns their number. */
-static int list_modes(const decision *d, const trc_pass *pass, trc_mode **modes) {
-    const terrace_settings *settings = d->tools->settings;
-    const trc_bounds *bounds = &pass->source->bounds;
-    bool compete = d->tools->preset->modes > TRC_ONE_MODE, any_grid = !settings->grid;
-    int count = 0;
-    if (d->job->budget.exact && pass->byte_target && trc_forces_jpeg2000(settings))
-        modes[count++] = trc_mode_lossless;
-    if (trc_forces_jpeg2000(settings) && !d->job->header.dropped) {
-        modes[count++] = trc_mode_jpeg2000;
-    } else if (trc_has_only_bounds(pass)) {
-        modes[count++] = trc_mode_bounded;
-        if (compete && !trc_bounds_are_exact(bounds)) {
-            modes[count++] = trc_mode_base_layer;
-            modes[count++] = trc_mode_lossless;
-        }
-    } else {
-        /* Fast presets do not expect a frame to fit exactly when the last one did not. */
-        if (pass->byte_target && (compete || pass->step_hint == 0 || d->job->budget.exact))
-            modes[count++] = trc_mode_lossless;
-        modes[count++] = settings->grid > 1 ? trc_mode_jpeg2000 : trc_mode_surface;
-        if (d->tools->preset->modes == TRC_ALL_MODES && any_grid)
-            modes[count++] = trc_mode_jpeg2000;
-        if (compete && any_grid)
-            modes[count++] = trc_mode_base_layer;
-        if (trc_bounds_are_set(bounds))
-            modes[count++] = trc_mode_bounded;
-        if (compete && any_grid)
-            modes[count++] = trc_mode_merged;
-        if (compete && !pass->byte_target)
-            modes[count++] = trc_mode_lossless;
-    }
-    return count;
-}
-
 /* What is left of `total` for the samples, once the header has stated their sizes. At least 1. */
 static size_t room_for_samples(const decision *d, trc_packet packet, size_t total) {
     const terrace_settings *settings = d->tools->settings;
@@ -159,6 +124,7 @@ static void set_goal(const decision *d, const trc_packet *packet, size_t floor, 
     if (!has_ceiling(d) || trc_bounds_are_set(&pass->source->bounds))
         return;
     pass->byte_target = room_for_samples(d, *packet, d->job->budget.target);
+    pass->fits_exactly = d->job->budget.exact;
     pass->loose = d->job->budget.carries && d->tools->preset->search.skip_grade == TRC_WAVELET;
     /* As after a key frame, the last step may have served a far larger target. */
     if (last->sample_bytes > 2 * pass->byte_target)
@@ -202,8 +168,8 @@ static terrace_status try_modes(decision *d, trc_pass *pass, const trc_packet *p
                                 const trc_inter_state *inter) {
     size_t floor = trc_rate_charge(d->job->rate, packet);
     set_goal(d, packet, floor, pass);
-    trc_mode *modes[MAX_MODES];
-    int count = floor <= d->job->budget.max ? list_modes(d, pass, modes) : 0;
+    trc_mode *modes[TRC_MAX_MODES] = {trc_mode_lossless};
+    int count = floor > d->job->budget.max ? 0 : packet->dropped ? 1 : trc_list_modes(pass, modes);
     for (int i = 0; i < count; i++) {
         trc_candidate candidate = {.packet = *packet};
         pass->byte_limit = size_to_beat(d, pass, floor);

@@ -5,6 +5,7 @@
 #include "common/bitstream/packet.h"
 #include "encoder/merge/region_merging.h"
 #include "encoder/motion/predict.h"
+#include "encoder/scene.h"
 #include "encoder/segment/segment.h"
 #include "encoder/slices.h"
 #include "encoder/surface/slices.h"
@@ -14,6 +15,7 @@ typedef struct {
     const terrace_stream_info *info; /* with the markers of the frame in hand */
     const terrace_settings *settings;
     const trc_preset *preset;
+    const trc_scene *scene;
     int slices; /* of exact sections; surfaces have either as many or 1 */
 
     trc_pool pool;

@@ -23,7 +23,7 @@ fuzzers:
 
 # Matrix products take the same path on any input, and checking them would take most of a run.
 ifdef FUZZING
-$(BUILD)/obj/common/exact/product.o: override CFLAGS = -O2
+$(BUILD)/obj/common/exact/product%.o $(BUILD)/obj/common/exact/x86/product_%.o: override CFLAGS = -O2
 endif
 
 $(BUILD)/fuzz_%: $(BUILD)/obj/tests/fuzz/fuzz_%.o $(ARCHIVES)

@@ -3,7 +3,7 @@ $(BUILD)/tests/test_memory: private LDFLAGS += -Wl,--wrap=malloc,--wrap=calloc,-
 
 test: $(addprefix $(BUILD)/,decoder-alone decoder-portable random-stream library-example)
 
-$(BUILD)/decoder-alone: $(BUILD)/obj/tests/decoder_alone.o $(call objects,common decoder)
+$(BUILD)/decoder-alone: $(BUILD)/obj/tests/decoder_alone.o $(DECODER_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARY_LIBS) -o $@
 
 $(BUILD)/library-example: docs/library.md $(BUILD)/libterrace.a

@@ -9,7 +9,7 @@
 #include <string.h>
 
 #include "common/bitstream/packet.h"
-#include "decoder/reader/api.h"
+#include "common/terrace.h"
 
 /* Noise of this size makes packets that are long enough to be indexed without their checksums. */
 enum { SIDE = 48, PIXELS = SIDE * SIDE, FRAMES = 12, KEYINT = 4, TICK = 1000 };

@@ -9,10 +9,6 @@
  * mixing is. */
 typedef enum { TRC_HOLES_TRACED, TRC_HOLES_MIXED, TRC_HOLES_ADAPTIVE } trc_hole_mode;
 
-/* Former names, until their last users have moved. */
-#define trc_hole_model trc_hole_mode
-#define TRC_HOLES_COUNTED TRC_HOLES_ADAPTIVE
-
 /* Working memory for frames of one size. Nothing carries over from one call to the next. */
 typedef struct trc_hole_coder trc_hole_coder;
 

@@ -2,7 +2,7 @@
 #ifndef TRC_RENDER_CHECK_H
 #define TRC_RENDER_CHECK_H
 
-#include "common/render/api.h"
+#include "common/terrace.h"
 
 /* A view's depth and, with `needs_camera`, that its pixels can be placed in space. */
 terrace_status trc_check_view_depth(const terrace_view *view, bool needs_camera,

@@ -7,7 +7,7 @@
 #define TRC_RENDER_LAYER_H
 
 #include "common/dsp/cpu.h"
-#include "common/render/api.h"
+#include "common/terrace.h"
 #include "common/render/projection.h"
 
 /* The inverse depth of a point at or beyond infinity. */

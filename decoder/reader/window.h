@@ -3,7 +3,7 @@
 #define TRC_READER_WINDOW_H
 
 #include "common/bitstream/packet.h"
-#include "decoder/reader/api.h"
+#include "common/terrace.h"
 
 /* All zeros, with the source filled in, is ready. */
 typedef struct {

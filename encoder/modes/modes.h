@@ -15,6 +15,7 @@ typedef struct {
     double squared_error; /* the most allowed, in the plane's units, or INFINITY */
     size_t byte_target;   /* for the best quality in this many bytes; 0 for the fewest bytes */
     bool loose;           /* that target need not be filled closely */
+    bool fits_exactly;    /* a preview has shown that lossless samples fit it */
     size_t byte_limit;    /* past which a candidate cannot win; never 0 */
     double step_hint;     /* where to start the search for a quantiser step, or 0 */
     double steady_step;   /* if not 0, a step to keep if it meets the squared error */
@@ -44,6 +45,11 @@ trc_mode trc_mode_surface;  /* regions and a grid of samples that is refined to 
 trc_mode
     trc_mode_base_layer; /* such a surface, as fine as the bounds deserve, and an exact residual */
 trc_mode trc_mode_jpeg2000; /* regions, a coarse grid and a JPEG2000 residual */
+
+enum { TRC_MAX_MODES = 8 };
+
+/* Lists the modes that may suit the pass, in the order to try them, and returns their number. */
+int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]);
 
 static inline bool trc_has_only_bounds(const trc_pass *pass) {
     return !pass->byte_target && !isfinite(pass->squared_error);

@@ -110,6 +110,25 @@ static void markers_reach_the_stream(void **state G_GNUC_UNUSED) {
     close_harness(encoder);
 }
 
+static void a_dropped_frame_is_a_gap_after_decoding(void **state G_GNUC_UNUSED) {
+    GstVideoInfo video = SMALL;
+    GstHarness *harness = open_harness("terraceenc bitrate=10 ! terraceparse ! terracedec", &video);
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    int gaps = 0;
+    for (int number = 0; number < 20; number++) {
+        GstBuffer *holed = make_frame(&video, number); /* scattered holes outweigh the bitrate */
+        for (size_t at = 0; at < video.size; at += 2)
+            if (g_rand_boolean(random))
+                gst_buffer_memset(holed, at, 0, 2);
+        assert_int_equal(gst_harness_push(harness, holed), GST_FLOW_OK);
+        g_autoptr(GstBuffer) frame = gst_harness_try_pull(harness);
+        assert_non_null(frame);
+        gaps += GST_BUFFER_FLAG_IS_SET(frame, GST_BUFFER_FLAG_GAP);
+    }
+    assert_true(gaps > 0);
+    close_harness(harness);
+}
+
 static void a_request_from_either_side_gives_a_key_frame(void **state G_GNUC_UNUSED) {
     GstVideoInfo video = SMALL;
     GstHarness *encoder = open_harness("terraceenc", &video);
@@ -185,6 +204,7 @@ int main(void) {
         cmocka_unit_test(bad_settings_stop_a_start_but_not_a_run),
         cmocka_unit_test(the_bitrate_changes_without_a_key_frame),
         cmocka_unit_test(markers_reach_the_stream),
+        cmocka_unit_test(a_dropped_frame_is_a_gap_after_decoding),
         cmocka_unit_test(a_request_from_either_side_gives_a_key_frame),
         cmocka_unit_test(damage_gives_a_warning_a_request_and_recovery),
         cmocka_unit_test(the_decoder_keeps_to_its_limits),

@@ -2,7 +2,7 @@
 #ifndef IO_PACKETS_H
 #define IO_PACKETS_H
 
-#include "decoder/reader/api.h"
+#include "common/terrace.h"
 #include "tools/io/format.h"
 
 typedef terrace_item stream_packet;

@@ -2,7 +2,7 @@
 #ifndef RENDER_H
 #define RENDER_H
 
-#include "common/render/api.h"
+#include "common/terrace.h"
 #include "tools/io/image.h"
 #include "tools/io/output.h"
 
