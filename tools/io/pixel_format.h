@@ -29,8 +29,14 @@ bool pixel_format_parse(const char *name, pixel_format *format);
 bool pixel_format_from_option(const char *name, pixel_format *format);
 void pixel_format_name(const pixel_format *format, char *name, size_t size);
 
-yuv_layout
-pixel_format_yuv(const pixel_format *format); /* all zeros unless it has integer planes */
+bool pixel_format_is_packed(const pixel_format *format);
+terrace_sample_type pixel_format_type(const pixel_format *format);
+
+/* The samples in one of the two planes that follow the luma. */
+size_t pixel_format_chroma_samples(const pixel_format *format, int width, int height);
+
+/* All zeros unless the format has planes of integers. */
+yuv_layout pixel_format_yuv(const pixel_format *format);
 
 /* The narrowest format of this layout that holds the image's declared range. Planar colour keeps
  * its own format, unless the layout is packed. */

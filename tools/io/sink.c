@@ -1,105 +1,12 @@
 /* Frames out: to one file, or to a file each by a pattern or in a folder. */
 #include "tools/io/sink.h"
 
-#include "tools/io/pixel_format.h"
 #include "tools/io/sink_files.h"
 #include "tools/runtime/message.h"
 
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-
-/* ---- Choosing files and formats ---- */
-
-static const char WRITABLE[] = "png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m, yuv or raw";
-
-static bool choose_format(frame_sink *sink) {
-    const sink_options *options = &sink->options;
-    if (options->format) {
-        sink->format = format_named(options->format);
-        if (!sink->format || !sink->format->write)
-            return cli_usage("--format takes %s, not '%s'", WRITABLE, options->format);
-        return sink->kind == IN_FOLDER || format_check_name(sink->format, options->path);
-    }
-    if (sink->kind == IN_FOLDER)
-        return true;
-    if (!strcmp(options->path, "-") || !strncmp(options->path, "/dev/", 5)) {
-        sink->format = format_of_path(options->path);
-        if (!sink->format && options->pix_fmt)
-            return cli_usage("%s: add --format raw or --format y4m", options->path);
-        if (!sink->format || sink->format->write)
-            return true;
-    }
-    sink->format = format_of_path(options->path);
-    return (sink->format && sink->format->write) ||
-           cli_usage(
-               "%s: the extension must be %s; or give --format, or end a folder's name with /",
-               options->path, WRITABLE);
-}
-
-static const char *stored_name(const frame_sink *sink, const sink_frame *frame) {
-    return sink->kind == IN_FOLDER && frame->tags ? frame->tags->name : "";
-}
-
-static depth_packing recorded_packing(const sink_frame *frame) {
-    int code = metadata_find_byte(frame->metadata, METADATA_PACKING);
-    return code <= PACKING_SUNRGBD ? (depth_packing)code : PACKING_NONE;
-}
-
-static depth_packing wanted_packing(const frame_sink *sink, const sink_frame *frame) {
-    return sink->options.packing_given ? sink->options.packing : recorded_packing(frame);
-}
-
-/* That of the options, or else of the frame's name, or else one that suits its type. */
-static const file_format *frame_format(const frame_sink *sink, const sink_frame *frame) {
-    const file_format *named =
-        sink->format ? sink->format : format_of_path(stored_name(sink, frame));
-    if (named && named->write)
-        return named;
-    bool floats = frame->image->type == TERRACE_F32;
-    if (sink->kind == ONE_FILE)
-        return floats ? &npy_format : &y4m_format;
-    return floats && !wanted_packing(sink, frame) ? &pfm_format : &png_format;
-}
-
-bool sink_color_layout(const frame_sink *sink, const io_image *picture, yuv_layout *layout) {
-    const file_format *format = frame_format(sink, &(sink_frame){.image = picture});
-    const sink_options *options = &sink->options;
-    pixel_format pixels = {.layout = PACKED_RGB};
-    bool done = format == &raw_format ? raw_output_format(options, options->path, picture, &pixels)
-                : format == &y4m_format
-                    ? y4m_output_format(options, options->path, picture, &pixels)
-                    : true;
-    *layout = pixel_format_yuv(&pixels);
-    return done;
-}
-
-static bool check_holds(const frame_sink *sink, const io_image *image) {
-    const file_format *format = sink->open_format;
-    const io_output *output = &sink->writer.output;
-    const io_image *first = &sink->open_shape;
-    if (image->channels == 3 && !(format->holds & HOLDS_COLOR))
-        return cli_usage("%s: %s cannot hold colour; choose png or y4m", output->name,
-                         format->name);
-    if (image->type == TERRACE_F32 && !(format->holds & HOLDS_FLOATS))
-        return cli_fail("%s: %s cannot hold float depth; choose pfm, npy, tiff, exr or raw",
-                        output->name, format->name);
-    if (image->type != TERRACE_F32 && !(format->holds & HOLDS_INTEGERS))
-        return cli_fail("%s: %s holds only floats, and this is %s depth; choose png, pgm or npy",
-                        output->name, format->name, sample_type_name(image->type));
-    if (sink->options.pix_fmt && format != &raw_format && format != &y4m_format)
-        return cli_usage(
-            "%s: --pix-fmt is for raw and Y4M output; %s keeps the %s samples as they are",
-            output->name, format->name, sample_type_name(image->type));
-    if (output->whole_frames &&
-        (image->width != first->width || image->height != first->height ||
-         image->type != first->type || image_max_value(image) != image_max_value(first)))
-        return cli_fail("%s: the frames change in size, type or range, from %dx%d %s to %dx%d %s; "
-                        "write a file for each with a %%d pattern, or choose some with --frames",
-                        output->name, first->width, first->height, sample_type_name(first->type),
-                        image->width, image->height, sample_type_name(image->type));
-    return true;
-}
 
 /* ---- Writing ---- */
 
@@ -122,7 +29,7 @@ static bool close_file(frame_sink *sink, bool last) {
 /* Leaves the output closed for a stand-in whose file exists: that may hold the frame itself. */
 static bool open_next_file(frame_sink *sink, const sink_frame *frame, const file_format *format) {
     io_output *output = &sink->writer.output;
-    const char *name = stored_name(sink, frame);
+    const char *name = sink_stored_name(sink, frame);
     if (output->file && !strcmp(name, sink->open_name))
         return true;
     if (!close_file(sink, false))
@@ -141,11 +48,6 @@ static bool open_next_file(frame_sink *sink, const sink_frame *frame, const file
         return false;
     }
     return !sink->list.file || sink_list_path(sink, frame->tags);
-}
-
-static bool is_restoring(const frame_sink *sink, const sink_frame *frame,
-                         const file_format *format) {
-    return format == format_of_path(stored_name(sink, frame));
 }
 
 /* Frames that share a file are stored as its first one is. */
@@ -172,7 +74,7 @@ static bool write_image(frame_sink *sink, const sink_frame *frame, const packed_
     sink->warned |= lost != NULL;
     sink->writer.packed = packed ? packed : &sink->packed;
     sink->writer.metadata = frame->metadata;
-    sink->writer.restoring = is_restoring(sink, frame, format);
+    sink->writer.restoring = sink_is_restoring(sink, frame, format);
     return check_storage(sink, frame) &&
            (packed || !format->pack || format->pack(frame->image, &sink->packed)) &&
            format->write(&sink->writer, frame->image);
@@ -196,7 +98,7 @@ static bool write_frame(frame_sink *sink, const sink_frame *frame, const file_fo
             "as out_%%04d.%s or to a folder, or choose one with --frames",
             output->name, sink->open_format->name, path_extension(output->name));
     }
-    if (!check_holds(sink, frame->image) || !write_image(sink, frame, packed) ||
+    if (!sink_check_holds(sink, frame->image) || !write_image(sink, frame, packed) ||
         !output_end_frame(output))
         return false;
     sink->open_shape = *frame->image;
@@ -224,22 +126,9 @@ bool sink_flush(frame_sink *sink) {
     return true;
 }
 
-/* Unless the options say otherwise, depth is packed again in PNG and in the file that it came from.
- */
-static bool repack(frame_sink *sink, const file_format *format, sink_frame *frame) {
-    depth_packing packing = wanted_packing(sink, frame), recorded = recorded_packing(frame);
-    if (!packing || !(sink->options.packing_given || format == &png_format ||
-                      is_restoring(sink, frame, format)))
-        return true;
-    const io_image *depth = frame->image;
-    frame->image = &sink->repacked;
-    return depth_pack(sink->options.path, packing, recorded != PACKING_NONE, depth,
-                      &sink->repacked);
-}
-
 bool sink_put(frame_sink *sink, sink_frame frame) {
-    const file_format *format = frame_format(sink, &frame);
-    if (!repack(sink, format, &frame))
+    const file_format *format = sink_frame_format(sink, &frame);
+    if (!sink_repack(sink, format, &frame))
         return false;
     bool spools = sink->options.threads > 1 && sink->kind != ONE_FILE && format->pack &&
                   frame.image->type != TERRACE_F32;
@@ -281,7 +170,7 @@ static bool start(frame_sink *sink) {
     if (options->list && sink->kind == ONE_FILE)
         return cli_usage("%s: --list needs a file for each frame; write to a pattern or a folder",
                          options->path);
-    if (!choose_format(sink))
+    if (!sink_choose_format(sink))
         return false;
     sink->open_format = sink->format;
     if (sink->kind == ONE_FILE)

@@ -1,4 +1,4 @@
-/* A sink's state, and the names of its files. Internal to the sink. */
+/* A sink's state, and the formats and names of its files. Internal to the sink. */
 #ifndef IO_SINK_FILES_H
 #define IO_SINK_FILES_H
 
@@ -31,6 +31,24 @@ struct frame_sink {
     packed_image packed;
     worker_pool *spool;
 };
+
+/* ---- sink_formats.c ---- */
+
+/* Sets sink->format, if the options or the path settle it for all frames. */
+bool sink_choose_format(frame_sink *sink);
+const file_format *sink_frame_format(const frame_sink *sink, const sink_frame *frame);
+
+/* The name that the frame's file takes from it, or "". */
+const char *sink_stored_name(const frame_sink *sink, const sink_frame *frame);
+bool sink_is_restoring(const frame_sink *sink, const sink_frame *frame, const file_format *format);
+
+/* Refuses an image that the open file cannot hold. */
+bool sink_check_holds(const frame_sink *sink, const io_image *image);
+
+/* Points the frame at its packed picture, if it is to be written as one. */
+bool sink_repack(frame_sink *sink, const file_format *format, sink_frame *frame);
+
+/* ---- sink_files.c ---- */
 
 /* Sets sink->path to the file for this frame, which has sink->open_name and sink->open_format, and
  * makes its folder. */
