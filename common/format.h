@@ -21,6 +21,15 @@ static inline int32_t trc_max_value(const terrace_format *format) {
     return format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
 }
 
+/* A frame's pose, else its camera's, else the origin. */
+static inline terrace_pose trc_pose_of(const terrace_stream_info *info,
+                                       const terrace_frame_tags *tags) {
+    if (tags->has_pose)
+        return tags->pose;
+    return info->camera.has_pose ? info->camera.pose
+                                 : (terrace_pose){.rotation = {1, 0, 0, 0, 1, 0, 0, 0, 1}};
+}
+
 /* Refuses a public struct that was never cleared, or that uses a field from a later header. */
 #define TRC_CHECK_RESERVED(object, error)                                                          \
     trc_check_reserved((object)->reserved, sizeof(object)->reserved, #object, error)

@@ -54,9 +54,11 @@ void trc_pool_give_picture(trc_pool *pool, trc_picture *picture) {
     *picture = (trc_picture){0};
 }
 
-void trc_pool_reclaim(trc_pool *pool, const trc_picture *kept, int count) {
+void trc_pool_reclaim(trc_pool *pool) {
     for (int i = 0; i < pool->count; i++)
         pool->planes[i].taken = false;
-    for (int i = 0; i < count; i++)
-        mark_picture(pool, &kept[i], true);
+}
+
+void trc_pool_keep(trc_pool *pool, const trc_picture *picture) {
+    mark_picture(pool, picture, true);
 }

@@ -13,7 +13,7 @@ typedef enum {
                     */
 } trc_plane_kind;
 
-enum { TRC_POOL_PLANES = 32 };
+enum { TRC_POOL_PLANES = 32 + 8 * TERRACE_MAX_VIEWS /* a view has up to two pictures */ };
 
 /* All zeros but for the size is an empty pool. */
 typedef struct {
@@ -37,7 +37,9 @@ bool trc_pool_take_picture(trc_pool *pool, trc_picture *picture, bool cracks, bo
 /* Leaves the picture all zeros. */
 void trc_pool_give_picture(trc_pool *pool, trc_picture *picture);
 
-/* Takes back all planes but those of these pictures, so a step that fails need give back none. */
-void trc_pool_reclaim(trc_pool *pool, const trc_picture *kept, int count);
+/* Takes back all planes, so a step that fails need give back none. The pictures that live on are
+ * then kept one by one. */
+void trc_pool_reclaim(trc_pool *pool);
+void trc_pool_keep(trc_pool *pool, const trc_picture *picture);
 
 #endif

@@ -167,11 +167,12 @@ typedef struct {
 /* ---- Segmentation ---- */
 
 typedef enum {
-    TERRACE_METHOD_AUTO,  /* joint with colour and depth without; the encoder may try others */
-    TERRACE_METHOD_JOINT, /* k-means on CIELab and xyz; without colour, on xyz alone */
-    TERRACE_METHOD_COLOR, /* k-means on CIELab */
-    TERRACE_METHOD_DEPTH, /* k-means on xyz */
-    TERRACE_METHOD_PLANES /* planar faces, by region growing and Bayesian relabelling */
+    TERRACE_METHOD_AUTO,   /* joint with colour and depth without; the encoder may try others */
+    TERRACE_METHOD_JOINT,  /* k-means on CIELab and xyz; without colour, on xyz alone */
+    TERRACE_METHOD_COLOR,  /* k-means on CIELab */
+    TERRACE_METHOD_DEPTH,  /* k-means on xyz */
+    TERRACE_METHOD_PLANES, /* planar faces, by region growing and Bayesian relabelling */
+    TERRACE_METHOD_Z       /* k-means on z alone */
 } terrace_method;
 
 typedef struct {
@@ -209,7 +210,7 @@ typedef enum {
 
 typedef enum {
     TERRACE_RESIDUAL_AUTO,    /* JPEG2000 when that is smaller than refining the grid */
-    TERRACE_RESIDUAL_JPEG2000 /* always, over a grid of spacing 4 or more */
+    TERRACE_RESIDUAL_JPEG2000 /* always, over a grid coarse enough to leave it the detail */
 } terrace_residual;
 
 typedef enum { TERRACE_TUNE_PSNR, TERRACE_TUNE_SYNTHESIS } terrace_tune;
@@ -245,7 +246,10 @@ typedef struct {
      * cameras. */
     const terrace_stream_info *targets;
     int target_count;
-    uint64_t reserved[12];
+    /* The share of each frame's pixels that may change between hole and valid; 0 keeps holes exact.
+     * Errors then count where a pixel is valid on both sides. */
+    double hole_error;
+    uint64_t reserved[11];
 } terrace_settings;
 
 /* Lossless, on one thread. A later library may make other bytes from the same settings. */
@@ -384,7 +388,7 @@ TERRACE_API terrace_status terrace_probe(const uint8_t *data, size_t size,
 
 /* A later view's key packet states its stream info by how it differs from the first view's, so
  * terrace_probe leaves that zero. This call fills it in, given the first view's as of that frame.
- */
+ * Either leaves a peak that is the first view's at 0. */
 TERRACE_API terrace_status terrace_probe_view(const uint8_t *data, size_t size,
                                               const terrace_stream_info *first_view,
                                               terrace_packet_info *info, terrace_error *error);

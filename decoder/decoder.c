@@ -1,39 +1,21 @@
-/* The decoder: a packet in, a frame out. */
+/* The decoder's interface: checks that a packet follows those before it, and keeps each view. */
 #include <stdlib.h>
 
-#include "common/bitstream/packet.h"
 #include "common/error.h"
 #include "common/format.h"
-#include "common/jpeg2000.h"
-#include "common/motion/motion.h"
-#include "common/pool.h"
-#include "common/sparse_residual.h"
 #include "common/steps.h"
-#include "decoder/slices.h"
-
-/* Everything that is sized to the frame. Each tool is made when a packet first needs it. */
-typedef struct {
-    trc_pool pool;
-    trc_picture frame;        /* the last one, and then the one being decoded */
-    trc_camera_motion motion; /* as last coded in this group */
-    trc_sliced_decoder sliced;
-    int threads;
-} workspace;
+#include "decoder/frame.h"
 
 struct terrace_decoder {
     terrace_limits limits;
-    terrace_stream_info stream;
-    double peak;
-    bool has_frame; /* work.frame is good, and came from the packet with this number and mark */
-    uint64_t frame_number;
-    uint32_t mark;
-    workspace work;
+    trc_workspace work;
+    trc_decoded_view views[TERRACE_MAX_VIEWS];
+    int view_count, last_view;
 };
 
-static void free_workspace(workspace *work) {
+static void free_workspace(trc_workspace *work) {
     trc_pool_free(&work->pool);
     trc_sliced_decoder_free(&work->sliced);
-    *work = (workspace){.threads = work->threads};
 }
 
 terrace_status terrace_decoder_create(const terrace_limits *limits, terrace_decoder **decoder,
@@ -63,179 +45,71 @@ void terrace_decoder_set_threads(terrace_decoder *decoder, int threads) {
         decoder->work.threads = threads;
 }
 
-static terrace_status decode_exact(workspace *work, trc_bytes section, int slices,
-                                   trc_picture *prediction, trc_plane *plane) {
-    trc_sliced_section exact = {.section = section,
-                                .slices = slices,
-                                .threads = work->threads,
-                                .prediction = prediction ? &prediction->plane : NULL,
-                                .plane = plane};
-    return trc_decode_sliced_exact(&work->sliced, exact);
-}
-
-static terrace_status decode_fills(workspace *work, const terrace_format *format,
-                                   const trc_packet *packet) {
-    trc_picture *frame = &work->frame;
-    frame->mixed_fills = packet->mixed_fills;
-    frame->fill = packet->fill;
-    if (!frame->mixed_fills)
-        return format->type == TERRACE_U8 && frame->fill > UINT8_MAX ? TERRACE_ERROR_DAMAGED
-                                                                     : TERRACE_OK;
-    uint8_t *mask = trc_pool_take(&work->pool, TRC_BYTE_PLANE);
-    if (!mask)
-        return TERRACE_ERROR_MEMORY;
-    trc_plane fills = trc_picture_fill_plane(frame, format, mask);
-    TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_FILLS], 1, NULL, &fills));
-    trc_pool_give(&work->pool, mask);
-    return TERRACE_OK;
-}
-
-static terrace_status decode_holes(workspace *work, const trc_packet *packet,
-                                   trc_picture *prediction) {
-    trc_sliced_section holes = {.section = packet->sections[TRC_SECTION_HOLES],
-                                .slices = trc_packet_slices(packet, packet->sliced_holes),
-                                .threads = work->threads,
-                                .prediction = prediction ? &prediction->plane : NULL,
-                                .plane = &work->frame.plane};
-    return trc_decode_sliced_holes(&work->sliced, holes);
-}
-
-static terrace_status decode_surface(workspace *work, const trc_packet *packet,
-                                     trc_picture *prediction) {
-    trc_picture *frame = &work->frame;
-    trc_plane view = trc_surface_view(&frame->plane);
-    trc_sliced_section surface = {
-        .section = packet->sections[TRC_SECTION_REGIONS],
-        .slices = trc_packet_slices(packet, packet->sliced_surface),
-        .threads = work->threads,
-        .prediction = prediction && trc_suits_surfaces(&frame->plane) ? &prediction->plane : NULL,
-        .plane = &view,
-        .cracks = frame->cracks,
-        .predicted_cracks = trc_picture_cracks(prediction)};
-    TRC_TRY(trc_decode_sliced_regions(&work->sliced, surface));
-    frame->has_cracks = surface.section.size > 0;
-    surface.section = packet->sections[TRC_SECTION_SAMPLES];
-    TRC_TRY(trc_decode_sliced_samples(&work->sliced, surface));
-    trc_bytes residual = packet->sections[TRC_SECTION_RESIDUAL];
-    if (residual.size)
-        TRC_TRY(trc_add_residual(&view, residual.data, residual.size));
-    trc_widen_surface(&frame->plane);
-    return TERRACE_OK;
-}
-
-/* The surface is corrected by a sparse residual, or by an exact section that takes it as its
- * prediction. */
-static terrace_status decode_corrections(workspace *work, const trc_packet *packet) {
-    trc_picture surface = work->frame;
-    work->frame.plane.samples = trc_pool_take(&work->pool, TRC_WORD_PLANE);
-    if (!work->frame.plane.samples)
-        return TERRACE_ERROR_MEMORY;
-    trc_bytes exact = packet->sections[TRC_SECTION_EXACT];
-    if (!packet->sparse_residual)
-        return decode_exact(work, exact, trc_packet_slices(packet, packet->sliced_exact), &surface,
-                            &work->frame.plane);
-    trc_coder coder = trc_coder_reader(exact.data, exact.size);
-    trc_code_sparse_residual(&coder, &surface.plane, work->frame.plane.samples, NULL);
-    return TERRACE_OK;
-}
-
-static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_bytes raw) {
-    size_t stride = trc_row_bytes(format);
-    if (raw.size != stride * (size_t)format->height ||
-        trc_picture_import(frame, format, NULL,
-                           &(terrace_image){.depth = raw.data, .depth_stride = stride}, 1, NULL))
-        return TERRACE_ERROR_DAMAGED;
-    return TERRACE_OK;
-}
-
-/* Turns the last frame into the prediction for this packet, which the tools may then use up. */
-static terrace_status predict(workspace *work, const trc_packet *packet, trc_picture *prediction) {
-    trc_bytes motion = packet->sections[TRC_SECTION_MOTION];
-    if (!trc_float_maps_match(&work->frame.map, &packet->map) ||
-        (motion.size && !trc_suits_surfaces(&work->frame.plane)))
-        return TERRACE_ERROR_DAMAGED;
-    if (!motion.size) {
-        trc_picture_swap(prediction, &work->frame);
-        trc_pool_give(&work->pool, prediction->fills);
-        prediction->fills = NULL;
-        return TERRACE_OK;
-    }
-    if (!trc_pool_take_picture(&work->pool, prediction, true, false))
-        return TERRACE_ERROR_MEMORY;
-    trc_decode_motion(motion.data, motion.size, &work->motion, &work->frame, prediction);
-    return TERRACE_OK;
-}
-
-/* A frame's trip. It replaces the last one. */
-static terrace_status decode_frame(workspace *work, const terrace_format *format,
-                                   const trc_packet *packet) {
-    if (packet->coding == TRC_CODING_REPEAT)
-        return TERRACE_OK;
-    if (packet->coding != TRC_CODING_RAW && packet->floats != (format->type == TERRACE_F32))
-        return TERRACE_ERROR_DAMAGED;
-    trc_pool_reclaim(&work->pool, &work->frame, 1);
-    trc_picture predicted = {0}, *prediction = packet->predicted ? &predicted : NULL;
-    if (prediction)
-        TRC_TRY(predict(work, packet, prediction));
-    trc_pool_give_picture(&work->pool, &work->frame);
-    if (!trc_pool_take_picture(&work->pool, &work->frame, packet->coding == TRC_CODING_SURFACE,
-                               true))
-        return TERRACE_ERROR_MEMORY;
-    if (packet->coding == TRC_CODING_RAW)
-        return decode_raw(&work->frame, format, packet->sections[TRC_SECTION_EXACT]);
-
-    trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
-    trc_picture_set_map(&work->frame, format, &packet->map);
-    TRC_TRY(decode_holes(work, packet, prediction));
-    TRC_TRY(decode_fills(work, format, packet));
-    if (packet->coding == TRC_CODING_EXACT)
-        TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_EXACT],
-                             trc_packet_slices(packet, packet->sliced_exact), prediction,
-                             &work->frame.plane));
-    else
-        TRC_TRY(decode_surface(work, packet, prediction));
-    trc_pool_give_picture(&work->pool, &predicted);
-    if (packet->corrected)
-        TRC_TRY(decode_corrections(work, packet));
-    trc_avoid_markers(&packet->markers, &work->frame.plane);
-    return TERRACE_OK;
-}
-
+/* The first view's key packet ends all views of the group before. */
 static terrace_status start_group(terrace_decoder *decoder, const trc_packet *packet,
                                   terrace_error *error) {
-    const terrace_format *format = &packet->stream.format, *last = &decoder->stream.format;
+    const terrace_format *format = &packet->stream.format;
+    trc_pool *pool = &decoder->work.pool;
     TRC_TRY(trc_check_size(format, &decoder->limits, error));
-    if (format->width != last->width || format->height != last->height ||
-        format->type != last->type)
+    if (format->width != pool->width || format->height != pool->height)
         free_workspace(&decoder->work);
-    decoder->work.pool.width = format->width;
-    decoder->work.pool.height = format->height;
-    decoder->work.motion = (trc_camera_motion){0};
-    decoder->stream = packet->stream;
-    decoder->peak = packet->peak;
+    pool->width = format->width;
+    pool->height = format->height;
+    memset(decoder->views, 0, (size_t)decoder->view_count * sizeof *decoder->views);
+    decoder->view_count = packet->later_views + 1;
     return TERRACE_OK;
 }
 
-/* The number alone would not do: the frame before may belong to another stream. */
+static bool is_at(const trc_decoded_view *view, uint64_t frame_number) {
+    return view->has_frame && view->frame_number == frame_number;
+}
+
+/* Numbers alone would not do: the packet before may belong to another stream. */
 static terrace_status check_reference(const terrace_decoder *decoder, const trc_packet *packet,
                                       terrace_error *error) {
-    if (decoder->has_frame && packet->frame_number == decoder->frame_number + 1 &&
-        packet->reference == decoder->mark)
+    const trc_decoded_view *view = &decoder->views[packet->view];
+    bool follows = packet->later_views + 1 == decoder->view_count &&
+                   packet->reference == (packet->view ? view - 1 : view)->mark &&
+                   (packet->key ? !view->has_frame : is_at(view, packet->frame_number - 1));
+    for (int earlier = 0; earlier < packet->view; earlier++)
+        follows &= is_at(&decoder->views[earlier], packet->frame_number);
+    if (follows)
         return TERRACE_OK;
     return trc_fail(error, TERRACE_ERROR_MISSING_REFERENCE,
-                    "missing reference: the frame before was not decoded; frames resume at the "
-                    "next key frame");
+                    "missing reference: the frame%s before was not decoded; frames resume at the "
+                    "next key frame",
+                    packet->view ? " or view" : "");
 }
 
 /* A frame inside a group may be the first to show the peak, or a marker. */
-static void update_stream(terrace_decoder *decoder, const trc_packet *packet) {
-    terrace_stream_info stream = decoder->stream;
+static void update_stream(trc_decoded_view *view, const trc_packet *packet) {
+    terrace_stream_info stream = view->stream;
     stream.nodata_count = packet->stream.nodata_count;
     memcpy(stream.nodata, packet->stream.nodata, sizeof stream.nodata);
     if (stream.nodata_count && !trc_check_nodata(&stream, NULL))
-        decoder->stream = stream;
+        view->stream = stream;
     if (packet->peak > 0)
-        decoder->peak = packet->peak;
+        view->peak = packet->peak;
+}
+
+/* Refuses the packet and changes nothing, or makes its view ready for it. */
+static terrace_status accept_packet(terrace_decoder *decoder, trc_packet *packet,
+                                    terrace_error *error) {
+    trc_decoded_view *view = &decoder->views[packet->view];
+    TRC_TRY(packet->key && !packet->view ? start_group(decoder, packet, error)
+                                         : check_reference(decoder, packet, error));
+    if (packet->key && packet->view &&
+        !trc_packet_inherit_stream(packet, &decoder->views->stream, decoder->views->peak))
+        return trc_fail(error, TERRACE_ERROR_DAMAGED, "the packet's header is impossible");
+    if (packet->key)
+        *view = (trc_decoded_view){.stream = packet->stream, .peak = packet->peak};
+    update_stream(view, packet);
+    view->pose = trc_pose_of(&view->stream, &packet->tags);
+    decoder->last_view = packet->view;
+    trc_pool_reclaim(&decoder->work.pool);
+    for (int i = 0; i < decoder->view_count; i++)
+        trc_pool_keep(&decoder->work.pool, &decoder->views[i].frame);
+    return TERRACE_OK;
 }
 
 terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data, size_t size,
@@ -244,11 +118,11 @@ terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data, siz
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "a required pointer is NULL");
     trc_packet packet;
     TRC_TRY(trc_packet_read(data, size, &packet, info, error));
-    TRC_TRY(packet.key ? start_group(decoder, &packet, error)
-                       : check_reference(decoder, &packet, error));
-    const terrace_format *format = &decoder->stream.format;
-    terrace_status status = decode_frame(&decoder->work, format, &packet);
-    decoder->has_frame = !status;
+    TRC_TRY(accept_packet(decoder, &packet, error));
+    trc_decoded_view *view = &decoder->views[packet.view];
+    const terrace_format *format = &view->stream.format;
+    terrace_status status = trc_decode_frame(&decoder->work, view, &packet);
+    view->has_frame = !status;
     if (status == TERRACE_ERROR_MEMORY)
         return trc_fail(error, status, "out of memory for a frame of %dx%d", format->width,
                         format->height);
@@ -256,21 +130,29 @@ terrace_status terrace_decode(terrace_decoder *decoder, const uint8_t *data, siz
         return trc_fail(error, status, "the packet needs a newer coding tool; upgrade terrace");
     if (status)
         return trc_fail(error, status, "the packet's content is impossible");
-    update_stream(decoder, &packet);
-    decoder->frame_number = packet.frame_number;
-    decoder->mark = trc_packet_mark(data, info->size);
-    info->stream = decoder->stream;
-    info->peak = decoder->peak;
+    view->frame_number = packet.frame_number;
+    view->mark = trc_packet_mark(data, info->size);
+    info->stream = view->stream;
+    info->peak = view->peak;
+    return TERRACE_OK;
+}
+
+terrace_status terrace_decoder_view_frame(const terrace_decoder *decoder, int view, void *depth,
+                                          size_t depth_stride) {
+    if (!decoder || view < 0 || view >= TERRACE_MAX_VIEWS)
+        return TERRACE_ERROR_ARGUMENT;
+    const trc_decoded_view *decoded = &decoder->views[view];
+    if (!decoded->has_frame)
+        return TERRACE_ERROR_MISSING_REFERENCE;
+    if (trc_check_depth_rows(&decoded->stream.format, depth, depth_stride, NULL))
+        return TERRACE_ERROR_ARGUMENT;
+    trc_picture_export(&decoded->frame, &decoded->stream.format, depth, depth_stride,
+                       decoder->work.threads);
     return TERRACE_OK;
 }
 
 terrace_status terrace_decoder_frame(const terrace_decoder *decoder, void *depth,
                                      size_t depth_stride) {
-    if (decoder && !decoder->has_frame)
-        return TERRACE_ERROR_MISSING_REFERENCE;
-    if (!decoder || trc_check_depth_rows(&decoder->stream.format, depth, depth_stride, NULL))
-        return TERRACE_ERROR_ARGUMENT;
-    trc_picture_export(&decoder->work.frame, &decoder->stream.format, depth, depth_stride,
-                       decoder->work.threads);
-    return TERRACE_OK;
+    return terrace_decoder_view_frame(decoder, decoder ? decoder->last_view : 0, depth,
+                                      depth_stride);
 }

@@ -3,12 +3,12 @@
 #ifndef TRC_CEILING_H
 #define TRC_CEILING_H
 
-#include "encoder/mode_decision.h"
+#include "encoder/view_shares.h"
 
-/* As trc_decide_mode, but fails with TERRACE_ERROR_RATE in place of finding nothing. A dropped
- * frame is marked in job->header. *needed carries over between frames, from 0: about the bytes that
+/* As trc_code_views, but fails with TERRACE_ERROR_RATE in place of finding nothing, and may change
+ * the plan to a dropped frame. *needed carries over between frames, from 0: about the bytes that
  * the floor takes, while that is more than a frame's target. */
-terrace_status trc_decide_under_ceiling(trc_frame_coder *coder, trc_frame_job *job, double peak,
-                                        double *needed, terrace_error *error);
+terrace_status trc_code_under_ceiling(trc_stream *stream, trc_frame_plan *plan, double *needed,
+                                      trc_frame_outcome *outcome, terrace_error *error);
 
 #endif

@@ -3,11 +3,12 @@
 #include "encoder/inter.h"
 
 #include "common/steps.h"
+#include "encoder/interview.h"
 #include "encoder/settings.h"
 
 enum {
-    EARLY_TRIAL = 2,           /* a key frame's higher quality flatters the first prediction */
-    OPTIONAL_KEY_INTERVAL = 8, /* frames between trials of a key frame, while prediction wins */
+    EARLY_TRIAL = 2,    /* a key frame's higher quality flatters the first prediction */
+    TRIAL_INTERVAL = 8, /* frames between trials that a preset does not ask for */
     LIVE_MOTION_PIXELS =
         1024 * 768 /* the fastest preset has no time for more at 30 frames a second */
 };
@@ -27,8 +28,10 @@ static bool looks_for_motion(const trc_tools *tools) {
            (trc_is_lossless(tools->settings) ? TRC_MOTION_LOSSLESS : TRC_MOTION_BOUNDED);
 }
 
-bool trc_tries_both(const trc_tools *tools, const trc_inter_state *state) {
+bool trc_tries_all(const trc_tools *tools, const trc_inter_state *state) {
     int interval = tools->preset->intra_interval;
+    if (tools->scene->current > 0 && state->age % TRIAL_INTERVAL == 0)
+        return true;
     return interval > 0 && looks_for_motion(tools) &&
            (state->age % interval == 0 || state->age == EARLY_TRIAL);
 }
@@ -38,11 +41,20 @@ bool trc_tries_optional_key(const trc_tools *tools, trc_inter_state *state,
     /* Float ranks are too wide for the estimate, so they get the regular trials. */
     bool measurable = trc_suits_surfaces(source);
     double cost = measurable ? trc_prediction_cost(reference, source, 0) : 1;
-    bool both = state->age == 0 || trc_tries_both(tools, state) ||
-                (state->intra_won && measurable ? cost < RETRIAL_COST * state->cost
-                                                : state->age % OPTIONAL_KEY_INTERVAL == 0);
+    bool both =
+        state->age == 0 || trc_tries_all(tools, state) ||
+        (state->winner == TRC_FROM_NOTHING && measurable ? cost < RETRIAL_COST * state->cost
+                                                         : state->age % TRIAL_INTERVAL == 0);
     state->cost = both ? cost : state->cost;
     return both;
+}
+
+static bool start_search(trc_tools *tools, trc_predict_job *job) {
+    job->fast = tools->preset->motion == TRC_MOTION_LIVE;
+    job->moves_blocks = tools->preset->motion >= TRC_MOTION_BLOCKS;
+    job->map = &job->reference->map;
+    return TRC_ENSURE(tools->predictor, trc_predictor_create(tools->info)) &&
+           trc_pool_take_picture(&tools->pool, job->canvas, true, false);
 }
 
 terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inter_state *state,
@@ -53,13 +65,10 @@ terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inte
     trc_buffer_clear(section);
     *prediction = job.reference;
     if (measurable && looks_for_motion(tools)) {
-        job.fast = tools->preset->motion == TRC_MOTION_LIVE;
-        job.moves_blocks = tools->preset->motion >= TRC_MOTION_BLOCKS;
+
         job.reference_pose = state->has_pose ? &state->pose : NULL;
         job.source_pose = packet->tags.has_pose ? &packet->tags.pose : NULL;
-        job.map = &job.reference->map;
-        if (!TRC_ENSURE(tools->predictor, trc_predictor_create(tools->info)) ||
-            !trc_pool_take_picture(&tools->pool, job.canvas, true, false) ||
+        if (!start_search(tools, &job) ||
             !(*prediction = trc_predict(tools->predictor, &job, &motion, section)))
             return TERRACE_ERROR_MEMORY;
     }
@@ -73,6 +82,41 @@ terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inte
     }
     if (*prediction != job.canvas)
         trc_pool_give_picture(&tools->pool, job.canvas);
+    return TERRACE_OK;
+}
+
+/* Of equally near views, the latest. */
+static int nearest_earlier_view(const trc_scene *scene) {
+    const double *own = scene->views[scene->current].pose.position;
+    int nearest = 0;
+    double min = INFINITY;
+    for (int i = 0; i < scene->current; i++) {
+        const double *other = scene->views[i].pose.position;
+        double distance = hypot(hypot(own[0] - other[0], own[1] - other[1]), own[2] - other[2]);
+        nearest = distance <= min ? i : nearest;
+        min = fmin(min, distance);
+    }
+    return nearest;
+}
+
+terrace_status trc_inter_view_predict(trc_tools *tools, trc_predict_job job,
+                                      const trc_float_map *map, trc_packet *packet,
+                                      const trc_picture **prediction) {
+    int index = nearest_earlier_view(tools->scene);
+    const trc_scene_view *base = &tools->scene->views[index],
+                         *own = &tools->scene->views[tools->scene->current];
+    trc_buffer *section = &tools->sections[TRC_SECTION_MOTION];
+    job.reference = base->decoded;
+    if (!trc_suits_surfaces(job.source) || !trc_float_maps_match(map, &job.reference->map))
+        return TERRACE_OK;
+    if (!start_search(tools, &job) ||
+        !trc_predict_view(tools->predictor, job, &(trc_view_camera){base->info, base->pose},
+                          &(trc_view_camera){own->info, own->pose}, section))
+        return TERRACE_ERROR_MEMORY;
+    packet->predicted = true;
+    packet->base = tools->scene->current - index;
+    packet->sections[TRC_SECTION_MOTION] = trc_bytes_of(section);
+    *prediction = job.canvas;
     return TERRACE_OK;
 }
 

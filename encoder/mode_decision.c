@@ -1,6 +1,6 @@
-/* Mode decision. A frame takes one quality, or several if it has floats; each quality takes an
- * inter pass, an intra pass or both; and each pass makes a candidate in every mode on its list. All
- * candidates meet in offer(). */
+/* Mode decision. A frame takes one quality, or several if it has floats; each quality takes a pass
+ * for each reference that is worth trying; and each pass makes a candidate in every mode on its
+ * list. All candidates meet in offer(). */
 #include "encoder/mode_decision.h"
 
 #include "common/format.h"
@@ -24,11 +24,6 @@ typedef struct {
     size_t smallest; /* the least that a candidate of the present quality has weighed */
 } decision;
 
-void trc_frame_coder_free(trc_frame_coder *coder) {
-    trc_tools_free(&coder->tools);
-    trc_buffer_free(&coder->best.bytes);
-}
-
 static terrace_status import(trc_tools *tools, const terrace_image *image,
                              const trc_markers *markers, trc_picture *picture,
                              terrace_error *error) {
@@ -40,9 +35,9 @@ static terrace_status import(trc_tools *tools, const terrace_image *image,
 
 terrace_status trc_import_frame(trc_frame_coder *coder, const terrace_image *image,
                                 const trc_markers *markers, terrace_error *error) {
-    trc_pool_reclaim(&coder->tools.pool, &coder->reference, 1);
-    coder->best.picture = (trc_picture){0};
-    return import(&coder->tools, image, markers, &coder->imported, error);
+    trc_pool_give_picture(&coder->tools->pool, &coder->best.picture);
+    trc_pool_give_picture(&coder->tools->pool, &coder->imported);
+    return import(coder->tools, image, markers, &coder->imported, error);
 }
 
 static bool has_ceiling(const decision *d) {
@@ -61,11 +56,12 @@ static bool beats_best(const decision *d, const trc_pass *pass, const trc_packet
     if (!best->found)
         return true;
     if (has_ceiling(d)) {
-        /* Inter and intra can differ many times in error, which then counts for more than filling
+        /* Passes can differ many times in error, which then counts for more than filling
          * the target does. */
         double target = (double)d->job->budget.target;
-        bool by_error = best->packet.predicted != packet->predicted &&
-                        fmax(score.bytes, best->score.bytes) <= target;
+        bool by_error =
+            (best->packet.predicted != packet->predicted || best->packet.base != packet->base) &&
+            fmax(score.bytes, best->score.bytes) <= target;
         return trc_is_better((trc_goal){TRC_GOAL_BYTES, by_error ? INFINITY : target}, score,
                              best->score);
     }
@@ -110,10 +106,10 @@ static size_t room_for_samples(const decision *d, trc_packet packet, size_t tota
 static void set_budget(const decision *d, size_t floor) {
     trc_frame_job *job = d->job;
     job->floor = floor;
-    job->budget = trc_rate_byte_budget(job->rate, &job->header, floor);
-    job->budget.max = job->past_ceiling ? SIZE_MAX : job->budget.max;
-    if (job->min_target > job->budget.target)
-        job->budget.target = job->min_target < job->budget.max ? job->min_target : job->budget.max;
+    job->budget = job->given_budget
+                      ? *job->given_budget
+                      : trc_rate_raise(trc_rate_byte_budget(job->rate, &job->header, floor),
+                                       job->min_target, job->past_ceiling);
 }
 
 /* Sets the pass's goal, now that the packet has everything but its samples. */
@@ -199,9 +195,10 @@ static double expected_error(const decision *d, const trc_source *source) {
                 trc_mean_bound(&source->bounds, &source->picture.plane) / 2);
 }
 
-/* Predicts the frame if `*inter` asks and the frames are alike, says so, and tries the modes. */
+/* Predicts the frame from `*from` if the two are alike, and else sets that to intra; then tries the
+ * modes. */
 static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state state,
-                               bool *inter) {
+                               trc_reference *from) {
     const trc_frame_job *job = d->job;
     const trc_history *last = &d->coder->history;
     trc_pass pass = {d->tools, source, .error = d->error, .squared_error = source->squared_error,
@@ -215,15 +212,18 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
 
     trc_packet packet = job->header;
     trc_picture canvas = {0};
-    state.intra_won = !*inter;
-    if (*inter && can_predict(d, source)) {
-        trc_predict_job motion = {.reference = &d->coder->reference,
-                                  .source = &source->picture.plane,
-                                  .tolerance = expected_error(d, source),
-                                  .canvas = &canvas};
+    state.winner = *from;
+    trc_predict_job motion = {.reference = &d->coder->reference,
+                              .source = &source->picture.plane,
+                              .tolerance =
+                                  *from == TRC_FROM_NOTHING ? 0 : expected_error(d, source),
+                              .canvas = &canvas};
+    if (*from == TRC_FROM_LAST_FRAME && can_predict(d, source))
         TRC_TRY(trc_inter_predict(d->tools, motion, &state, &packet, &pass.prediction));
-    }
-    *inter = packet.predicted;
+    else if (*from == TRC_FROM_OTHER_VIEW)
+        TRC_TRY(trc_inter_view_predict(d->tools, motion, &source->picture.map, &packet,
+                                       &pass.prediction));
+    *from = packet.predicted ? *from : TRC_FROM_NOTHING;
     if (!packet.predicted && job->key_header)
         packet = *job->key_header;
     packet.coding = TRC_CODING_EXACT;
@@ -260,16 +260,29 @@ static bool try_repeat(decision *d, const trc_source *source) {
     return offer(d, NULL, &packet, errors);
 }
 
+/* Tries every reference when it is time to, and otherwise the one that won then. */
 static terrace_status run_passes(decision *d, trc_source *source, bool may_predict) {
     trc_inter_state state = d->coder->history.inter;
-    bool both =
-        may_predict && can_predict(d, source) &&
-        (d->job->key_header ? trc_tries_optional_key(d->tools, &state, &d->coder->reference.plane,
-                                                     &source->picture.plane)
-                            : trc_tries_both(d->tools, &state));
-    bool inter = both || (may_predict && !state.intra_won);
-    TRC_TRY(run_pass(d, source, state, &inter));
-    return both && inter ? run_pass(d, source, state, &(bool){false}) : TERRACE_OK;
+    bool in_time = may_predict && can_predict(d, source);
+    bool in_view = may_predict && d->job->header.view > 0 && !d->job->header.dropped;
+    bool all = in_time && d->job->key_header
+                   ? trc_tries_optional_key(d->tools, &state, &d->coder->reference.plane,
+                                            &source->picture.plane)
+               : in_time ? trc_tries_all(d->tools, &state)
+                         : in_view;
+    trc_reference from = may_predict && !d->job->header.dropped ? state.winner : TRC_FROM_NOTHING;
+    if (!all)
+        return run_pass(d, source, state, &from);
+    bool tried_intra = false;
+    for (trc_reference next = in_time ? TRC_FROM_LAST_FRAME : TRC_FROM_OTHER_VIEW;
+         next <= TRC_FROM_NOTHING; next++) {
+        if (next == TRC_FROM_OTHER_VIEW ? !in_view : next == TRC_FROM_NOTHING && tried_intra)
+            continue;
+        from = next;
+        TRC_TRY(run_pass(d, source, state, &from));
+        tried_intra |= from == TRC_FROM_NOTHING;
+    }
+    return TERRACE_OK;
 }
 
 /* A candidate brings only its samples and its region map. The rest of its picture is the source's.
@@ -363,8 +376,10 @@ static terrace_status try_raw(decision *d) {
     terrace_status status = import(d->tools, d->job->image, NULL, &picture, NULL);
     trc_buffer *raw = &d->tools->sections[TRC_SECTION_EXACT];
     trc_buffer_clear(raw);
-    if (status == TERRACE_ERROR_RANGE) /* a marker lies above the maximum */
+    if (status == TERRACE_ERROR_RANGE) { /* a marker lies above the maximum */
+        trc_pool_give_picture(&d->tools->pool, &picture);
         return TERRACE_OK;
+    }
     if (status || !trc_buffer_reserve(raw, raw_bytes(format)))
         return TERRACE_ERROR_MEMORY;
     trc_picture_export(&picture, format, raw->data, trc_row_bytes(format),
@@ -378,9 +393,9 @@ static terrace_status try_raw(decision *d) {
 }
 
 terrace_status trc_decide_mode(trc_frame_coder *coder, trc_frame_job *job, terrace_error *error) {
-    decision d = {coder, &coder->tools, &coder->best, job, error, SIZE_MAX};
+    decision d = {coder, coder->tools, &coder->best, job, error, SIZE_MAX};
     coder->best.found = false;
-    trc_pool_give_picture(&coder->tools.pool, &coder->best.picture);
+    trc_pool_give_picture(&coder->tools->pool, &coder->best.picture);
     job->budget = (trc_byte_budget){.target = SIZE_MAX, .max = SIZE_MAX};
     if (has_ceiling(&d))
         set_budget(&d, 0);
@@ -395,13 +410,20 @@ terrace_status trc_decide_mode(trc_frame_coder *coder, trc_frame_job *job, terra
     return coder->best.found && coder->best.bytes.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
 }
 
-void trc_commit_frame(trc_frame_coder *coder, const trc_frame_job *job) {
+const trc_picture *trc_best_picture(const trc_frame_coder *coder) {
+    if (!coder->best.found)
+        return NULL;
+    return coder->best.packet.coding == TRC_CODING_REPEAT ? &coder->reference
+                                                          : &coder->best.picture;
+}
+
+void trc_commit_frame(trc_frame_coder *coder, bool key_was_due) {
     trc_choice *best = &coder->best;
     coder->history = best->history;
-    if (!job->header.dropped)
+    if (!best->packet.dropped)
         coder->history.squared_error = best->score.errors.squared;
     if (best->packet.coding == TRC_CODING_REPEAT)
         return;
-    trc_inter_advance(&coder->history.inter, &best->packet, job->header.key);
+    trc_inter_advance(&coder->history.inter, &best->packet, key_was_due);
     coder->reference = best->picture;
 }

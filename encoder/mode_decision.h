@@ -24,9 +24,9 @@ typedef struct {
     trc_history history;
 } trc_choice;
 
-/* All zeros, with its tools initialised, is ready for use. */
+/* For one view. All zeros but for the tools, which all views share, is ready for use. */
 typedef struct {
-    trc_tools tools;
+    trc_tools *tools;
     trc_picture reference; /* what a decoder makes of the last packet */
     trc_history history;
     trc_picture imported; /* the frame in hand, until a pass uses it up */
@@ -45,13 +45,12 @@ typedef struct {
     const trc_rate_control *rate;
 
     /* Under a ceiling: */
-    size_t min_target;      /* raises the target that rate control gives */
-    bool past_ceiling;      /* lifts its maximum, to find out what the frame needs */
-    trc_byte_budget budget; /* set by trc_decide_mode, as is the next */
-    size_t floor;           /* the packet's size without its samples */
+    const trc_byte_budget *given_budget; /* or NULL, to ask rate control */
+    size_t min_target;                   /* raises the target that rate control gives */
+    bool past_ceiling;                   /* lifts its maximum, to find out what the frame needs */
+    trc_byte_budget budget;              /* set by trc_decide_mode, as is the next */
+    size_t floor;                        /* the packet's size without its samples */
 } trc_frame_job;
-
-void trc_frame_coder_free(trc_frame_coder *coder);
 
 /* Starts a frame: reads the caller's rows into coder->imported, without loss. */
 terrace_status trc_import_frame(trc_frame_coder *coder, const terrace_image *image,
@@ -62,7 +61,10 @@ terrace_status trc_import_frame(trc_frame_coder *coder, const terrace_image *ima
  * is a key frame. */
 terrace_status trc_decide_mode(trc_frame_coder *coder, trc_frame_job *job, terrace_error *error);
 
-/* Makes the best packet's picture the reference. */
-void trc_commit_frame(trc_frame_coder *coder, const trc_frame_job *job);
+/* What a decoder makes of the best packet, or NULL if there is none. */
+const trc_picture *trc_best_picture(const trc_frame_coder *coder);
+
+/* Makes that picture the reference. */
+void trc_commit_frame(trc_frame_coder *coder, bool key_was_due);
 
 #endif

@@ -27,8 +27,8 @@ void trc_preview_free(trc_preview *preview) {
     *preview = (trc_preview){0};
 }
 
-terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info *info,
-                                 const terrace_settings *settings, const terrace_frame *frame,
+terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info *infos, int views,
+                                 const terrace_settings *settings, const terrace_frame *frames,
                                  terrace_error *error) {
     if (!preview->lossless) {
         terrace_settings lossless = *settings;
@@ -37,23 +37,28 @@ terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info
         lossless.effort = trc_preview_effort(settings->effort);
         lossless.profile = TERRACE_PROFILE_BEST;
         lossless.residual = TERRACE_RESIDUAL_AUTO;
-        TRC_TRY(terrace_encoder_create(info, &lossless, &preview->lossless, error));
+        TRC_TRY(terrace_encoder_create_views(infos, views, &lossless, &preview->lossless, error));
     }
-    terrace_packet packet;
-    terrace_packet_info parts;
-    TRC_TRY(terrace_encode(preview->lossless, frame, &packet, error));
-    TRC_TRY(terrace_probe(packet.data, packet.size, &parts, error));
+    terrace_packet packets[TERRACE_MAX_VIEWS];
+    TRC_TRY(terrace_encode_views(preview->lossless, frames, packets, error));
+    size_t index = preview->frames.size / sizeof(previewed_frame);
+    bool may_repeat = index % (size_t)(settings->keyint ? settings->keyint : TRC_AUTO_KEYINT) > 0;
+    previewed_frame seen = {0};
     uint32_t checksum = 0;
-    for (int y = 0; y < info->format.height; y++)
-        checksum = (uint32_t)crc32_z(
-            checksum, (const uint8_t *)frame->image.depth + y * frame->image.depth_stride,
-            trc_row_bytes(&info->format));
-    size_t index = preview->frames.size / sizeof(previewed_frame),
-           keyint = (size_t)(settings->keyint ? settings->keyint : TRC_AUTO_KEYINT);
-    bool repeats = index % keyint > 0 && checksum == preview->checksum && !frame->force_key;
-    previewed_frame seen = {
-        (double)packet.size + MARGIN_BYTES,
-        (double)(repeats ? parts.part_sizes[TERRACE_PART_HEADER] : packet.size) + MARGIN_BYTES};
+    for (int i = 0; i < views; i++) {
+        const terrace_image *image = &frames[i].image;
+        terrace_packet_info parts;
+        TRC_TRY(terrace_probe(packets[i].data, packets[i].size, &parts, error));
+        for (int y = 0; y < infos->format.height; y++)
+            checksum =
+                (uint32_t)crc32_z(checksum, (const uint8_t *)image->depth + y * image->depth_stride,
+                                  trc_row_bytes(&infos->format));
+        seen.intra_bytes += (double)parts.size + MARGIN_BYTES;
+        seen.repeat_bytes += (double)parts.part_sizes[TERRACE_PART_HEADER] + MARGIN_BYTES;
+        may_repeat &= !frames[i].force_key;
+    }
+    if (!may_repeat || checksum != preview->checksum)
+        seen.repeat_bytes = seen.intra_bytes;
     preview->checksum = checksum;
     trc_buffer_append(&preview->frames, &seen, sizeof seen);
     return preview->frames.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;

@@ -14,8 +14,8 @@ typedef struct {
 
 void trc_preview_free(trc_preview *preview);
 
-terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info *info,
-                                 const terrace_settings *settings, const terrace_frame *frame,
+terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info *infos, int views,
+                                 const terrace_settings *settings, const terrace_frame *frames,
                                  terrace_error *error);
 
 /* Gives rate control its plan if the preview has seen every frame, and frees the preview. */

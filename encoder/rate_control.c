@@ -37,12 +37,13 @@ static double share_of(double bitrate, double fps) {
 }
 
 bool trc_rate_init(trc_rate_control *rate, const terrace_settings *settings,
-                   const terrace_stream_info *info) {
+                   const terrace_stream_info *info, int views) {
     *rate = (trc_rate_control){.frame_number = (uint64_t)settings->first_frame,
                                .frame_count = settings->frame_count,
                                .first_frame = settings->first_frame,
                                .keyint = settings->keyint ? settings->keyint : TRC_AUTO_KEYINT};
-    rate->share = fmin(settings->bpp * info->format.width * info->format.height / 8, MAX_BYTES);
+    rate->share =
+        fmin(settings->bpp * info->format.width * info->format.height * views / 8, MAX_BYTES);
     if (settings->bitrate == 0)
         return true;
     rate->fps = (double)info->fps_numerator / info->fps_denominator;
@@ -89,8 +90,8 @@ static double doublings(double frames) {
 
 /* Spare error is spread evenly over the rest of the group. That leaves room to repeat any frame
  * until the group ends. */
-double trc_rate_error_budget(const trc_rate_control *rate, bool key, double own_error) {
-    return key ? own_error : own_error + rate->spare_error / frames_left_in_group(rate, false);
+double trc_rate_spread(const trc_rate_control *rate, double spare_error) {
+    return spare_error / frames_left_in_group(rate, false);
 }
 
 static double fineness_for(double frames) {
@@ -132,10 +133,13 @@ size_t trc_rate_charge(const trc_rate_control *rate, const trc_packet *packet) {
 }
 
 size_t trc_rate_dropped_charge(const trc_rate_control *rate, const trc_packet *header) {
-    return trc_rate_charge(rate, &(trc_packet){.frame_number = header->frame_number,
-                                               .coding = TRC_CODING_REPEAT,
-                                               .tags = header->tags,
-                                               .dropped = true});
+    trc_packet dropped = {.frame_number = header->frame_number,
+                          .view = header->later_views,
+                          .later_views = header->later_views,
+                          .coding = TRC_CODING_REPEAT,
+                          .tags = header->tags,
+                          .dropped = true};
+    return (size_t)(1 + header->later_views) * trc_rate_charge(rate, &dropped);
 }
 
 /* NULL without a plan, or past its end. */
@@ -197,11 +201,17 @@ trc_byte_budget trc_rate_byte_budget(const trc_rate_control *rate, const trc_pac
                              .in_debt = credit < 0};
 }
 
-void trc_rate_record(trc_rate_control *rate, bool key, double spare_error, size_t bytes) {
+trc_byte_budget trc_rate_raise(trc_byte_budget budget, size_t min_target, bool past_ceiling) {
+    budget.max = past_ceiling ? SIZE_MAX : budget.max;
+    if (min_target > budget.target)
+        budget.target = min_target < budget.max ? min_target : budget.max;
+    return budget;
+}
+
+void trc_rate_record(trc_rate_control *rate, bool key, size_t bytes) {
     const trc_planned_frame *plan = planned(rate);
     double saved =
         (plan && plan->exact_bytes > 0 ? plan->exact_bytes : rate->share) - (double)bytes;
-    rate->spare_error = fmax(0, (key ? 0 : rate->spare_error) + spare_error);
     rate->group_credit = starting_credit(rate, key) + saved;
     rate->stream_credit += saved;
     rate->spent += (double)bytes;

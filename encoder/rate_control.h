@@ -18,8 +18,6 @@ typedef struct {
     int64_t first_frame, frame_count;
     int keyint, since_key;
 
-    double spare_error; /* what the group's frames so far were allowed and did not use */
-
     double share;            /* bytes a frame under the ceiling */
     double spent;            /* the bytes of all frames so far */
     double stream_credit;    /* the shares of all frames so far, less their bytes */
@@ -42,14 +40,14 @@ typedef struct {
 
 /* Fails only for lack of memory. */
 bool trc_rate_init(trc_rate_control *rate, const terrace_settings *settings,
-                   const terrace_stream_info *info);
+                   const terrace_stream_info *info, int views);
 void trc_rate_free(trc_rate_control *rate);
 void trc_rate_set_bitrate(trc_rate_control *rate, double bitrate);
 
 bool trc_rate_key_is_due(const trc_rate_control *rate);
 
-/* The squared error that the next frame may have, given its own part of the group's. */
-double trc_rate_error_budget(const trc_rate_control *rate, bool key, double own_error);
+/* How much of its group's spare squared error the next frame may use, if it is not a key frame. */
+double trc_rate_spread(const trc_rate_control *rate, double spare_error);
 
 /* How many times finer a key frame's quantiser step should be than its error budget needs. */
 double trc_rate_key_fineness(const trc_rate_control *rate);
@@ -62,7 +60,7 @@ double trc_rate_steady_step(const trc_rate_control *rate, double budget, double 
 /* A packet's size as rate control counts it. */
 size_t trc_rate_charge(const trc_rate_control *rate, const trc_packet *packet);
 
-/* What a frame with this header's tags weighs when it is dropped. */
+/* What a frame with this header's tags weighs in all its views when it is dropped. */
 size_t trc_rate_dropped_charge(const trc_rate_control *rate, const trc_packet *header);
 
 /* `floor` is what the next packet weighs without any samples. Under a bitrate, the budget of a
@@ -70,8 +68,10 @@ size_t trc_rate_dropped_charge(const trc_rate_control *rate, const trc_packet *h
 trc_byte_budget trc_rate_byte_budget(const trc_rate_control *rate, const trc_packet *header,
                                      size_t floor);
 
-/* Counts a frame into the stream. `key` says that it starts a group, and `spare_error` is its own
- * part less what it used. */
-void trc_rate_record(trc_rate_control *rate, bool key, double spare_error, size_t bytes);
+/* With a target of at least `min_target`, as far as its maximum allows, or with no maximum. */
+trc_byte_budget trc_rate_raise(trc_byte_budget budget, size_t min_target, bool past_ceiling);
+
+/* Counts a frame into the stream. `key` says that it starts a group. */
+void trc_rate_record(trc_rate_control *rate, bool key, size_t bytes);
 
 #endif

@@ -4,18 +4,20 @@
 #include <math.h>
 
 #include "common/error.h"
+#include "common/format.h"
 #include "common/samples.h"
+#include "common/steps.h"
 #include "encoder/presets.h"
 #include "encoder/segment/segment.h"
 
 enum {
     DEFAULT_EFFORT = 5,
+    MAX_TARGETS = 256,
     MAX_FRAME_RATE = 10000 /* under a bitrate, whose buffer remembers two seconds of frames */
 };
 
 void terrace_settings_defaults(terrace_settings *settings) {
-    *settings =
-        (terrace_settings){.effort = DEFAULT_EFFORT, .keyint = TRC_AUTO_KEYINT, .threads = 1};
+    *settings = (terrace_settings){.effort = DEFAULT_EFFORT, .threads = 1};
     terrace_segment_defaults(&settings->segmentation);
 }
 
@@ -31,7 +33,7 @@ bool terrace_settings_use_color(const terrace_settings *settings) {
     terrace_method method = settings->segmentation.method;
     return trc_tunes_for_synthesis(settings) ||
            (trc_wants_segments(settings, true) && method != TERRACE_METHOD_DEPTH &&
-            method != TERRACE_METHOD_PLANES);
+            method != TERRACE_METHOD_Z && method != TERRACE_METHOD_PLANES);
 }
 
 static terrace_status check_amounts(const terrace_settings *settings, terrace_error *error) {
@@ -46,6 +48,7 @@ static terrace_status check_amounts(const terrace_settings *settings, terrace_er
                    {"the bitrate", settings->bitrate},
                    {"the frame count", (double)settings->frame_count},
                    {"the first frame", (double)settings->first_frame},
+                   {"the number of targets", settings->target_count},
                    {"the thread count", settings->threads}};
     for (size_t i = 0; i < sizeof amounts / sizeof *amounts; i++)
         if (!(amounts[i].value >= 0 && isfinite(amounts[i].value)))
@@ -94,7 +97,42 @@ static terrace_status check_tools(const terrace_settings *settings, terrace_erro
                         TRC_JPEG2000_SPACING, grid);
     if (!isfinite(settings->shift))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "the shift cannot be %g", settings->shift);
+    if (settings->target_count > (settings->targets ? MAX_TARGETS : 0))
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT, "the targets are NULL, or more than %d",
+                        MAX_TARGETS);
     return trc_segment_check(&settings->segmentation, error);
+}
+
+terrace_status trc_check_views(const terrace_stream_info *infos, int count, terrace_error *error) {
+    if (count < 1 || count > TERRACE_MAX_VIEWS)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                        "there are %d views, and a stream can have 1 to %d", count,
+                        TERRACE_MAX_VIEWS);
+    for (int i = 0; i < count; i++) {
+        const terrace_stream_info *info = &infos[i];
+        const terrace_format *format = &info->format, *first = &infos->format;
+        TRC_TRY(trc_check_stream_info(info, error));
+        if (format->width != first->width || format->height != first->height)
+            return trc_fail(error, TERRACE_ERROR_ARGUMENT, "view %d is %dx%d, and view 0 is %dx%d",
+                            i, format->width, format->height, first->width, first->height);
+        if (format->type != first->type || format->max_value != first->max_value ||
+            format->holes != first->holes || info->fps_numerator != infos->fps_numerator ||
+            info->fps_denominator != infos->fps_denominator)
+            return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                            "view %d differs from view 0 in its sample type, maximum value, hole "
+                            "rule or frame rate",
+                            i);
+        if (count > 1 && !info->camera.has_intrinsics &&
+            info->projection == TERRACE_PROJECTION_PERSPECTIVE)
+            return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                            "view %d has no camera, and each of several views needs one", i);
+        if (count > 1 && info->camera.meaning == TERRACE_MEANING_UNKNOWN)
+            return trc_fail(
+                error, TERRACE_ERROR_ARGUMENT,
+                "the depth of view %d has no unit or range, and each of several views needs one",
+                i);
+    }
+    return TERRACE_OK;
 }
 
 terrace_status trc_check_settings(const terrace_settings *settings, const terrace_stream_info *info,

@@ -9,6 +9,7 @@ enum {
     TRC_AUTO_KEYINT = 32      /* the longest interval when the settings name none */
 };
 
+terrace_status trc_check_views(const terrace_stream_info *infos, int count, terrace_error *error);
 terrace_status trc_check_settings(const terrace_settings *settings, const terrace_stream_info *info,
                                   terrace_error *error);
 

@@ -5,10 +5,11 @@ set -euo pipefail
 
 packages=(gcc libc6-dev make pkg-config libopenjp2-7-dev zlib1g-dev libpng-dev libjpeg-dev
     libdeflate-dev libtiff-dev libyaml-dev)
-optional=(libopenexr-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev)
+optional=(libavcodec-dev libavformat-dev libswscale-dev libcairo2-dev
+    libopenexr-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev)
 tests=(libcmocka-dev ffmpeg parallel x265 g++ groff-base openexr python3-numpy python3-venv
     python3-pip python3-setuptools python3-wheel python3-tifffile python3-zarr python3-numcodecs
-    gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
+    poppler-utils mkvtoolnix gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
 case ${1-} in
 --optional) packages+=("${optional[@]}") && shift ;;
 --tests) packages+=("${optional[@]}" "${tests[@]}") && shift ;;

@@ -56,22 +56,91 @@ static void code_pose(trc_bits *bits, bool *present, terrace_pose *pose) {
     }
 }
 
-static void code_camera(trc_bits *bits, terrace_camera *camera) {
-    double *const numbers[] = {
+/* A camera's numbers: those of its lens and depth, its rotation and its position; then the peak. */
+enum { LENS = 10, ROTATION = LENS + 9, POSITION = ROTATION + 3, NUMBERS = POSITION + 1 };
+
+static double *number_of(terrace_camera *camera, double *peak, int i) {
+    double *const lens[LENS] = {
         &camera->fx,   &camera->fy,    &camera->cx,   &camera->cy,       &camera->skew,
         &camera->unit, &camera->znear, &camera->zfar, &camera->baseline, &camera->disparity_offset};
-    enum { COUNT = sizeof numbers / sizeof *numbers };
-    bool any = camera->has_intrinsics || camera->meaning || camera->world_z || camera->has_pose;
-    for (int i = 0; i < COUNT; i++)
-        any |= *numbers[i] != 0;
-    if (!trc_bits_flag(bits, any))
-        return;
+    return i < LENS       ? lens[i]
+           : i < ROTATION ? &camera->pose.rotation[i - LENS]
+           : i < POSITION ? &camera->pose.position[i - ROTATION]
+                          : peak;
+}
+
+static void code_camera_flags(trc_bits *bits, terrace_camera *camera) {
     camera->has_intrinsics = trc_bits_flag(bits, camera->has_intrinsics);
     camera->meaning = (terrace_meaning)trc_bits_field(bits, camera->meaning, 2);
     camera->world_z = trc_bits_flag(bits, camera->world_z);
-    for (int i = 0; i < COUNT; i++)
-        code_doubles(bits, numbers[i], 1);
+}
+
+static void code_camera(trc_bits *bits, terrace_camera *camera) {
+    bool any = camera->has_intrinsics || camera->meaning || camera->world_z || camera->has_pose;
+    for (int i = 0; i < LENS; i++)
+        any |= *number_of(camera, NULL, i) != 0;
+    if (!trc_bits_flag(bits, any))
+        return;
+    code_camera_flags(bits, camera);
+    for (int i = 0; i < LENS; i++)
+        code_doubles(bits, number_of(camera, NULL, i), 1);
     code_pose(bits, &camera->has_pose, &camera->pose);
+}
+
+/* One flag says that all the numbers from `first` to `end` are the first view's. */
+static void code_unshared(trc_bits *bits, trc_packet *packet, int first, int end) {
+    uint32_t group = (1U << end) - (1U << first);
+    bool all = trc_bits_flag(bits, (packet->shared & group) == group);
+    for (int i = first; i < end; i++) {
+        bool shared = all || (end - first > 1 && trc_bits_flag(bits, packet->shared >> i & 1));
+        packet->shared |= (uint32_t)shared << i;
+        if (!shared)
+            code_doubles(bits, number_of(&packet->stream.camera, &packet->peak, i), 1);
+    }
+}
+
+static void code_later_stream(trc_bits *bits, trc_packet *packet) {
+    terrace_camera *camera = &packet->stream.camera;
+    code_camera_flags(bits, camera);
+    code_unshared(bits, packet, 0, LENS);
+    camera->has_pose = trc_bits_flag(bits, camera->has_pose);
+    if (camera->has_pose) {
+        code_unshared(bits, packet, LENS, ROTATION);
+        code_unshared(bits, packet, ROTATION, POSITION);
+    }
+    code_unshared(bits, packet, POSITION, NUMBERS);
+}
+
+/* As a decoder has it: a pose that is not stated is all zeros. */
+static terrace_camera coded_camera(const terrace_stream_info *stream) {
+    terrace_camera camera = stream->camera;
+    camera.pose = camera.has_pose ? camera.pose : (terrace_pose){0};
+    return camera;
+}
+
+void trc_packet_share_stream(trc_packet *packet, const terrace_stream_info *first,
+                             double first_peak) {
+    terrace_camera camera = coded_camera(first);
+    for (int i = 0; i < NUMBERS; i++) {
+        double own = *number_of(&packet->stream.camera, &packet->peak, i),
+               other = *number_of(&camera, &first_peak, i);
+        packet->shared |= (uint32_t)(own == other && !signbit(own) == !signbit(other)) << i;
+    }
+}
+
+bool trc_packet_inherit_stream(trc_packet *packet, const terrace_stream_info *first,
+                               double first_peak) {
+    terrace_stream_info *stream = &packet->stream;
+    terrace_camera camera = coded_camera(first);
+    for (int i = 0; i < NUMBERS; i++)
+        if (packet->shared >> i & 1)
+            *number_of(&stream->camera, &packet->peak, i) = *number_of(&camera, &first_peak, i);
+    stream->format = first->format;
+    stream->fps_numerator = first->fps_numerator;
+    stream->fps_denominator = first->fps_denominator;
+    if (trc_check_nodata(stream, NULL))
+        stream->nodata_count = 0;
+    return !trc_check_stream_info(stream, NULL);
 }
 
 static void code_stream(trc_bits *bits, terrace_stream_info *stream, double *peak) {
@@ -125,8 +194,8 @@ static int32_t code_fill(trc_bits *bits, int32_t fill) {
 }
 
 static void code_floats(trc_bits *bits, trc_packet *packet) {
-    packet->floats = packet->key ? packet->stream.format.type == TERRACE_F32
-                                 : trc_bits_flag(bits, packet->floats);
+    packet->floats = packet->key && !packet->view ? packet->stream.format.type == TERRACE_F32
+                                                  : trc_bits_flag(bits, packet->floats);
     if (!packet->floats)
         return;
     code_float_map(bits, &packet->map);
@@ -170,7 +239,10 @@ static void code_presence(trc_bits *bits, trc_packet *packet, int version,
         return;
     }
     const trc_bytes *sections = packet->sections;
-    packet->predicted = !packet->key && trc_bits_flag(bits, packet->predicted);
+    packet->predicted = (!packet->key || packet->view) && trc_bits_flag(bits, packet->predicted);
+    if (packet->predicted && packet->view)
+        packet->base = packet->key +
+                       code_small(bits, packet->base - packet->key, 0, packet->view - packet->key);
     code_floats(bits, packet);
     if (version > 1 && !packet->floats)
         code_markers(bits, packet);
@@ -236,7 +308,8 @@ static terrace_status code_version(trc_bits *bits, int *version, terrace_error *
 
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = packet->markers.count ? 2 : 1, coding = (int)packet->coding;
+    int version = packet->markers.count || packet->later_views ? 2 : 1,
+        coding = (int)packet->coding;
     packet->model += !packet->model;
     if (code_version(bits, &version, error) ||
         code_known(bits, &packet->model, 1, TRC_LATEST_MODEL, "trained model", error) ||
@@ -245,9 +318,15 @@ terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
     packet->coding = (trc_coding)coding;
     packet->key = trc_bits_flag(bits, packet->key);
     packet->frame_number = trc_bits_unsigned(bits, packet->frame_number);
-    if (packet->key)
+    if (version > 1)
+        packet->later_views = code_small(bits, packet->later_views, 0, TERRACE_MAX_VIEWS - 1);
+    if (packet->later_views)
+        packet->view = code_small(bits, packet->view, 0, packet->later_views);
+    if (packet->key && packet->view)
+        code_later_stream(bits, packet);
+    else if (packet->key)
         code_stream(bits, &packet->stream, &packet->peak);
-    else
+    if (!packet->key || packet->view)
         packet->reference = (uint32_t)trc_bits_field(bits, packet->reference, TRC_MARK_BITS);
     bits->failed |= packet->key && packet->coding == TRC_CODING_REPEAT;
     code_tags(bits, packet);

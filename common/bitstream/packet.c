@@ -124,7 +124,10 @@ static void describe(const trc_packet *packet, terrace_packet_info *info) {
     info->frame_number = packet->frame_number;
     info->key = packet->key;
     info->tags = packet->tags;
-    info->stream = packet->stream;
+    info->view = packet->view;
+    info->view_count = packet->later_views + 1;
+    if (!packet->key || !packet->view)
+        info->stream = packet->stream;
     info->peak = packet->peak;
     info->dropped = packet->dropped;
     info->metadata = packet->metadata.data;
@@ -137,11 +140,13 @@ static terrace_status read_header(const uint8_t *body, size_t available, size_t 
     *packet = (trc_packet){0};
     trc_bits bits = {.in = body, .size = available};
     TRC_TRY(trc_code_header(&bits, packet, size, error));
-    if (packet->key && trc_check_nodata(&packet->stream, NULL))
+    bool whole =
+        packet->key && !packet->view; /* a later view's stream info is checked when it inherits */
+    if (whole && trc_check_nodata(&packet->stream, NULL))
         packet->stream.nodata_count = 0; /* nothing in the annex refuses a packet */
     if (bits.failed || trc_check_tags(&packet->tags, NULL) ||
         !(packet->peak >= 0 && isfinite(packet->peak)) ||
-        (packet->key && trc_check_stream_info(&packet->stream, NULL)))
+        (whole && trc_check_stream_info(&packet->stream, NULL)))
         return trc_fail(error, TERRACE_ERROR_DAMAGED, "the packet's header is impossible");
     return TERRACE_OK;
 }
@@ -191,6 +196,19 @@ terrace_status terrace_probe(const uint8_t *data, size_t size, terrace_packet_in
                              terrace_error *error) {
     trc_packet packet;
     return trc_packet_read(data, size, &packet, info, error);
+}
+
+terrace_status terrace_probe_view(const uint8_t *data, size_t size,
+                                  const terrace_stream_info *first_view, terrace_packet_info *info,
+                                  terrace_error *error) {
+    trc_packet packet;
+    TRC_TRY(trc_packet_read(data, size, &packet, info, error));
+    if (!packet.key || !packet.view || !first_view)
+        return TERRACE_OK;
+    if (!trc_packet_inherit_stream(&packet, first_view, 0))
+        return trc_fail(error, TERRACE_ERROR_DAMAGED, "the packet's header is impossible");
+    info->stream = packet.stream;
+    return TERRACE_OK;
 }
 
 size_t terrace_find_packet(const uint8_t *data, size_t size) {

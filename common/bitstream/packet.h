@@ -40,6 +40,7 @@ typedef struct {
     int model; /* the number of the trained model; a writer takes 0 for 1 */
     bool key;
     uint64_t frame_number;
+    int view, later_views; /* the second counts the stream's views after its first */
     trc_coding coding;
     terrace_frame_tags tags;
     bool dropped;
@@ -50,10 +51,13 @@ typedef struct {
      */
     terrace_stream_info stream;
     double peak;
+    uint32_t shared; /* of a later view: a bit for each of the camera's numbers, and the peak, that
+                        is the first view's */
 
-    /* Other frames only. */
-    uint32_t reference; /* trc_packet_mark of the packet before */
-    bool predicted;     /* whether the tools see a prediction from that packet's frame */
+    /* All packets but the first view's key frames. */
+    uint32_t reference; /* trc_packet_mark of the view before, or of the first view's last packet */
+    bool predicted;     /* whether the tools see a prediction */
+    int base; /* how many views before this one it is made from; 0 is its own last frame */
 
     /* Float depth only. */
     bool floats;
@@ -72,6 +76,13 @@ typedef struct {
 static inline int trc_packet_slices(const trc_packet *packet, bool sliced) {
     return sliced ? 1 << packet->slice_bits : 1;
 }
+
+/* For a later view's key packet. A writer notes what it shares with the first view; a reader takes
+ * that, the format and the frame rate, and learns whether the result is possible. */
+void trc_packet_share_stream(trc_packet *packet, const terrace_stream_info *first,
+                             double first_peak);
+bool trc_packet_inherit_stream(trc_packet *packet, const terrace_stream_info *first,
+                               double first_peak);
 
 /* The bytes that trc_packet_write would append. It reads only the sections' sizes. */
 size_t trc_packet_size(const trc_packet *packet);
