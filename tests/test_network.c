@@ -1,4 +1,4 @@
-/* The integer perceptron, its SIMD twins and its trainer. */
+/* The integer perceptron and its SIMD twins. */
 #include <math.h>
 #include <setjmp.h>
 #include <stdarg.h>
@@ -8,7 +8,7 @@
 #include <cmocka.h>
 
 #include "common/entropy/coder.h"
-#include "tools/learn/perceptron.h"
+#include "common/network/network.h"
 
 enum { WIDEST = TRC_NETWORK_MAX_WIDTH };
 
@@ -56,36 +56,6 @@ static void every_instruction_set_agrees(void **state) {
     }
 }
 
-static float squared_loss(const float *output, const float *target, float *gradient) {
-    gradient[0] = 2 * (output[0] - target[0]);
-    return gradient[0] * gradient[0] / 4;
-}
-
-static void training_learns_a_product(void **state) {
-    (void)state;
-    enum { COUNT = 1000 };
-    static int16_t inputs[COUNT][2];
-    static float targets[COUNT];
-    unsigned short seed[3] = {4, 5, 6};
-    for (int i = 0; i < COUNT; i++) {
-        inputs[i][0] = (int16_t)(jrand48(seed) >> 23);
-        inputs[i][1] = (int16_t)(jrand48(seed) >> 23);
-        targets[i] = (float)(inputs[i][0] * inputs[i][1]) / (TRC_NETWORK_ONE * TRC_NETWORK_ONE);
-    }
-    learn_examples examples = {COUNT, inputs[0], targets, 1, squared_loss};
-    learn_perceptron *first = learn_create((int[]){2, 32, 16}, 2, 7);
-    assert_true(learn_fit(first, &examples, 150000, 0.02F) < 0.002);
-    learn_perceptron *copy = learn_create_from(learn_network(first), 7);
-    const trc_network *network = learn_network(copy);
-    for (int i = 0; i < COUNT; i++) {
-        int16_t output[TRC_NETWORK_LANES];
-        trc_network_run(network, trc_simd_best(), inputs[i], output);
-        assert_float_equal((float)output[0] / TRC_NETWORK_ONE, targets[i], 0.2F);
-    }
-    learn_destroy(first);
-    learn_destroy(copy);
-}
-
 static void logistic_follows_its_curve(void **state) {
     (void)state;
     for (int x = -4000; x <= 4000; x++) {
@@ -99,7 +69,6 @@ static void logistic_follows_its_curve(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_instruction_set_agrees),
-        cmocka_unit_test(training_learns_a_product),
         cmocka_unit_test(logistic_follows_its_curve),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,4 +1,4 @@
-/* Trained weights, from `train-exact FOLDER large 250`; see docs/exact-coder.md. */
+/* Model 1's weights. `train exact-large DATA` makes such a table; see docs/training.md. */
 #include "common/exact/learner.h"
 
 /* clang-format off */

@@ -1,4 +1,4 @@
-/* Trained weights, from `train-exact FOLDER small 160`; see docs/exact-coder.md. */
+/* Model 1's weights. `train exact-small DATA` makes such a table; see docs/training.md. */
 #include "common/exact/learner.h"
 
 /* clang-format off */

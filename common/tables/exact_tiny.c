@@ -1,4 +1,4 @@
-/* Trained weights, from `train-exact FOLDER tiny 100`; see docs/exact-coder.md. */
+/* Model 1's weights. `train exact-tiny DATA` makes such a table; see docs/training.md. */
 #include "common/exact/learner.h"
 
 /* clang-format off */

@@ -1,5 +1,4 @@
-/* Written by train-contours; docs/contours.md names the data. Its options were:
- * --model outlines --draws 30 --variants 24 --generated 210 --seed 1 */
+/* Model 1's weights. `train outline-walk DATA` makes such a table; see docs/training.md. */
 #include "common/network/network.h"
 
 /* clang-format off */

@@ -1,5 +1,4 @@
-/* The sample pyramid's network for frames with a prediction. Made by train-samples;
- * docs/codec.md gives the commands. */
+/* Model 1's weights. `train pyramid-inter DATA` makes such a table; see docs/training.md. */
 #include "common/network/network.h"
 
 /* clang-format off */

@@ -1,5 +1,4 @@
-/* Written by train-contours; docs/contours.md names the data. Its options were:
- * --model regions --draws 70 --variants 16 --generated 440 --seed 1 */
+/* Model 1's weights. `train region-start DATA` makes such a table; see docs/training.md. */
 #include "common/network/network.h"
 
 /* clang-format off */

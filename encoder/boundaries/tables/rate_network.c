@@ -1,7 +1,6 @@
 /* The network that estimates a boundary's bits while it is straightened. It only steers the
- * encoder, so it is no part of a model. Written by train-contours, from the data that
- * docs/contours.md names, with: --model regions --draws 70 --variants 16 --generated 440 --seed 1
- */
+ * encoder, so it is no part of a model. `train boundary-rate DATA` makes such a table; see
+ * docs/training.md. */
 #include "encoder/boundaries/graph.h"
 
 /* clang-format off */

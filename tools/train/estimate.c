@@ -1,5 +1,5 @@
 /* Imitates estimated depth. */
-#include "tools/train-samples/estimate.h"
+#include "tools/train/estimate.h"
 
 #include <math.h>
 #include <stdlib.h>
