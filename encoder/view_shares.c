@@ -5,6 +5,8 @@
 #include "common/steps.h"
 #include "encoder/settings.h"
 
+enum { MAX_ROUNDS = 4 };
+
 #define PREDICTED_WEIGHT 0.65 /* of a later view against the first, until they are measured */
 #define BYTE_POWER 0.8        /* bytes go about as the step to minus this */
 #define SETTLED 1.15          /* weights that move by less than this factor need no second round */
@@ -90,16 +92,32 @@ static double update_weights(trc_stream *stream, bool key) {
     return change;
 }
 
+/* Later views that came out exact can leave bytes which an earlier one had use for. */
+static bool wastes_bytes(const trc_stream *stream, const trc_frame_outcome *outcome) {
+    bool lossy = false;
+    for (int i = 0; i < stream->scene.count; i++)
+        lossy |= stream->views[i].coder.best.score.errors.squared > 0;
+    return lossy && !outcome->budget.carries &&
+           (double)outcome->charge < TRC_FULL_ENOUGH * (double)outcome->budget.target &&
+           stream->views[stream->scene.count - 1].coder.best.score.errors.squared == 0;
+}
+
 terrace_status trc_code_views(trc_stream *stream, const trc_frame_plan *plan,
                               trc_frame_outcome *outcome, terrace_error *error) {
     bool shares = stream->scene.count > 1 && trc_has_ceiling(&stream->settings);
     bool measured = stream->views[0].weights[plan->key] > 0;
-    TRC_TRY(code_round(stream, *plan, shares, outcome, error));
-    if (!shares || plan->dropped)
-        return TERRACE_OK;
-    /* A view that did not fit has now shown its floor. */
-    bool again = outcome->found ? update_weights(stream, plan->key) > SETTLED && !measured &&
-                                      stream->tools.preset->modes > TRC_ONE_MODE
-                                : outcome->floor < outcome->budget.max;
-    return again ? code_round(stream, *plan, shares, outcome, error) : TERRACE_OK;
+    for (int round = 1;; round++) {
+        TRC_TRY(code_round(stream, *plan, shares, outcome, error));
+        if (!shares || plan->dropped || round == MAX_ROUNDS)
+            return TERRACE_OK;
+        /* A view that did not fit has now shown its floor. */
+        bool again = round == 1 && outcome->floor < outcome->budget.max;
+        if (outcome->found) {
+            bool unsettled = update_weights(stream, plan->key) > SETTLED && round == 1 &&
+                             !measured && stream->tools.preset->modes > TRC_ONE_MODE;
+            again = unsettled || wastes_bytes(stream, outcome);
+        }
+        if (!again)
+            return TERRACE_OK;
+    }
 }

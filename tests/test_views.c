@@ -29,6 +29,15 @@ static void draw(int view, int frame, uint16_t *depth) {
     }
 }
 
+static const terrace_frame *draw_views(int views, int frame, uint16_t depth[][PIXELS],
+                                       terrace_frame *frames) {
+    for (int v = 0; v < views; v++) {
+        draw(v, frame, depth[v]);
+        frames[v].image = (terrace_image){.depth = depth[v], .depth_stride = 2 * WIDTH};
+    }
+    return frames;
+}
+
 static rig *new_rig(int views) {
     rig *self = calloc(1, sizeof *self);
     assert_non_null(self);
@@ -76,13 +85,12 @@ static rig *encode(int views, terrace_settings settings) {
     terrace_error error;
     assert_false(terrace_encoder_create_views(self->infos, views, &settings, &encoder, NULL));
     assert_false(terrace_decoder_create(NULL, &decoder, NULL));
+    terrace_frame frames[MAX_VIEWS] = {0};
+    for (int f = 0; f < FRAMES; f++)
+        assert_false(terrace_encoder_preview(encoder, draw_views(views, f, depth, frames), NULL));
     for (int f = 0; f < FRAMES; f++) {
-        terrace_frame frames[MAX_VIEWS] = {0};
         terrace_packet packets[MAX_VIEWS];
-        for (int v = 0; v < views; v++) {
-            draw(v, f, depth[v]);
-            frames[v].image = (terrace_image){.depth = depth[v], .depth_stride = 2 * WIDTH};
-        }
+        draw_views(views, f, depth, frames);
         if (terrace_encode_views(encoder, frames, packets, &error))
             fail_msg("%s", error.message);
         self->dropped += packets[0].dropped;
@@ -108,7 +116,7 @@ static void every_mode_returns_every_view(void **state) {
     static const terrace_settings MODES[] = {{.keyint = 0},
                                              {.keyint = 3, .max_error = 2},
                                              {.keyint = 3, .psnr = 45},
-                                             {.keyint = 3, .bpp = 0.5, .frame_count = FRAMES}};
+                                             {.keyint = 3, .bpp = 0.2, .frame_count = FRAMES}};
     for (size_t m = 0; m < sizeof MODES / sizeof *MODES; m++) {
         for (int effort = 1; effort <= 5; effort += 4) {
             terrace_settings settings = MODES[m];
