@@ -12,7 +12,8 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
     if (trc_forces_jpeg2000(settings)) {
         modes[count++] = trc_mode_jpeg2000;
     } else if (trc_has_only_bounds(pass)) {
-        modes[count++] = trc_mode_bounded;
+        modes[count++] =
+            compete || trc_bounds_are_exact(bounds) ? trc_mode_bounded : trc_mode_smooth;
         if (compete && !trc_bounds_are_exact(bounds)) {
             modes[count++] = trc_mode_base_layer;
             modes[count++] = trc_mode_lossless;

@@ -134,7 +134,7 @@ terrace_status trc_mode_base_layer(trc_pass *pass, trc_candidate *candidate) {
     job.goal = (trc_goal){TRC_GOAL_STEP,
                           BASE_LAYER_STEP *
                               (2 * trc_mean_bound(&source->bounds, &source->picture.plane) + 1)};
-    if (trc_has_only_bounds(pass)) {
+    if (trc_has_only_bounds(pass) && job.preset->search.skip_grade != TRC_WAVELET) {
         trc_surface_job estimate = as_estimate(job);
         TRC_TRY(trc_encode_surface(&pass->tools->surfaces, &estimate, &surface));
         /* The pyramid makes far better use of a prediction than the wavelet does. */
@@ -143,6 +143,11 @@ terrace_status trc_mode_base_layer(trc_pass *pass, trc_candidate *candidate) {
     }
     TRC_TRY(trc_direct_surface(pass, &job, candidate));
     TRC_TRY(trc_encode_surface(&pass->tools->surfaces, &job, &surface));
+    if (trc_has_only_bounds(pass)) {
+        pass->surface_step = surface.step;
+        if (surface.score.bytes >= (double)pass->byte_limit)
+            return TERRACE_OK;
+    }
     trc_take_surface(pass, &surface, candidate);
     TRC_TRY(trc_finish_surface(pass, candidate));
     candidate->coded &=
