@@ -52,6 +52,11 @@ terrace_status terrace_encoder_create_views(const terrace_stream_info *infos, in
     TRC_TRY(trc_check_limits(&settings->limits, error));
     TRC_TRY(trc_check_size(&infos->format, &settings->limits, error));
     TRC_TRY(trc_check_settings(settings, infos, error));
+    if (!(settings->hole_error >= 0 && settings->hole_error < 1))
+        return trc_fail(
+            error, TERRACE_ERROR_ARGUMENT,
+            "the hole error is %g, and must be a fraction under 1, such as 0.02 for 2%%",
+            settings->hole_error);
     terrace_encoder *made = calloc(1, sizeof *made);
     if (!made || !set_up(made, infos, view_count, settings)) {
         terrace_encoder_destroy(made);
@@ -71,8 +76,11 @@ void terrace_encoder_destroy(terrace_encoder *encoder) {
     if (!encoder)
         return;
     trc_stream *stream = &encoder->stream;
-    for (int i = 0; i < stream->scene.count; i++)
+    for (int i = 0; i < stream->scene.count; i++) {
         trc_buffer_free(&stream->views[i].coder.best.bytes);
+        trc_approximation_free(&stream->views[i].approximation);
+    }
+    trc_hole_search_destroy(stream->hole_search);
     trc_tools_free(&stream->tools);
     trc_rate_free(&stream->rate);
     trc_preview_free(&encoder->preview);
@@ -113,6 +121,7 @@ static void start_frame(trc_stream *stream, const terrace_frame *frames) {
         *view = (trc_scene_view){view->info, &frames[i], trc_pose_of(view->info, &frames[i].tags),
                                  NULL};
         coder->imported = coder->best.picture = (trc_picture){0};
+        stream->views[i].approximation.made = false;
         trc_pool_keep(&stream->tools.pool, &coder->reference);
     }
 }

@@ -24,12 +24,34 @@ static terrace_status analyse(const terrace_settings *settings, trc_view *view, 
         view->frame_peak = trc_stream_peak(plane, info->format.type, settings->threads);
     /* Integer holes that return as markers need format version 2. Lossless coding can do without.
      */
-    bool as_samples =
-        trc_is_lossless(settings) && info->format.type != TERRACE_F32 && !view->given.nodata_count;
+    bool as_samples = trc_is_lossless(settings) && info->format.type != TERRACE_F32 &&
+                      !view->given.nodata_count && settings->hole_error == 0;
     job->markers = as_samples ? (trc_markers){0} : trc_markers_of(info);
     if (found || job->markers.count != info->nodata_count)
         TRC_TRY(trc_import_frame(&view->coder, job->image, &job->markers, error));
     return TERRACE_OK;
+}
+
+/* Puts a copy with a cheaper hole mask in the place of the imported frame. */
+static terrace_status approximate_holes(trc_stream *stream, trc_view *view, bool key,
+                                        terrace_error *error) {
+    const terrace_format *format = &view->given.format;
+    trc_approximation *approximation = &view->approximation;
+    trc_frame_job *job = &view->job;
+    if (!approximation->made) {
+        trc_approximation_job request = {.format = format,
+                                         .image = job->image,
+                                         .plane = &view->coder.imported.plane,
+                                         .previous = key ? NULL : view->coder.reference.plane.holes,
+                                         .share = stream->settings.hole_error};
+        if (!TRC_ENSURE(stream->hole_search, trc_hole_search_create(format->width, format->height)))
+            return TERRACE_ERROR_MEMORY;
+        TRC_TRY(trc_approximate_holes(approximation, stream->hole_search, &stream->tools.pool,
+                                      &request));
+    }
+    job->image = &approximation->image;
+    job->valid_pixels -= approximation->new_holes;
+    return trc_import_frame(&view->coder, job->image, &job->markers, error);
 }
 
 /* A first frame that is dropped has nothing to repeat, so it becomes all holes. */
@@ -115,6 +137,10 @@ terrace_status trc_code_view(trc_stream *stream, int index, const trc_frame_plan
         TRC_TRY(analyse(settings, view, plan->key, error));
     if (plan->key && plan->dropped)
         blank(view);
+    bool approximates = settings->hole_error > 0 && !plan->dropped &&
+                        job->valid_pixels < trc_plane_pixels(&view->coder.imported.plane);
+    if (approximates)
+        TRC_TRY(approximate_holes(stream, view, plan->key, error));
 
     /* Where a key frame is optional, the first view decides for all. */
     job->header =
@@ -126,7 +152,12 @@ terrace_status trc_code_view(trc_stream *stream, int index, const trc_frame_plan
     job->quality = choose_quality(stream, view);
     TRC_TRY(trc_decide_mode(&view->coder, job, error));
     job->key_header = NULL;
-    stream->scene.views[index].decoded = trc_best_picture(&view->coder);
+    const trc_picture *decoded = stream->scene.views[index].decoded =
+        trc_best_picture(&view->coder);
+    view->errors = view->coder.best.score.errors;
+    if (approximates && view->coder.best.found && view->errors.worst > 0)
+        return trc_measure_unfilled(&view->approximation, &stream->tools, &job->markers, decoded,
+                                    &view->errors);
     return TERRACE_OK;
 }
 
@@ -136,7 +167,7 @@ void trc_commit_view(trc_stream *stream, int index, bool key_was_due, terrace_pa
     const trc_packet *header = &best->packet;
     trc_commit_frame(&view->coder, key_was_due);
     view->spare_error = fmax(0, (header->key ? 0 : view->spare_error) + own_error(&view->job) -
-                                    best->score.errors.squared);
+                                    view->errors.squared);
     view->peak = fmax(view->peak, header->peak);
     view->mark = trc_packet_mark(best->bytes.data, best->bytes.size);
     stream->sent[index] = view->current;
@@ -145,7 +176,7 @@ void trc_commit_view(trc_stream *stream, int index, bool key_was_due, terrace_pa
                                .key = header->key,
                                .peak = view->peak,
                                .valid_pixels = (int64_t)view->job.valid_pixels,
-                               .squared_error = best->score.errors.squared,
-                               .worst_error = best->score.errors.worst,
+                               .squared_error = view->errors.squared,
+                               .worst_error = view->errors.worst,
                                .dropped = header->dropped};
 }

@@ -2,6 +2,7 @@
 #ifndef TRC_VIEW_H
 #define TRC_VIEW_H
 
+#include "encoder/approximate_holes.h"
 #include "encoder/mode_decision.h"
 
 typedef struct {
@@ -15,6 +16,8 @@ typedef struct {
     /* Of the frame in hand. */
     trc_frame_job job;
     double frame_peak;
+    trc_approximation approximation;
+    trc_errors errors; /* of the best packet, where a pixel is valid in the caller's frame too */
 
     /* Under a ceiling, for the bytes to be shared by. */
     double weights[2]; /* in other frames and in key frames; 0 until measured */
@@ -26,6 +29,7 @@ typedef struct {
     trc_tools tools;
     trc_rate_control rate;
     trc_scene scene;
+    trc_hole_search *hole_search; /* made when a frame first needs it */
     trc_view *views;
     terrace_stream_info *sent; /* each view's, as a decoder has it after the last packet */
 } trc_stream;
