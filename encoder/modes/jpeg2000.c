@@ -4,7 +4,11 @@
 #include "encoder/settings.h"
 #include "encoder/surface/residual.h"
 
-enum { PAPER_SPACING = 8, REFILLS = 2 };
+enum {
+    PAPER_SPACING = 8,
+    MAX_CHOSEN_SPACING = 32, /* a coarser grid costs far more in boundaries than it saves */
+    REFILLS = 2
+};
 
 /* The grid's quantiser step under a residual, over the step of a full grid that meets the goal. */
 #define GRID_STEP 0.9
@@ -16,6 +20,9 @@ enum { PAPER_SPACING = 8, REFILLS = 2 };
 /* A grid within this factor of the squared error is steered to it: JPEG2000's first bytes buy
  * little. */
 #define SURFACE_REACH 1.1
+/* A chosen grid is the finest that leaves the residual this share of the bytes. A larger share
+ * makes the frame larger. */
+#define MIN_RESIDUAL_SHARE 0.1
 #define BYTE_SLACK 0.02 /* of a byte target, that may go unused */
 
 /* The error that every sample may have, as the surface tools see it. */
@@ -82,20 +89,47 @@ static terrace_status find_step(trc_pass *pass, trc_surface_job job) {
 }
 
 static terrace_status encode_grid(trc_pass *pass, trc_surface_job *job, trc_surface *surface) {
-    trc_surface_encoder *encoder = &pass->tools->surfaces;
     job->goal = (trc_goal){TRC_GOAL_STEP, GRID_STEP * pass->surface_step};
-    TRC_TRY(trc_encode_surface(encoder, job, surface));
-    double room = floor(SURFACE_SHARE * (double)pass->byte_target);
-    if (pass->byte_target && surface->score.bytes > room) {
-        job->goal = (trc_goal){TRC_GOAL_BYTES, room};
-    } else if (isfinite(pass->squared_error) &&
-               surface->score.errors.squared < SURFACE_REACH * pass->squared_error) {
-        job->goal = (trc_goal){TRC_GOAL_SQUARED_ERROR, pass->squared_error};
-        job->step_hint = surface->step;
-    } else {
-        return TERRACE_OK;
+    return trc_encode_surface(&pass->tools->surfaces, job, surface);
+}
+
+/* Whether the grid alone takes nearly all of a byte target, or nearly meets a squared error. */
+static bool leaves_little(const trc_pass *pass, const trc_surface *surface) {
+    return pass->byte_target
+               ? surface->score.bytes > floor(SURFACE_SHARE * (double)pass->byte_target)
+               : isfinite(pass->squared_error) &&
+                     surface->score.errors.squared < SURFACE_REACH * pass->squared_error;
+}
+
+/* Follows the grid with its residual. A grid that leaves little is first steered to the goal. */
+static terrace_status encode_residual(trc_pass *pass, trc_surface_job *job, trc_surface *surface,
+                                      trc_candidate *candidate) {
+    if (leaves_little(pass, surface)) {
+        if (pass->byte_target) {
+            job->goal =
+                (trc_goal){TRC_GOAL_BYTES, floor(SURFACE_SHARE * (double)pass->byte_target)};
+        } else {
+            job->goal = (trc_goal){TRC_GOAL_SQUARED_ERROR, pass->squared_error};
+            job->step_hint = surface->step;
+        }
+        TRC_TRY(trc_encode_surface(&pass->tools->surfaces, job, surface));
     }
-    return trc_encode_surface(encoder, job, surface);
+    return trc_add_jpeg2000(pass, surface, job->spacing, candidate);
+}
+
+/* Doubles the job's spacing until the residual carries the detail. */
+static terrace_status choose_grid(trc_pass *pass, trc_surface_job *job, trc_surface *surface,
+                                  trc_candidate *candidate) {
+    for (;; job->spacing *= 2) {
+        bool last = job->spacing >= MAX_CHOSEN_SPACING;
+        TRC_TRY(encode_grid(pass, job, surface));
+        if (!last && leaves_little(pass, surface))
+            continue;
+        TRC_TRY(encode_residual(pass, job, surface, candidate));
+        double residual = (double)candidate->packet.sections[TRC_SECTION_RESIDUAL].size;
+        if (last || residual >= MIN_RESIDUAL_SHARE * (surface->score.bytes + residual))
+            return TERRACE_OK;
+    }
 }
 
 terrace_status trc_mode_jpeg2000(trc_pass *pass, trc_candidate *candidate) {
@@ -111,8 +145,12 @@ terrace_status trc_mode_jpeg2000(trc_pass *pass, trc_candidate *candidate) {
                   : settings->profile == TERRACE_PROFILE_PAPER ? PAPER_SPACING
                                                                : TRC_JPEG2000_SPACING;
     TRC_TRY(trc_direct_surface(pass, &job, candidate));
-    TRC_TRY(encode_grid(pass, &job, &surface));
-    TRC_TRY(trc_add_jpeg2000(pass, &surface, job.spacing, candidate));
+    if (settings->residual == TERRACE_RESIDUAL_JPEG2000 && !settings->grid) {
+        TRC_TRY(choose_grid(pass, &job, &surface, candidate));
+    } else {
+        TRC_TRY(encode_grid(pass, &job, &surface));
+        TRC_TRY(encode_residual(pass, &job, &surface, candidate));
+    }
     /* What JPEG2000 cannot fill goes back to the samples. */
     const trc_bytes *residual = &candidate->packet.sections[TRC_SECTION_RESIDUAL];
     double target = (double)pass->byte_target;

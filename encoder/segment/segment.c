@@ -114,13 +114,6 @@ terrace_status trc_segment_frame(trc_segmenter *segmenter, const terrace_segment
     return TERRACE_OK;
 }
 
-terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
-                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
-                           int *region_count, terrace_error *error) {
-    return trc_segment_frame(segmenter, settings, &segmenter->cloud.info, image, scratch, labels,
-                             region_count, error);
-}
-
 static terrace_status check_image(const terrace_stream_info *info, const terrace_image *image,
                                   terrace_error *error) {
     const terrace_format *format = &info->format;

@@ -22,11 +22,6 @@ terrace_status trc_segment_frame(trc_segmenter *segmenter, const terrace_segment
                                  int32_t *const scratch[2], uint16_t *labels, int *region_count,
                                  terrace_error *error);
 
-/* The same with the markers given at creation. */
-terrace_status trc_segment(trc_segmenter *segmenter, const terrace_segment_settings *settings,
-                           const terrace_image *image, int32_t *const scratch[2], uint16_t *labels,
-                           int *region_count, terrace_error *error);
-
 /* Writes the region map of `labels`: a crack between any two of the frame's valid pixels whose
  * labels differ. */
 void trc_labels_to_cracks(const uint16_t *labels, const trc_plane *frame, uint8_t *cracks);
