@@ -162,6 +162,43 @@ static void lambda_picks_the_cue(void **state) {
     assert_int_not_equal(b->labels[0], b->labels[PIXELS - WIDTH]);
 }
 
+/* Two walls in alternate stripes, close in depth and seen through a wide lens. */
+static void z_alone_ignores_position_and_colour(void **state) {
+    (void)state;
+    bench *b = quarters(TERRACE_METHOD_Z, 2);
+    b->info.camera.fx = b->info.camera.fy = WIDTH;
+    for (int i = 0; i < PIXELS; i++) {
+        b->truth[i] = 1 + i % WIDTH / 16 % 2;
+        b->depth[i] = 100 + (float)b->truth[i];
+    }
+    assert_int_equal(segment(b), 2);
+    assert_int_equal(errors_in(b, 1) + errors_in(b, 2), 0);
+    b->settings.method = TERRACE_METHOD_DEPTH;
+    segment(b);
+    assert_true(errors_in(b, 1) > PIXELS / 8);
+}
+
+/* Black and white halves lie 2 deviations of L apart, and the near and far halves 2 lambda,
+ * whatever the depth's unit. Two clusters part the wider gap, unless they start badly. */
+static void colour_and_depth_weigh_the_same_at_lambda_1(void **state) {
+    (void)state;
+    enum { SEEDS = 15 };
+    for (int trial = 0; trial < 4; trial++) {
+        bench *b = quarters(TERRACE_METHOD_JOINT, 2);
+        for (int i = 0; i < PIXELS; i++) {
+            b->depth[i] *= trial / 2 ? 1000 : 1;
+            memset(&b->color[3 * i], i < PIXELS / 2 ? 255 : 0, 3);
+        }
+        b->settings.lambda = trial % 2 ? 2 : 0.5;
+        int by_depth = 0;
+        for (b->settings.seed = 0; b->settings.seed < SEEDS; b->settings.seed++) {
+            segment(b);
+            by_depth += b->labels[0] == b->labels[PIXELS - WIDTH];
+        }
+        assert_int_equal(by_depth > SEEDS / 2, trial % 2);
+    }
+}
+
 static void clusters_stop_at_the_distinct_points(void **state) {
     (void)state;
     assert_int_equal(segment(quarters(TERRACE_METHOD_COLOR, UINT16_MAX)), 2);
@@ -316,7 +353,7 @@ static void flat_and_empty_frames_are_one_region_and_none(void **state) {
     (void)state;
     static const int SIZES[][2] = {{1, 1}, {1, 90}, {90, 1}, {3, 3}, {7, 7}, {WIDTH, HEIGHT}};
     static const float HOLES[] = {0, NAN, INFINITY, -INFINITY};
-    for (terrace_method method = TERRACE_METHOD_AUTO; method <= TERRACE_METHOD_PLANES; method++)
+    for (terrace_method method = TERRACE_METHOD_AUTO; method <= TERRACE_METHOD_Z; method++)
         for (size_t size = 0; size < sizeof SIZES / sizeof *SIZES; size++) {
             bench *b = start(method, SIZES[size][0], SIZES[size][1]);
             int pixels = SIZES[size][0] * SIZES[size][1];
@@ -500,6 +537,8 @@ int main(void) {
         cmocka_unit_test(lab_has_its_reference_values),
         cmocka_unit_test(each_variant_follows_its_own_cues),
         cmocka_unit_test(lambda_picks_the_cue),
+        cmocka_unit_test(z_alone_ignores_position_and_colour),
+        cmocka_unit_test(colour_and_depth_weigh_the_same_at_lambda_1),
         cmocka_unit_test(clusters_stop_at_the_distinct_points),
         cmocka_unit_test(outliers_do_not_flatten_the_scene),
         cmocka_unit_test(clusters_go_by_distance_not_by_stored_value),

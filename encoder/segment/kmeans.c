@@ -35,6 +35,7 @@ struct trc_kmeans {
     int centre_count;
     trc_label_state *states;
     float color_weight, geometry_weight;
+    bool z_alone; /* x and y are left at 0 */
 };
 
 void trc_srgb_table(float linear[256]) {
@@ -80,9 +81,11 @@ static void load_points(const trc_kmeans *kmeans, const trc_cloud *cloud,
     const float *z = cloud->z + (size_t)y * cloud->width + x;
     float ray_x = (float)trc_cloud_ray_x(cloud, x, y), ray_y = (float)trc_cloud_ray_y(cloud, y);
     float ray_step = (float)(1 / cloud->info.camera.fx), weight = kmeans->geometry_weight;
+    float lateral_weight = kmeans->z_alone ? 0 : weight;
     for (int i = 0; i < count; i++) {
-        block->feature[TRC_FEATURE_X][slot + i] = weight * z[i] * (ray_x + (float)i * ray_step);
-        block->feature[TRC_FEATURE_Y][slot + i] = weight * z[i] * ray_y;
+        block->feature[TRC_FEATURE_X][slot + i] =
+            lateral_weight * z[i] * (ray_x + (float)i * ray_step);
+        block->feature[TRC_FEATURE_Y][slot + i] = lateral_weight * z[i] * ray_y;
         block->feature[TRC_FEATURE_Z][slot + i] = weight * z[i];
     }
     if (!image->color)
@@ -256,7 +259,8 @@ static void label_rows(void *argument, int first, int end) {
 int trc_kmeans_segment(trc_kmeans *kmeans, const terrace_segment_settings *settings,
                        trc_cloud *cloud, const terrace_image *image, uint16_t *labels) {
     terrace_image used = *image;
-    if (settings->method == TERRACE_METHOD_DEPTH)
+    kmeans->z_alone = settings->method == TERRACE_METHOD_Z;
+    if (settings->method == TERRACE_METHOD_DEPTH || kmeans->z_alone)
         used.color = NULL;
     double lambda = used.color ? settings->lambda : 1;
     if (settings->method == TERRACE_METHOD_COLOR)

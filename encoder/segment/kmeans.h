@@ -12,7 +12,7 @@ trc_kmeans *trc_kmeans_create(int clusters, trc_simd simd);
 void trc_kmeans_destroy(trc_kmeans *kmeans); /* takes NULL */
 
 /* Labels each valid pixel with its cluster, and returns how many there are. The colour is used if
- * the image has any and the method is not TERRACE_METHOD_DEPTH. */
+ * the image has any and the method is neither TERRACE_METHOD_DEPTH nor TERRACE_METHOD_Z. */
 int trc_kmeans_segment(trc_kmeans *kmeans, const terrace_segment_settings *settings,
                        trc_cloud *cloud, const terrace_image *image, uint16_t *labels);
 

@@ -29,7 +29,7 @@ terrace_status trc_segment_check(const terrace_segment_settings *settings, terra
         const char *name;
         double value, min, max;
     } ranges[] = {
-        {"segmentation method", settings->method, TERRACE_METHOD_AUTO, TERRACE_METHOD_PLANES},
+        {"segmentation method", settings->method, TERRACE_METHOD_AUTO, TERRACE_METHOD_Z},
         {"number of clusters", settings->clusters, 1, MAX_REGIONS},
         {"lambda", settings->lambda, 0, unbounded},
         {"smallest region", settings->min_region, 0, INT32_MAX},

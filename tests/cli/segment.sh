@@ -109,4 +109,15 @@ test_refusals_leave_no_output() {
     absent labels.png labels.png.part
 }
 
+test_a_jpeg2000_residual_carries_the_detail() {
+    mkscene --seed 21 --look segmented --size 320x240 -o scene >/dev/null
+    local quality
+    for quality in '--psnr 48' '--psnr 54' '--bpp 0.3'; do
+        # shellcheck disable=SC2086
+        terrace encode scene/depth_000.png --holes none --residual jpeg2000 $quality --force -o x.trc
+        terrace info x.trc --json >info.json
+        holds "$(py 'import json; print(json.load(open("info.json"))["bytes"]["residual"])') > 0.08 * $(wc -c <x.trc)"
+    done
+}
+
 run_tests "$@"

@@ -62,8 +62,9 @@ static bool check_options(const segment_options *options) {
 
 static bool parse(int argc, char **argv, segment_options *options) {
     static const cli_option own[] = {
-        {"method", "joint|color|depth|planes",
-         "k-means on colour and geometry (default) or on either alone, or planar faces",
+        {"method", "joint|color|depth|planes|z",
+         "k-means on colour and geometry (default) or on either alone, planar faces, or k-means on "
+         "z alone",
          parse_method, .offset = offsetof(segment_options, settings.method)},
         {"picture", "FILE", "draw the regions over the colour or the shaded depth", cli_text,
          .offset = offsetof(segment_options, picture.path)},
