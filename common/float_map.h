@@ -1,11 +1,9 @@
-/* How the integer samples of a plane stand for floats. Larger samples never mean smaller floats. */
+/* How the integer samples of a plane stand for floats, or for signed or 32-bit integers. Larger
+ * samples never mean smaller values. */
 #ifndef TRC_FLOAT_MAP_H
 #define TRC_FLOAT_MAP_H
 
-#include <float.h>
-#include <math.h>
-#include <string.h>
-
+#include "common/sample_type.h"
 #include "common/samples.h"
 
 enum {
@@ -22,7 +20,8 @@ typedef struct {
     bool linear;
     /* Logarithmic: a sample is the float's rank among all floats, less this many low bits. */
     int dropped_bits;
-    /* Linear: the float is (origin + sample + 1/2) * step * 2^exponent, which is never zero. */
+    /* Linear: the float is (origin + sample + 1/2) * step * 2^exponent, which is never zero. An
+     * integer has a step of 1, and is that rounded down. */
     bool wide;
     int step, exponent;
     int64_t origin;
@@ -31,27 +30,6 @@ typedef struct {
 static inline bool trc_float_maps_match(const trc_float_map *a, const trc_float_map *b) {
     return a->linear == b->linear && a->dropped_bits == b->dropped_bits && a->wide == b->wide &&
            a->step == b->step && a->exponent == b->exponent && a->origin == b->origin;
-}
-
-/* Turns a bit pattern into a rank that orders as the floats do, with -0 just below 0, and back. */
-static inline int32_t trc_float_rank(int32_t pattern) {
-    return pattern < 0 ? pattern ^ INT32_MAX : pattern;
-}
-
-static inline int32_t trc_float_pattern(float value) {
-    int32_t pattern;
-    memcpy(&pattern, &value, sizeof pattern);
-    return pattern;
-}
-
-static inline float trc_pattern_float(int32_t pattern) {
-    float value;
-    memcpy(&value, &pattern, sizeof value);
-    return value;
-}
-
-static inline float trc_rank_value(int32_t rank) {
-    return trc_pattern_float(trc_float_rank(rank));
 }
 
 static inline int32_t trc_float_map_highest(const trc_float_map *map) {
@@ -78,6 +56,23 @@ static inline float trc_float_map_value(const trc_float_map *map, double spacing
     }
     int32_t cell = 1 << map->dropped_bits;
     return trc_pattern_float(trc_float_rank(sample * cell + cell / 2));
+}
+
+/* The same for an integer type, whose map has passed trc_picture_set_map. */
+static inline int32_t trc_integer_map_rank(terrace_sample_type type, const trc_float_map *map,
+                                           int32_t sample) {
+    if (!map->linear)
+        return sample;
+    uint32_t value =
+        ((uint32_t)(map->origin + sample) << map->exponent) + (1U << map->exponent >> 1);
+    return (int32_t)(type == TERRACE_U32 ? value ^ 1U << 31 : value);
+}
+
+static inline double trc_sample_value(terrace_sample_type type, const trc_float_map *map,
+                                      double spacing, int32_t sample) {
+    if (type == TERRACE_F32)
+        return trc_float_map_value(map, spacing, sample);
+    return trc_value_of_rank(type, trc_integer_map_rank(type, map, sample));
 }
 
 #endif

@@ -34,13 +34,14 @@ static terrace_status check_format(const terrace_format *format, terrace_error *
     if (format->width < 1 || format->height < 1)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "a frame of %dx%d has no pixels",
                         format->width, format->height);
-    if ((unsigned)format->type > TERRACE_F32)
+    if ((unsigned)format->type > TERRACE_U32)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "unknown sample type %d", format->type);
     if ((unsigned)format->holes > TERRACE_HOLES_NONE)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "unknown hole rule %d", format->holes);
     uint32_t max = format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
-    if (format->type == TERRACE_F32 && format->max_value)
-        return trc_fail(error, TERRACE_ERROR_ARGUMENT, "float depth takes no maximum value");
+    if (trc_is_mapped(format->type) && format->max_value)
+        return trc_fail(error, TERRACE_ERROR_ARGUMENT,
+                        "float, signed and 32-bit depth take no maximum value");
     if (format->max_value > max)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                         "the maximum value %" PRIu32 " is above the sample type's %" PRIu32,

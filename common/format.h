@@ -2,19 +2,15 @@
 #ifndef TRC_FORMAT_H
 #define TRC_FORMAT_H
 
-#include "common/terrace.h"
+#include "common/sample_type.h"
 
 enum { TRC_MAX_SIDE = 65535, TRC_MAX_PIXELS = 1 << 30 };
-
-static inline size_t trc_sample_bytes(terrace_sample_type type) {
-    return type == TERRACE_U8 ? 1 : type == TERRACE_U16 ? 2 : 4;
-}
 
 static inline size_t trc_row_bytes(const terrace_format *format) {
     return (size_t)format->width * trc_sample_bytes(format->type);
 }
 
-/* The largest legal sample of an integer format. */
+/* The largest legal sample of an unsigned 8- or 16-bit format. */
 static inline int32_t trc_max_value(const terrace_format *format) {
     if (format->max_value)
         return (int32_t)format->max_value;

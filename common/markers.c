@@ -6,10 +6,8 @@
 #include "common/rows.h"
 
 static bool is_sample(terrace_sample_type type, double value) {
-    if (type == TERRACE_F32)
-        return fabs(value) <= FLT_MAX;
-    return value >= 0 && value <= (type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX) &&
-           value == floor(value);
+    return value >= trc_type_min(type) && value <= trc_type_max(type) &&
+           (type == TERRACE_F32 || value == floor(value));
 }
 
 terrace_status trc_check_nodata(const terrace_stream_info *info, terrace_error *error) {
@@ -28,9 +26,7 @@ terrace_status trc_check_nodata(const terrace_stream_info *info, terrace_error *
 trc_markers trc_markers_of(const terrace_stream_info *info) {
     trc_markers markers = {.count = info->nodata_count};
     for (int i = 0; i < markers.count; i++)
-        markers.values[i] = info->format.type == TERRACE_F32
-                                ? trc_float_rank(trc_float_pattern((float)info->nodata[i]))
-                                : (int32_t)info->nodata[i];
+        markers.values[i] = trc_rank_of_value(info->format.type, info->nodata[i]);
     return markers;
 }
 

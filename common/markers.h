@@ -5,10 +5,10 @@
 #include "common/plane.h"
 #include "common/terrace.h"
 
-/* Each value is as an imported plane holds it: an integer itself, or a float's rank. */
+/* Each value is a rank, as an imported plane holds it, or else a mapped sample. */
 typedef struct {
     int count;
-    int32_t values[TERRACE_MAX_NODATA];
+    int32_t values[TERRACE_MAX_NODATA + 1]; /* with room for zero */
 } trc_markers;
 
 /* Whether each of info's markers is a finite value of its sample type. If not, says which. */

@@ -33,16 +33,29 @@ void trc_picture_free(trc_picture *picture) {
     *picture = (trc_picture){0};
 }
 
-void trc_picture_set_map(trc_picture *picture, const terrace_format *format,
+bool trc_picture_set_map(trc_picture *picture, const terrace_format *format,
                          const trc_float_map *map) {
-    picture->map = *map;
-    if (format->type == TERRACE_F32) {
-        picture->plane.lowest = trc_float_map_lowest(map);
-        picture->plane.highest = trc_float_map_highest(map);
-    } else {
-        picture->plane.lowest = format->holes == TERRACE_HOLES_ZERO;
-        picture->plane.highest = trc_max_value(format);
+    terrace_sample_type type = format->type;
+    int64_t lowest = trc_float_map_lowest(map), highest = trc_float_map_highest(map);
+    if (!trc_is_mapped(type)) {
+        lowest = format->holes == TERRACE_HOLES_ZERO;
+        highest = trc_max_value(format);
+    } else if (type != TERRACE_F32 && !map->linear) {
+        lowest = trc_rank_of_value(type, -INFINITY);
+        highest = map->dropped_bits ? lowest - 1 : trc_rank_of_value(type, INFINITY);
+    } else if (type != TERRACE_F32) {
+        if (map->step != 1 || map->exponent < 0 || map->exponent >= 8 * (int)trc_sample_bytes(type))
+            return false;
+        /* Just the samples whose values the type can hold. */
+        lowest =
+            trc_clamp(((int64_t)trc_type_min(type) >> map->exponent) - map->origin, 0, highest + 1);
+        highest =
+            trc_clamp(((int64_t)trc_type_max(type) >> map->exponent) - map->origin, -1, highest);
     }
+    picture->map = *map;
+    picture->plane.lowest = (int32_t)lowest;
+    picture->plane.highest = (int32_t)highest;
+    return lowest <= highest;
 }
 
 /* ---- The caller's rows ---- */
@@ -77,7 +90,7 @@ terrace_status trc_picture_import(trc_picture *picture, const terrace_format *fo
     trc_run_rows(format->width, format->height, threads, kernels()->import_rows, &rows);
     if (markers)
         trc_mask_markers(markers, &picture->plane);
-    if (format->type == TERRACE_F32 || (markers && markers->count))
+    if (trc_is_mapped(format->type) || (markers && markers->count))
         trc_picture_take_fills(picture, format, image);
     return format->max_value ? check_range(&picture->plane, error) : TERRACE_OK;
 }
@@ -109,8 +122,8 @@ trc_plane trc_picture_fill_plane(const trc_picture *picture, const terrace_forma
         mask[i] = !plane->holes[i];
     trc_plane fills = {plane->width, plane->height, picture->fills, mask, INT32_MIN, INT32_MAX};
     if (format->type != TERRACE_F32) {
-        fills.lowest = 0;
-        fills.highest = format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
+        fills.lowest = trc_rank_of_value(format->type, -INFINITY);
+        fills.highest = trc_rank_of_value(format->type, INFINITY);
     }
     return fills;
 }

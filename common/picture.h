@@ -12,10 +12,10 @@ typedef struct {
     uint8_t *cracks;
     bool has_cracks; /* if not, the array's content means nothing */
 
-    trc_float_map map; /* of float depth */
+    trc_float_map map; /* if the type is mapped */
 
-    /* A hole's fill is the stored value that it returns as: an integer, or a float's rank. Holes
-     * are zeros, markers, non-finite floats, and finite ones that the map does not reach. */
+    /* A hole's fill is the rank of the value that it returns as. Holes
+     * are zeros, markers, non-finite floats, and values that the map does not reach. */
     bool mixed_fills; /* if not, as in most frames, the array is untouched and takes no memory */
     int32_t fill;     /* of every hole, unless they are mixed */
     int32_t *fills;   /* or else of each hole, and 0 elsewhere */
@@ -25,8 +25,9 @@ typedef struct {
 bool trc_picture_prepare(trc_picture *picture, const terrace_format *format);
 void trc_picture_free(trc_picture *picture);
 
-/* Sets the plane's range, from the format or else from the map. */
-void trc_picture_set_map(trc_picture *picture, const terrace_format *format,
+/* Sets the plane's range, from the format or else from the map. Fails if the map does not suit the
+ * type. */
+bool trc_picture_set_map(trc_picture *picture, const terrace_format *format,
                          const trc_float_map *map);
 
 /* Reads rows without loss. `markers` may be NULL. Fails on a sample above the format's maximum. */

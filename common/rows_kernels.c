@@ -3,30 +3,17 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "raw packets hold rows as they are");
 
-/* An integer, or a float's rank. The rows need not be aligned, so wide samples go through memcpy.
- */
-static inline int32_t load(terrace_sample_type type, const uint8_t *row, size_t x) {
-    if (type == TERRACE_U8)
-        return row[x];
-    if (type == TERRACE_U16) {
-        uint16_t value;
-        memcpy(&value, row + x * sizeof value, sizeof value);
-        return value;
-    }
-    int32_t pattern;
-    memcpy(&pattern, row + x * sizeof pattern, sizeof pattern);
-    return trc_float_rank(pattern);
-}
-
 static inline void import_row(terrace_sample_type type, const terrace_format *format,
                               const uint8_t *restrict row, int32_t *restrict samples,
                               uint8_t *restrict holes) {
     int32_t smallest = format->holes == TERRACE_HOLES_ZERO;
     for (size_t x = 0, width = (size_t)format->width; x < width; x++) {
-        int32_t value = load(type, row, x), magnitude = value < 0 ? ~value : value;
+        int32_t value = trc_load_rank(type, row, x), magnitude = value < 0 ? ~value : value;
         int32_t hole = (magnitude < smallest) | (magnitude > TRC_LARGEST_FLOAT);
+        if (type != TERRACE_F32)
+            hole = smallest & (value == (type == TERRACE_U32 ? INT32_MIN : 0));
         holes[x] = (uint8_t)hole;
-        samples[x] = type == TERRACE_F32 ? value & (hole - 1) : value;
+        samples[x] = trc_is_mapped(type) ? value & (hole - 1) : value;
     }
 }
 
@@ -40,8 +27,10 @@ static void import_rows(void *transfer, int first, int end) {
             import_row(TERRACE_U8, job->format, row, plane->samples + at, plane->holes + at);
         else if (job->format->type == TERRACE_U16)
             import_row(TERRACE_U16, job->format, row, plane->samples + at, plane->holes + at);
-        else
+        else if (job->format->type == TERRACE_F32)
             import_row(TERRACE_F32, job->format, row, plane->samples + at, plane->holes + at);
+        else
+            import_row(job->format->type, job->format, row, plane->samples + at, plane->holes + at);
     }
 }
 
@@ -59,11 +48,15 @@ static inline void export_row(terrace_sample_type type, bool filled, const trc_p
         if (type == TERRACE_F32) {
             value = trc_float_pattern(trc_float_map_value(&map, spacing, value));
             fill = trc_float_rank(fill);
+        } else if (trc_is_mapped(type)) {
+            int32_t flip = type == TERRACE_U32 ? INT32_MIN : 0;
+            value = trc_integer_map_rank(type, &map, value) ^ flip;
+            fill ^= flip;
         }
         value = filled ? (fill & hole) | (value & ~hole) : value;
         if (type == TERRACE_U8)
             row[x] = (uint8_t)value;
-        else if (type == TERRACE_U16)
+        else if (trc_sample_bytes(type) == 2)
             memcpy(row + 2 * x, &(uint16_t){(uint16_t)value}, 2);
         else
             memcpy(row + 4 * x, &value, 4);
@@ -81,8 +74,10 @@ static void export_rows(void *transfer, int first, int end) {
             export_row(TERRACE_U8, filled, picture, at, row);
         else if (job->format->type == TERRACE_U16)
             export_row(TERRACE_U16, filled, picture, at, row);
-        else
+        else if (job->format->type == TERRACE_F32)
             export_row(TERRACE_F32, true, picture, at, row);
+        else
+            export_row(job->format->type, true, picture, at, row);
     }
 }
 
@@ -91,11 +86,12 @@ static void take_fills(trc_picture *picture, const trc_transfer *rows) {
     terrace_sample_type type = rows->format->type;
     const uint8_t *hole = memchr(plane->holes, 1, trc_plane_pixels(plane));
     size_t width = (size_t)plane->width, first = hole ? (size_t)(hole - plane->holes) : 0;
-    int32_t fill = hole ? load(type, rows->from + first / width * rows->stride, first % width) : 0;
+    int32_t fill =
+        hole ? trc_load_rank(type, rows->from + first / width * rows->stride, first % width) : 0;
     int32_t differs = 0;
     for (size_t y = first / width; hole && y < (size_t)plane->height && !differs; y++)
         for (size_t x = 0; x < width; x++)
-            differs |= (load(type, rows->from + y * rows->stride, x) ^ fill) &
+            differs |= (trc_load_rank(type, rows->from + y * rows->stride, x) ^ fill) &
                        -plane->holes[y * width + x];
     picture->mixed_fills = differs;
     picture->fill = fill;
@@ -103,7 +99,7 @@ static void take_fills(trc_picture *picture, const trc_transfer *rows) {
         int32_t *restrict fills = picture->fills + y * width;
         const uint8_t *row = rows->from + y * rows->stride, *holes = plane->holes + y * width;
         for (size_t x = 0; x < width; x++)
-            fills[x] = load(type, row, x) & -holes[x];
+            fills[x] = trc_load_rank(type, row, x) & -holes[x];
     }
 }
 

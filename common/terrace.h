@@ -60,7 +60,14 @@ typedef struct {
 
 /* ---- What a stream holds ---- */
 
-typedef enum { TERRACE_U8, TERRACE_U16, TERRACE_F32 } terrace_sample_type;
+typedef enum {
+    TERRACE_U8,
+    TERRACE_U16,
+    TERRACE_F32,
+    TERRACE_I16,
+    TERRACE_I32,
+    TERRACE_U32
+} terrace_sample_type;
 
 typedef enum {
     TERRACE_HOLES_ZERO, /* the set of zero pixels is kept exactly at every quality */
@@ -70,7 +77,7 @@ typedef enum {
 typedef struct {
     int width, height;
     terrace_sample_type type;
-    uint32_t max_value; /* largest legal integer sample, such as 1023; 0 means the type's own */
+    uint32_t max_value; /* largest legal U8 or U16 sample, such as 1023; 0 means the type's own */
     terrace_holes holes;
 } terrace_format;
 

@@ -20,9 +20,9 @@ static terrace_status decode_fills(trc_workspace *work, trc_picture *frame,
                                    const terrace_format *format, const trc_packet *packet) {
     frame->mixed_fills = packet->mixed_fills;
     frame->fill = packet->fill;
-    if (!frame->mixed_fills)
-        return format->type == TERRACE_U8 && frame->fill > UINT8_MAX ? TERRACE_ERROR_DAMAGED
-                                                                     : TERRACE_OK;
+    double fill = trc_value_of_rank(format->type, frame->fill);
+ if (format->type != TERRACE_F32 && (fill < trc_type_min(format->type) || fill > trc_type_max(format->type))) return TERRACE_ERROR_DAMAGED;
+ if (!frame->mixed_fills) return TERRACE_OK;
     uint8_t *mask = trc_pool_take(&work->pool, TRC_BYTE_PLANE);
     if (!mask)
         return TERRACE_ERROR_MEMORY;
@@ -122,7 +122,7 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
     trc_picture *frame = &view->frame;
     if (packet->coding == TRC_CODING_REPEAT)
         return TERRACE_OK;
-    if (packet->coding != TRC_CODING_RAW && packet->floats != (format->type == TERRACE_F32))
+    if (packet->coding != TRC_CODING_RAW && packet->floats != trc_is_mapped(format->type))
         return TERRACE_ERROR_DAMAGED;
     trc_picture predicted = {0}, *prediction = packet->predicted ? &predicted : NULL;
     if (prediction)
@@ -134,7 +134,7 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
         return decode_raw(frame, format, packet->sections[TRC_SECTION_EXACT]);
 
     trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
-    trc_picture_set_map(frame, format, &packet->map);
+    if (!trc_picture_set_map(frame, format, &packet->map)) return TERRACE_ERROR_DAMAGED;
     TRC_TRY(decode_holes(work, frame, packet, prediction));
     TRC_TRY(decode_fills(work, frame, format, packet));
     if (packet->coding == TRC_CODING_EXACT)

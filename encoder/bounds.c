@@ -34,9 +34,9 @@ bool trc_needs_intervals(const trc_plane *source, const trc_quality *quality,
     return isfinite(quality->relative) || (isfinite(quality->absolute) && inner_marker);
 }
 
-void trc_integer_intervals(const trc_plane *source, const trc_quality *quality,
+void trc_integer_intervals(const trc_plane *source, double origin, const trc_quality *quality,
                            const trc_markers *markers, int32_t *min, int32_t *max) {
-    trc_frame_kernels_best()->find_intervals(*source, *quality, min, max);
+    trc_frame_kernels_best()->find_intervals(*source, origin, *quality, min, max);
     for (int m = 0; m < markers->count; m++) {
         int32_t marker = markers->values[m];
         for (size_t i = 0, pixels = trc_plane_pixels(source); i < pixels; i++) {

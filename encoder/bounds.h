@@ -22,6 +22,14 @@ static inline double trc_quality_bound(const trc_quality *quality, double value)
     return relative < quality->absolute ? relative : quality->absolute;
 }
 
+/* Replaces the squared error by a bound that should meet it: errors that are spread evenly up to
+ * sqrt(3) have an RMS of 1. */
+static inline void trc_bound_mean_error(trc_quality *quality, size_t valid_pixels) {
+    quality->absolute =
+        fmin(quality->absolute, 1.7 * sqrt(quality->squared_error / fmax((double)valid_pixels, 1)));
+    quality->squared_error = INFINITY;
+}
+
 /* An error bound in a plane's own units: one for all samples, or else an interval for each. */
 typedef struct {
     uint32_t max_error; /* UINT32_MAX is no bound */
@@ -46,8 +54,8 @@ double trc_mean_bound(const trc_bounds *bounds, const trc_plane *source);
 bool trc_needs_intervals(const trc_plane *source, const trc_quality *quality,
                          const trc_markers *markers);
 
-/* Writes those intervals, which stop short of the markers. */
-void trc_integer_intervals(const trc_plane *source, const trc_quality *quality,
+/* Writes those intervals, which stop short of the markers. A sample's value is `origin` more. */
+void trc_integer_intervals(const trc_plane *source, double origin, const trc_quality *quality,
                            const trc_markers *markers, int32_t *min, int32_t *max);
 
 #endif

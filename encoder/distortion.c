@@ -6,17 +6,10 @@
 
 static double stored_value(const terrace_image *image, terrace_sample_type type, size_t x,
                            size_t y) {
-    const uint8_t *at =
-        (const uint8_t *)image->depth + y * image->depth_stride + x * trc_sample_bytes(type);
-    union {
-        uint16_t integer;
-        float real;
-    } value = {0};
-    memcpy(&value, at, trc_sample_bytes(type));
-    return type == TERRACE_F32 ? (double)value.real : value.integer;
+    return trc_load_value(type, (const uint8_t *)image->depth + y * image->depth_stride, x);
 }
 
-static trc_errors measure_floats(const trc_distortion *distortion, const int32_t *decoded) {
+static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion, const int32_t *decoded) {
     const trc_plane *plane = distortion->source;
     double spacing = trc_float_map_spacing(distortion->map);
     bool has_markers = distortion->markers->count > 0;
@@ -25,12 +18,12 @@ static trc_errors measure_floats(const trc_distortion *distortion, const int32_t
         for (size_t x = 0; x < (size_t)plane->width; x++, at++) {
             if (plane->holes[at])
                 continue;
-            float value = trc_float_map_value(distortion->map, spacing, decoded[at]);
-            double error = fabs(value - stored_value(distortion->original, TERRACE_F32, x, y));
+            double value = trc_sample_value(type, distortion->map, spacing, decoded[at]);
+            double error = fabs(value - stored_value(distortion->original, type, x, y));
             errors.squared += error * error;
             errors.worst = error > errors.worst ? error : errors.worst;
             if (has_markers &&
-                trc_is_marker(distortion->markers, trc_float_rank(trc_float_pattern(value))))
+                trc_is_marker(distortion->markers, trc_rank_of_value(type, value)))
                 errors.worst = INFINITY;
         }
     }
@@ -40,8 +33,7 @@ static trc_errors measure_floats(const trc_distortion *distortion, const int32_t
 trc_errors trc_measure(const trc_distortion *distortion, const int32_t *decoded) {
     const trc_plane *source = distortion->source;
     const trc_float_map *map = distortion->map;
-    trc_errors errors = map ? measure_floats(distortion, decoded)
-                            : trc_frame_kernels_best()->measure(source, decoded);
+    trc_errors errors = !map ? trc_frame_kernels_best()->measure(source, decoded) : distortion->type == TERRACE_F32 ? measure_mapped(TERRACE_F32, distortion, decoded) : measure_mapped(distortion->type, distortion, decoded);
     errors.weighted = distortion->weights ? 0 : errors.squared;
     for (size_t i = 0, pixels = distortion->weights ? trc_plane_pixels(source) : 0; i < pixels;
          i++) {
@@ -66,9 +58,7 @@ bool trc_meets_quality_floor(const trc_picture *decoded, const terrace_format *f
             continue;
         double value = stored_value(original, format->type, at % width, at / width);
         double scale = format->holes == TERRACE_HOLES_ZERO && value > 0 ? value : peak;
-        double got = floats
-                         ? (double)trc_float_map_value(&decoded->map, spacing, plane->samples[at])
-                         : plane->samples[at];
+        double got = trc_sample_value(format->type, &decoded->map, spacing, plane->samples[at]);
         off += fabs(got - value) > fmax(TOLERANCE * scale, !floats);
         valid++;
     }

@@ -13,11 +13,12 @@ typedef struct {
     const trc_plane *source;
     const float *weights; /* how much each pixel's squared error matters, 1 on average; or NULL */
 
-    /* To measure float depth in stored units, and not the plane's; otherwise NULL. A sample that
+    /* To measure a mapped type in stored units, and not the plane's; otherwise NULL. A sample that
      * stands for a marker makes the worst error infinite. */
     const trc_float_map *map;
     const terrace_image *original;
     const trc_markers *markers;
+ terrace_sample_type type;
 } trc_distortion;
 
 /* `decoded` has zeros at the source's holes. */

@@ -65,7 +65,9 @@ static inline void count_run(const trc_histogram *job, size_t at, size_t length,
     uint32_t digits[DIGIT_RUN], some = 0, all = TRC_DIGITS | (TRC_DIGITS - 1);
     for (size_t i = 0; i < length; i++) {
         int32_t sample = job->plane->samples[at + i];
-        uint32_t magnitude = (uint32_t)(sample < 0 ? ~sample : sample); /* a float loses its sign */
+        uint32_t magnitude = (uint32_t)(job->biased  ? sample ^ INT32_MIN
+                                        : sample < 0 ? ~sample
+                                                     : sample);
         uint32_t digit = (magnitude >> job->shift) - job->base;
         digit |= 0 - (job->plane->holes[at + i] | (uint32_t)(magnitude >= job->limit));
         digits[i] = digit < TRC_DIGITS ? digit : TRC_DIGITS;
@@ -96,11 +98,11 @@ static uint64_t sum_widths(const trc_bounds *bounds, const trc_plane *source) {
     return widths;
 }
 
-static void find_intervals(trc_plane source, trc_quality quality, int32_t *restrict min,
-                           int32_t *restrict max) {
+static void find_intervals(trc_plane source, double origin, trc_quality quality,
+                           int32_t *restrict min, int32_t *restrict max) {
     for (size_t i = 0, pixels = trc_plane_pixels(&source); i < pixels; i++) {
         int32_t sample = source.samples[i];
-        double bound = trc_quality_bound(&quality, sample);
+        double bound = trc_quality_bound(&quality, origin + sample);
         int32_t reach = (int32_t)(bound < source.highest ? bound : source.highest);
         int32_t low = sample - reach, high = sample + reach;
         high = high > source.lowest ? high : source.lowest; /* a hole's sample is under the range */

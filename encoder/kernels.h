@@ -19,6 +19,7 @@ enum { TRC_DIGIT_BITS = 8, TRC_DIGITS = 1 << TRC_DIGIT_BITS };
 typedef struct {
     const trc_plane *plane;
     uint32_t limit, base;
+    bool biased; /* the ranks are those of uint32_t */
     int shift;
     atomic_size_t counts[TRC_DIGITS + 1]; /* the last is of all other pixels */
 } trc_histogram;
@@ -31,7 +32,8 @@ typedef struct {
     trc_extent (*extent_in)(const trc_plane *plane, trc_extent range);
     void (*count_digits)(void *histogram, int first_row, int end_row);
     uint64_t (*sum_widths)(const trc_bounds *bounds, const trc_plane *source);
-    void (*find_intervals)(trc_plane source, trc_quality quality, int32_t *min, int32_t *max);
+    void (*find_intervals)(trc_plane source, double origin, trc_quality quality, int32_t *min,
+                           int32_t *max);
     /* Turns ranks into samples of the picture's map, as trc_apply_float_map describes. */
     void (*map_floats)(trc_picture *picture, const trc_quality *quality, int32_t *min,
                        int32_t *max);

@@ -227,9 +227,9 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
     if (!packet.predicted && job->key_header)
         packet = *job->key_header;
     packet.coding = TRC_CODING_EXACT;
-    packet.floats = d->tools->info->format.type == TERRACE_F32;
+    packet.floats = trc_is_mapped(d->tools->info->format.type);
     packet.map = source->picture.map;
-    packet.markers = packet.floats ? (trc_markers){0} : source->markers;
+    packet.markers = source->avoided;
     TRC_TRY(trc_encode_holes(d->tools, &source->picture, pass.prediction, &packet));
     TRC_TRY(try_modes(d, &pass, &packet, &state));
     trc_pool_give_picture(&d->tools->pool, &canvas);
@@ -343,7 +343,7 @@ static terrace_status try_qualities(decision *d) {
      * add a little that only measuring tells. */
     static const double AIMS[] = {0.998, 0.95, 0.7};
     const trc_quality *asked = &d->job->quality;
-    bool floats = d->tools->info->format.type == TERRACE_F32,
+    bool floats = trc_is_mapped(d->tools->info->format.type),
          mean_error = isfinite(asked->squared_error);
     for (size_t i = 0; i < (mean_error ? sizeof AIMS / sizeof *AIMS : 1) && !d->best->found; i++) {
         trc_quality aim = *asked;

@@ -3,6 +3,7 @@
 
 #include "common/steps.h"
 #include "encoder/analysis/floats.h"
+#include "encoder/analysis/integers.h"
 #include "encoder/analysis/synthesis_weights.h"
 #include "encoder/settings.h"
 
@@ -12,8 +13,13 @@ terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality 
     trc_picture *picture = &source->picture;
     bool floats = format->type == TERRACE_F32;
     trc_float_map map = {0};
-    if (floats && quality.absolute > 0)
-        map = trc_choose_float_map(&picture->plane, &quality, usual_error, &source->markers);
+    source->avoided = trc_is_mapped(format->type) ? (trc_markers){0} : source->markers;
+ if (floats && quality.absolute > 0) {
+   map = trc_choose_float_map(&picture->plane, &quality, usual_error, &source->markers);
+ } else if (trc_is_mapped(format->type) && quality.absolute > 0) {
+   map = trc_choose_integer_map(&picture->plane, format->type, &quality, usual_error);
+   source->avoided = trc_apply_integer_map(picture, format, &map, &source->markers);
+ }
     source->unit = map.linear ? trc_float_map_spacing(&map) : 1;
     source->squared_error = quality.squared_error / source->unit / source->unit;
     source->bounds = (trc_bounds){.max_error = (uint32_t)fmin(quality.absolute, UINT32_MAX)};
@@ -21,18 +27,15 @@ terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality 
         return TERRACE_OK;
     int32_t *min = NULL, *max = NULL;
     if (floats ? trc_quality_is_bounded(&quality)
-               : trc_needs_intervals(&picture->plane, &quality, &source->markers)) {
+               : trc_needs_intervals(&picture->plane, &quality, &source->avoided)) {
         if (!(min = trc_pool_take(&tools->pool, TRC_WORD_PLANE)) ||
             !(max = trc_pool_take(&tools->pool, TRC_WORD_PLANE)))
             return TERRACE_ERROR_MEMORY;
         source->bounds = (trc_bounds){UINT32_MAX, min, max};
     }
-    if (floats) {
-        trc_apply_float_map(picture, format, &map, &quality, min, max);
-        trc_picture_take_fills(picture, format, source->image);
-    } else if (min) {
-        trc_integer_intervals(&picture->plane, &quality, &source->markers, min, max);
-    }
+    if (floats) trc_apply_float_map(picture, format, &map, &quality, min, max);
+ else if (min) trc_integer_intervals(&picture->plane, (double)map.origin, &quality, &source->avoided, min, max);
+ if (trc_is_mapped(format->type)) trc_picture_take_fills(picture, format, source->image);
     return TERRACE_OK;
 }
 
@@ -89,7 +92,7 @@ terrace_status trc_analyse_source(trc_tools *tools, trc_source *source, terrace_
 float *trc_weigh_source(trc_tools *tools, const trc_source *source) {
     /* A float plane's samples do not count from zero, so their ratios say nothing. */
     bool distance = tools->info->camera.meaning == TERRACE_MEANING_LINEAR &&
-                    tools->info->format.type != TERRACE_F32;
+                    !trc_is_mapped(tools->info->format.type);
     float *weights = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
     if (weights)
         trc_synthesis_weights(&source->narrow, source->image->color, source->image->color_stride,
@@ -103,9 +106,8 @@ trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source, c
     if (decoded == picture->plane.samples &&
         trc_float_maps_match(&picture->map, &(trc_float_map){0}))
         return (trc_errors){0};
-    bool floats = tools->info->format.type == TERRACE_F32;
-    return trc_measure(&(trc_distortion){&picture->plane, weights, floats ? &picture->map : NULL,
-                                         source->image, &source->markers},
+    terrace_sample_type type = tools->info->format.type;
+    return trc_measure(&(trc_distortion){&picture->plane, weights, trc_is_mapped(type) ? &picture->map : NULL, source->image, &source->markers, type},
                        decoded);
 }
 

@@ -10,6 +10,7 @@ typedef struct {
     const terrace_image *image;
     trc_markers markers;
     trc_picture picture;
+ trc_markers avoided; /* the samples that would stand for a hole */
     double unit; /* stored units in one of the plane's */
     trc_bounds bounds;
     double squared_error; /* the most allowed, in the plane's units, or INFINITY */

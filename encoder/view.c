@@ -24,7 +24,7 @@ static terrace_status analyse(const terrace_settings *settings, trc_view *view, 
         view->frame_peak = trc_stream_peak(plane, info->format.type, settings->threads);
     /* Integer holes that return as markers need format version 2. Lossless coding can do without.
      */
-    bool as_samples = trc_is_lossless(settings) && info->format.type != TERRACE_F32 &&
+    bool as_samples = trc_is_lossless(settings) && !trc_is_mapped(info->format.type) &&
                       !view->given.nodata_count && settings->hole_error == 0;
     job->markers = as_samples ? (trc_markers){0} : trc_markers_of(info);
     if (found || job->markers.count != info->nodata_count)
@@ -62,7 +62,7 @@ static void blank(trc_view *view) {
     memset(picture->plane.holes, 1, trc_plane_pixels(&picture->plane));
     picture->mixed_fills = false;
     bool as_nan = format->type == TERRACE_F32 && format->holes == TERRACE_HOLES_NONE;
-    picture->fill = as_nan ? trc_float_rank(trc_float_pattern(NAN)) : 0;
+    picture->fill = as_nan ? trc_float_rank(trc_float_pattern(NAN)) : trc_rank_of_value(format->type, 0);
     view->job.markers.count = 0;
     view->job.valid_pixels = 0;
 }

@@ -34,10 +34,15 @@ static int code_side(trc_bits *bits, int side) {
     return 1 + code_small(bits, side - 1, 9, TRC_MAX_SIDE - 1);
 }
 
-static void code_format(trc_bits *bits, terrace_format *format) {
+static void code_format(trc_bits *bits, int version, terrace_format *format) {
     format->width = code_side(bits, format->width);
     format->height = code_side(bits, format->height);
-    format->type = (terrace_sample_type)trc_bits_field(bits, format->type, 2);
+    int type =
+        (int)trc_bits_field(bits, format->type < TERRACE_I16 ? format->type : TERRACE_I16, 2);
+    bits->failed |= type == TERRACE_I16 && version == 1;
+    if (type == TERRACE_I16 && version > 1)
+        type += code_small(bits, (int)format->type - TERRACE_I16, 0, TERRACE_U32 - TERRACE_I16);
+    format->type = (terrace_sample_type)type;
     format->holes = (terrace_holes)trc_bits_field(bits, format->holes, 1);
     if (trc_bits_flag(bits, format->max_value != 0))
         format->max_value = (uint32_t)trc_bits_field(bits, format->max_value, 16);
@@ -143,8 +148,8 @@ bool trc_packet_inherit_stream(trc_packet *packet, const terrace_stream_info *fi
     return !trc_check_stream_info(stream, NULL);
 }
 
-static void code_stream(trc_bits *bits, terrace_stream_info *stream, double *peak) {
-    code_format(bits, &stream->format);
+static void code_stream(trc_bits *bits, int version, terrace_stream_info *stream, double *peak) {
+    code_format(bits, version, &stream->format);
     code_camera(bits, &stream->camera);
     if (trc_bits_flag(bits, stream->fps_numerator != 0)) {
         stream->fps_numerator = code_u32(bits, stream->fps_numerator);
@@ -194,7 +199,7 @@ static int32_t code_fill(trc_bits *bits, int32_t fill) {
 }
 
 static void code_floats(trc_bits *bits, trc_packet *packet) {
-    packet->floats = packet->key && !packet->view ? packet->stream.format.type == TERRACE_F32
+    packet->floats = packet->key && !packet->view ? trc_is_mapped(packet->stream.format.type)
                                                   : trc_bits_flag(bits, packet->floats);
     if (!packet->floats)
         return;
@@ -206,11 +211,13 @@ static void code_floats(trc_bits *bits, trc_packet *packet) {
 
 static void code_markers(trc_bits *bits, trc_packet *packet) {
     trc_markers *markers = &packet->markers;
-    markers->count = code_small(bits, markers->count, 0, TERRACE_MAX_NODATA);
-    if (!markers->count)
-        return;
+    markers->count = code_small(bits, markers->count, 0, TERRACE_MAX_NODATA + 1);
     for (int i = 0; i < markers->count; i++)
-        markers->values[i] = (int32_t)trc_bits_field(bits, (uint64_t)markers->values[i], 16);
+        markers->values[i] = packet->floats
+                                 ? code_small(bits, markers->values[i], 0, (1 << TRC_WIDE_BITS) - 1)
+                                 : (int32_t)trc_bits_field(bits, (uint64_t)markers->values[i], 16);
+    if (!markers->count || packet->floats)
+        return;
     packet->mixed_fills = trc_bits_flag(bits, packet->mixed_fills);
     if (packet->mixed_fills)
         return;
@@ -244,7 +251,7 @@ static void code_presence(trc_bits *bits, trc_packet *packet, int version,
         packet->base = packet->key +
                        code_small(bits, packet->base - packet->key, 0, packet->view - packet->key);
     code_floats(bits, packet);
-    if (version > 1 && !packet->floats)
+    if (version > 1)
         code_markers(bits, packet);
     code_slices(bits, packet);
     present[TRC_SECTION_MOTION] =
@@ -308,7 +315,10 @@ static terrace_status code_version(trc_bits *bits, int *version, terrace_error *
 
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = packet->markers.count || packet->later_views ? 2 : 1,
+    int version = packet->markers.count || packet->later_views ||
+                          (packet->key && packet->stream.format.type > TERRACE_F32)
+                      ? 2
+                      : 1,
         coding = (int)packet->coding;
     packet->model += !packet->model;
     if (code_version(bits, &version, error) ||
@@ -325,7 +335,7 @@ terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
     if (packet->key && packet->view)
         code_later_stream(bits, packet);
     else if (packet->key)
-        code_stream(bits, &packet->stream, &packet->peak);
+        code_stream(bits, version, &packet->stream, &packet->peak);
     if (!packet->key || packet->view)
         packet->reference = (uint32_t)trc_bits_field(bits, packet->reference, TRC_MARK_BITS);
     bits->failed |= packet->key && packet->coding == TRC_CODING_REPEAT;

@@ -59,11 +59,11 @@ typedef struct {
     bool predicted;     /* whether the tools see a prediction */
     int base; /* how many views before this one it is made from; 0 is its own last frame */
 
-    /* Float depth only. */
+    /* Mapped sample types only. */
     bool floats;
     trc_float_map map;
 
-    trc_markers markers; /* of integer depth, whose valid samples avoid them; they need version 2 */
+    trc_markers markers; /* samples that valid pixels avoid; they need version 2 */
     int32_t fill;        /* of every hole, if the fills section is absent */
 
     int slice_bits; /* a sliced section has 2^this slices; 0 if none is */

@@ -3,7 +3,7 @@
 #ifndef TRC_RENDER_GEOMETRY_H
 #define TRC_RENDER_GEOMETRY_H
 
-#include "common/terrace.h"
+#include "common/sample_type.h"
 
 #include <string.h>
 
@@ -62,9 +62,7 @@ static inline depth_law camera_depth_law(const terrace_stream_info *info) {
     if (camera->meaning == TERRACE_MEANING_DISPARITY)
         return (depth_law){camera->unit, camera->disparity_offset, 0,
                            camera->baseline * camera->fx};
-    static const double type_maximum[] = {UINT8_MAX, UINT16_MAX, 1};
-    double maximum =
-        info->format.max_value ? info->format.max_value : type_maximum[info->format.type];
+    double maximum = trc_full_scale(&info->format);
     return (depth_law){(1 / camera->znear - 1 / camera->zfar) / maximum, 1 / camera->zfar, 0, 1};
 }
 

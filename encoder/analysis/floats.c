@@ -8,25 +8,9 @@
 #define STEPS_IN_BOUND 4.5
 #define STEPS_IN_RMS 16 /* rounding then adds 0.03% to the squared error */
 #define STEPS_IN_RMS_BOUNDED 256
-#define OUTLIER_FACTOR 64 /* values this far beyond the peak do not stretch the map */
-#define UNIFORM_BOUND 1.7 /* errors spread evenly within sqrt(3) have an RMS of 1 */
-
-typedef struct {
-    double low, high;
-} value_range;
-
-static value_range ordinary_range(const trc_plane *plane) {
-    float limit = (float)fmin(OUTLIER_FACTOR * trc_find_peak(plane, TERRACE_F32, 1), FLT_MAX);
-    /* Ranks order as their floats do, and -0 ranks -1. */
-    trc_extent limits = {-1 - trc_float_pattern(limit), trc_float_pattern(limit)};
-    trc_extent ranks = trc_frame_kernels_best()->extent_in(plane, limits);
-    return ranks.min <= ranks.max
-               ? (value_range){trc_rank_value(ranks.min), trc_rank_value(ranks.max)}
-               : (value_range){0, 0};
-}
 
 /* The spacing is rounded down to `bits` significant bits. */
-static trc_float_map linear_map(value_range range, double spacing, int bits, bool may_widen) {
+static trc_float_map linear_map(trc_value_range range, double spacing, int bits, bool may_widen) {
     /* No finer than the origin's field reaches, nor so fine that a sample would round to zero. */
     double largest = fmax(fabs(range.low), fabs(range.high));
     spacing = fmin(fmax(spacing, fmax(ldexp(largest, 4 - TRC_ORIGIN_BITS), 0x1p-148)), 0x1p127);
@@ -54,7 +38,7 @@ static trc_float_map choose_map(const trc_plane *plane, trc_quality *quality, do
     bool bounded = trc_quality_is_bounded(quality);
     if (!isfinite(quality->squared_error) && isfinite(quality->relative))
         return logarithmic_map(coarser * quality->relative);
-    value_range range = ordinary_range(plane);
+    trc_value_range range = trc_ordinary_range(plane, TERRACE_F32);
     if (!bounded || isfinite(quality->squared_error)) {
         /* Rounded down to a power of two, this still leaves a quarter of the samples spare. */
         double finest = ldexp(range.high - range.low, 2 - TRC_SURFACE_BITS) * 2 / 3;
@@ -62,16 +46,13 @@ static trc_float_map choose_map(const trc_plane *plane, trc_quality *quality, do
             double spacing = usual_error / (bounded ? STEPS_IN_RMS_BOUNDED : STEPS_IN_RMS);
             return linear_map(range, coarser * fmax(finest, spacing), 1, false);
         }
-        double rms = sqrt(quality->squared_error /
-                          fmax((double)trc_frame_kernels_best()->count_valid(plane), 1));
-        quality->absolute = fmin(quality->absolute, UNIFORM_BOUND * rms);
-        quality->squared_error = INFINITY;
+        trc_bound_mean_error(quality, trc_frame_kernels_best()->count_valid(plane));
     }
     return linear_map(range, coarser * quality->absolute / STEPS_IN_BOUND, TRC_STEP_BITS, true);
 }
 
 static bool has_sample_for(const trc_float_map *map, int32_t rank) {
-    double spacing = trc_float_map_spacing(map), value = trc_rank_value(rank);
+    double spacing = trc_float_map_spacing(map), value = trc_value_of_rank(TERRACE_F32, rank);
     double cell =
         map->linear ? floor(value / spacing) - (double)map->origin : rank >> map->dropped_bits;
     return cell >= trc_float_map_lowest(map) && cell <= trc_float_map_highest(map) &&

@@ -19,7 +19,7 @@ enum {
 static const trc_extent ANY_SAMPLE = {INT32_MIN, INT32_MAX};
 
 static bool is_customary(const terrace_format *format, double value) {
-    if (format->type != TERRACE_F32)
+    if (!trc_is_mapped(format->type))
         return value == UINT16_MAX ||
                (value == format->max_value && format->holes == TERRACE_HOLES_ZERO);
     return value == UINT16_MAX || value == 65504 /* the largest half-precision float */ ||
@@ -28,7 +28,7 @@ static bool is_customary(const terrace_format *format, double value) {
 }
 
 static double value_of(const terrace_format *format, int32_t sample) {
-    return format->type == TERRACE_F32 ? (double)trc_rank_value(sample) : sample;
+    return trc_value_of_rank(format->type, sample);
 }
 
 static bool is_marker(const trc_plane *plane, const terrace_format *format, trc_extent all,
@@ -43,7 +43,7 @@ static bool is_marker(const trc_plane *plane, const terrace_format *format, trc_
     if (!customary && count < 4 + trc_plane_pixels(plane) / FREQUENT_SHARE)
         return false;
     double reach = value * (customary && fabs(value) < 1e9 ? NEAR_CUSTOMARY : NEAR_OTHER);
-    int32_t from = floats ? trc_float_rank(trc_float_pattern((float)reach)) : (int32_t)reach + 1;
+    int32_t from = trc_rank_of_value(format->type, reach) + (!floats && value > 0);
     trc_extent near = value > 0 ? (trc_extent){from, sample - 1} : (trc_extent){sample + 1, from};
     if (NEAR_SHARE * kernels->count_in(plane, near) > count)
         return false;
@@ -65,9 +65,11 @@ bool trc_find_markers(trc_plane *plane, terrace_stream_info *info) {
     while (info->nodata_count < TERRACE_MAX_NODATA) {
         trc_extent all = trc_frame_kernels_best()->extent_in(plane, ANY_SAMPLE);
         trc_markers found = {.count = 1};
-        if (all.max > 0 && is_marker(plane, format, all, all.max))
+        if (all.min > all.max)
+            break;
+        if (value_of(format, all.max) > 0 && is_marker(plane, format, all, all.max))
             found.values[0] = all.max;
-        else if (all.min < -1 && is_marker(plane, format, all, all.min))
+        else if (value_of(format, all.min) < 0 && is_marker(plane, format, all, all.min))
             found.values[0] = all.min;
         else
             break;

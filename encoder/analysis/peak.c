@@ -10,6 +10,7 @@ enum {
     SCENE_SHARE = 1000,      /* a scene under a sky has at least one in this many pixels */
 };
 #define PERCENTILE 0.99
+#define OUTLIER_FACTOR 64
 
 static void count_digits(trc_histogram *job, int threads) {
     trc_run_rows(job->plane->width, job->plane->height, threads,
@@ -35,12 +36,14 @@ static uint32_t sky_threshold(const trc_plane *plane, int threads) {
 }
 
 /* The magnitude at this fraction of those under `sky`, found a digit at a time. */
-static uint32_t select_magnitude(const trc_plane *plane, int bits, uint32_t sky, double fraction,
-                                 int threads) {
+static uint32_t select_magnitude(const trc_plane *plane, terrace_sample_type type, uint32_t sky,
+                                 double fraction, int threads) {
+    int bits = 8 * (int)trc_sample_bytes(type);
     size_t rank = 0;
     uint32_t found = 0;
     for (int shift = bits - TRC_DIGIT_BITS; shift >= 0; shift -= TRC_DIGIT_BITS) {
-        trc_histogram next = {plane, .limit = sky, .base = found << TRC_DIGIT_BITS, .shift = shift};
+        trc_histogram next = {plane, .limit = sky, .base = found << TRC_DIGIT_BITS,
+                              .biased = type == TERRACE_U32, .shift = shift};
         count_digits(&next, threads);
         size_t total = trc_plane_pixels(plane) - next.counts[TRC_DIGITS];
         if (!total)
@@ -60,9 +63,19 @@ double trc_find_peak(const trc_plane *plane, terrace_sample_type type, int threa
         return UINT8_MAX;
     bool floats = type == TERRACE_F32;
     uint32_t sky = floats ? sky_threshold(plane, threads) : UINT32_MAX;
-    int bits = floats ? 32 : 16;
-    uint32_t peak = select_magnitude(plane, bits, sky, PERCENTILE, threads);
+
+    uint32_t peak = select_magnitude(plane, type, sky, PERCENTILE, threads);
     if (!peak)
-        peak = select_magnitude(plane, bits, sky, 1, threads);
+        peak = select_magnitude(plane, type, sky, 1, threads);
     return floats ? (double)trc_pattern_float((int32_t)peak) : peak;
+}
+
+trc_value_range trc_ordinary_range(const trc_plane *plane, terrace_sample_type type) {
+    double limit = OUTLIER_FACTOR * trc_find_peak(plane, type, 1);
+    trc_extent ranks = trc_frame_kernels_best()->extent_in(
+        plane, (trc_extent){trc_rank_of_value(type, -limit), trc_rank_of_value(type, limit)});
+    if (ranks.min > ranks.max)
+        return (trc_value_range){0, 0};
+    return (trc_value_range){trc_value_of_rank(type, ranks.min),
+                             trc_value_of_rank(type, ranks.max)};
 }

@@ -9,4 +9,11 @@
  * the percentile is zero, the largest magnitude stands in. */
 double trc_find_peak(const trc_plane *plane, terrace_sample_type type, int threads);
 
+typedef struct {
+    double low, high;
+} trc_value_range;
+
+/* Of the valid values that are not many times the peak, which should not stretch a value map. */
+trc_value_range trc_ordinary_range(const trc_plane *plane, terrace_sample_type type);
+
 #endif

@@ -93,7 +93,7 @@ static void read_meaning(const terrace_stream_info *info, double *gain, double *
     if (camera->meaning == TERRACE_MEANING_LINEAR) {
         *gain = camera->unit;
     } else if (camera->meaning == TERRACE_MEANING_INVERSE) {
-        double max = info->format.type == TERRACE_F32 ? 1 : trc_max_value(&info->format);
+        double max = trc_full_scale(&info->format);
         *gain = (1 / camera->znear - 1 / camera->zfar) / max;
         *offset = 1 / camera->zfar / *gain;
     } else if (camera->meaning == TERRACE_MEANING_DISPARITY && camera->unit != 0) {

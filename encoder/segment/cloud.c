@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "common/sample_type.h"
+
 /* Points further than this many times the scene's far end are pulled in to it, so that a few
  * outliers, or a sky at infinity, do not flatten everything else. */
 static const float MAX_DEPTH = 8;
@@ -48,9 +50,7 @@ static void read_row(const terrace_stream_info *info, const uint8_t *row, float 
             memcpy(&sample, row + x * sizeof sample, sizeof sample);
             values[x] = sample;
         }
-    } else {
-        memcpy(values, row, width * sizeof *values);
-    }
+    } else if (format->type == TERRACE_F32) { memcpy(values, row, width * sizeof *values); } else { for (int x = 0; x < width; x++) values[x] = (float)trc_load_value(format->type, row, (size_t)x); }
     float hole = format->holes == TERRACE_HOLES_ZERO ? 0 : INFINITY;
     for (int x = 0; x < width; x++)
         values[x] = ((values[x] == hole) | (fabsf(values[x]) == INFINITY)) ? NAN : values[x];
@@ -76,8 +76,7 @@ static bool value_to_depth(const terrace_stream_info *info, double *gain, double
     if (camera->meaning != TERRACE_MEANING_INVERSE)
         return false;
     if (camera->znear != 0 && camera->zfar != 0) {
-        static const double TYPE_MAX[] = {[TERRACE_U8] = 255, [TERRACE_U16] = 65535, 1};
-        double max = info->format.max_value ? info->format.max_value : TYPE_MAX[info->format.type];
+        double max = trc_full_scale(&info->format);
         *gain = (1 / camera->znear - 1 / camera->zfar) / max;
         *offset = 1 / camera->zfar;
     }

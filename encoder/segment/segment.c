@@ -118,13 +118,13 @@ static terrace_status check_image(const terrace_stream_info *info, const terrace
                                   terrace_error *error) {
     const terrace_format *format = &info->format;
     const terrace_camera *camera = &info->camera;
-    if (format->width < 1 || format->height < 1 || format->type > TERRACE_F32)
+    if (format->width < 1 || format->height < 1 || format->type > TERRACE_U32)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "%dx%d with sample type %d is no format",
                         format->width, format->height, (int)format->type);
     if ((int64_t)format->width * format->height > INT32_MAX / 2)
         return trc_fail(error, TERRACE_ERROR_LIMIT, "%dx%d is over the segmenter's %d pixels",
                         format->width, format->height, INT32_MAX / 2);
-    if (image->depth_stride < (size_t)format->width << format->type ||
+    if (image->depth_stride < trc_row_bytes(format) ||
         (image->color && image->color_stride < (size_t)format->width * 3))
         return trc_fail(error, TERRACE_ERROR_ARGUMENT,
                         "a stride is shorter than a row of %d pixels", format->width);

@@ -20,7 +20,7 @@ terrace_settings trip_settings(const clip *source) {
 
 static bool is_hole(const terrace_stream_info *info, double value) {
     for (int i = 0; i < info->nodata_count; i++)
-        if (value == (float)info->nodata[i])
+        if (value == (info->format.type == TERRACE_F32 ? (float)info->nodata[i] : info->nodata[i]))
             return true;
     return !isfinite(value) || (value == 0 && info->format.holes == TERRACE_HOLES_ZERO);
 }
