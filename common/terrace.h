@@ -464,7 +464,11 @@ typedef struct {
     terrace_limits limits;
     int threads;       /* as terrace_decoder_set_threads */
     bool packets_only; /* nothing will be decoded, so no packet is kept for later frames */
-    uint64_t reserved[8];
+    /* The view that items, descriptions and decoded frames are of. The views before it are decoded
+     * with it, and so are up to `later_views` after it; any others cost nothing if they are lost.
+     */
+    int view, later_views;
+    uint64_t reserved[7];
 } terrace_reader_options;
 
 /* Reads nothing yet. options may be NULL. On failure *reader is NULL. */
@@ -503,7 +507,8 @@ typedef struct {
  *
  * Damage is an item and no failure, unless the source ends without one whole packet: the status is
  * then the first damage's, or TERRACE_ERROR_NOT_A_STREAM, and item->size is the source's. After
- * TERRACE_ERROR_READ the call may be repeated. */
+ * TERRACE_ERROR_READ the call may be repeated. A frame of too few views for options.view fails with
+ * TERRACE_ERROR_ARGUMENT, and the reader goes on. */
 TERRACE_API terrace_status terrace_reader_next(terrace_reader *reader, terrace_item *item,
                                                terrace_error *error);
 
@@ -527,8 +532,19 @@ TERRACE_API terrace_status terrace_reader_read(terrace_reader *reader, int64_t n
 TERRACE_API terrace_status terrace_reader_frame(const terrace_reader *reader, void *depth,
                                                 size_t depth_stride);
 
+/* These three are for the other views that are read of the latest item, which must be a frame. The
+ * first gives a gap for a view without a packet. No packet is decoded twice. */
+TERRACE_API terrace_status terrace_reader_view(const terrace_reader *reader, int view,
+                                               terrace_item *item, terrace_error *error);
+TERRACE_API terrace_status terrace_reader_decode_view(terrace_reader *reader, int view,
+                                                      terrace_packet_info *info,
+                                                      terrace_error *error);
+TERRACE_API terrace_status terrace_reader_view_frame(const terrace_reader *reader, int view,
+                                                     void *depth, size_t depth_stride);
+
 /* The calls below use the index, so they refuse a sequential source (TERRACE_ERROR_ARGUMENT). They
- * do not move the reader. The index takes 32 bytes for a frame, and 16 more for a timestamp. */
+ * do not move the reader. The index takes 32 bytes for a frame of any number of views, and 16 more
+ * for a timestamp. */
 
 /* Indexes the whole source and counts its frames, lost ones included. Fails as terrace_reader_next
  * does if there is no packet. */
@@ -553,7 +569,8 @@ TERRACE_API terrace_status terrace_reader_find_key(terrace_reader *reader, int64
                                                    int64_t *key, terrace_error *error);
 
 /* The number of the intact packet whose timestamp is nearest, the earlier of two as near.
- * Timestamps may be in any order. Fails with TERRACE_ERROR_ARGUMENT if no such packet has one. */
+ * Timestamps are the first view's, in any order. Fails with TERRACE_ERROR_ARGUMENT if no such
+ * packet has one. */
 TERRACE_API terrace_status terrace_reader_find_time(terrace_reader *reader, int64_t timestamp,
                                                     int64_t *number, terrace_error *error);
 

@@ -8,12 +8,16 @@
 #include "common/error.h"
 #include "common/steps.h"
 
-/* One frame. Frames without a packet have no entry, since a gap may be of any length. */
+enum { NO_KEY = INT32_MAX };
+
+/* One frame, by its first packet. Frames without a packet have no entry, since a gap may be of any
+ * length. */
 typedef struct {
     int64_t number, offset;
     int64_t base; /* as in trc_numbering */
     uint32_t checksum;
-    uint32_t since_key; /* entries back to a key frame; UINT32_MAX if there is none in reach */
+    uint32_t since_key : 31; /* entries back to a key frame; NO_KEY if there is none in reach */
+    uint32_t is_first_view : 1;
 } entry;
 
 typedef struct {
@@ -66,12 +70,16 @@ static timed_frame *times_of(const trc_index *index, size_t *count) {
 static void add_frame(trc_index *index, const trc_found *found) {
     size_t count;
     const entry *entries = entries_of(index, &count);
-    uint32_t before = count ? entries[count - 1].since_key : UINT32_MAX;
-    entry added = {found->number, found->outline.offset, index->scanner.numbering.base,
-                   found->checksum, found->outline.key ? 0 : before + (before < UINT32_MAX)};
+    uint32_t before = count ? entries[count - 1].since_key : NO_KEY;
+    entry added = {found->number,
+                   found->outline.offset,
+                   index->scanner.numbering.base,
+                   found->checksum,
+                   found->outline.key ? 0 : before + (before < NO_KEY),
+                   !found->outline.place.view};
     trc_buffer_append(&index->entries, &added, sizeof added);
     index->count = found->number + 1;
-    if (!found->outline.has_timestamp)
+    if (!found->outline.has_timestamp || !added.is_first_view)
         return;
     const timed_frame *times = times_of(index, &count);
     timed_frame timed = {found->outline.timestamp, found->number};
@@ -113,7 +121,7 @@ static terrace_status extend(trc_index *index, trc_window *window, int64_t numbe
             return trc_fail(error, TERRACE_ERROR_MEMORY, "out of memory for the stream's index");
         trc_found found;
         TRC_TRY(trc_scan(&index->scanner, window, true, &found, error));
-        if (found.kind == TERRACE_ITEM_FRAME)
+        if (found.kind == TERRACE_ITEM_FRAME && found.number >= index->count)
             add_frame(index, &found);
         else if (found.kind == TERRACE_ITEM_END)
             finish(index, found.number);
@@ -145,33 +153,65 @@ static const entry *find_entry(const trc_index *index, int64_t number) {
     return low ? &entries[low - 1] : NULL;
 }
 
+static void move_to_entry(trc_scanner *scanner, const entry *frame) {
+    trc_skip_to_frame(&scanner->numbering, frame->number);
+    scanner->numbering.base = frame->base;
+    scanner->offset = frame->offset;
+    scanner->has_packets = true;
+}
+
 terrace_status trc_index_find_key(trc_index *index, trc_window *window, int64_t number,
                                   trc_scanner *scanner, terrace_error *error) {
     TRC_TRY(extend(index, window, number, error));
     *scanner = (trc_scanner){.max_pixels = index->scanner.max_pixels};
     const entry *key = find_entry(index, number);
-    if (!key || key->since_key == UINT32_MAX)
+    if (!key || key->since_key == NO_KEY)
         return TERRACE_OK;
     key -= key->since_key;
     size_t count, place = (size_t)(key - entries_of(index, &count));
     for (size_t back = place < TRC_REMEMBERED_FRAMES ? place : TRC_REMEMBERED_FRAMES; back; back--)
-        trc_remember_frame(&scanner->numbering, (key - back)->number, (key - back)->checksum);
-    trc_skip_to_frame(&scanner->numbering, key->number);
-    scanner->numbering.base = key->base;
-    scanner->offset = key->offset;
-    scanner->has_packets = true;
+        if ((key - back)->is_first_view)
+            trc_remember_frame(&scanner->numbering, (key - back)->number, (key - back)->checksum);
+    move_to_entry(scanner, key);
     return TERRACE_OK;
 }
 
-terrace_status trc_index_describe(trc_index *index, trc_window *window, int64_t number,
+static terrace_status fail_missing(terrace_error *error) {
+    return trc_fail(error, TERRACE_ERROR_MISSING_REFERENCE, "missing from the stream");
+}
+
+/* Later views have no entries, so it steps from the frame's first packet. */
+static terrace_status describe_view(const trc_index *index, trc_window *window, const entry *frame,
+                                    int view, bool checked, terrace_packet_info *info,
+                                    terrace_error *error) {
+    trc_scanner scanner = {.max_pixels = index->scanner.max_pixels};
+    move_to_entry(&scanner, frame);
+    trc_found found;
+    do
+        TRC_TRY(trc_scan(&scanner, window, true, &found, error));
+    while (found.kind == TERRACE_ITEM_IGNORED ||
+           (found.kind == TERRACE_ITEM_FRAME && found.number == frame->number &&
+            found.outline.place.view < view));
+    if (found.kind != TERRACE_ITEM_FRAME || found.number != frame->number ||
+        found.outline.place.view != view)
+        return fail_missing(error);
+    if (!found.outline.key || !frame->is_first_view)
+        return trc_describe_at(window, found.outline.offset, checked, NULL, info, error);
+    TRC_TRY(trc_describe_at(window, frame->offset, checked, NULL, info, error));
+    terrace_stream_info first_view = info->stream;
+    return trc_describe_at(window, found.outline.offset, true, &first_view, info, error);
+}
+
+terrace_status trc_index_describe(trc_index *index, trc_window *window, int64_t number, int view,
                                   bool checked, terrace_packet_info *info, terrace_error *error) {
     TRC_TRY(extend(index, window, number, error));
     if (number < 0 || number >= index->count)
         return trc_fail(error, TERRACE_ERROR_ARGUMENT, "the stream has no frame %" PRId64, number);
     const entry *found = find_entry(index, number);
-    if (!found || found->number != number)
-        return trc_fail(error, TERRACE_ERROR_MISSING_REFERENCE, "missing from the stream");
-    return trc_describe_at(window, found->offset, checked, info, error);
+    if (!found || found->number != number || (!view && !found->is_first_view))
+        return fail_missing(error);
+    return view ? describe_view(index, window, found, view, checked, info, error)
+                : trc_describe_at(window, found->offset, checked, NULL, info, error);
 }
 
 static size_t count_earlier(const timed_frame *times, size_t count, int64_t timestamp) {
@@ -200,7 +240,7 @@ terrace_status trc_index_find_time(trc_index *index, trc_window *window, int64_t
                             (uint64_t)times[later].timestamp - (uint64_t)timestamp);
         *number = times[take_earlier ? --earlier : later++].number;
         terrace_packet_info info;
-        terrace_status status = trc_index_describe(index, window, *number, true, &info, error);
+        terrace_status status = trc_index_describe(index, window, *number, 0, true, &info, error);
         if (!status || status == TERRACE_ERROR_READ || status == TERRACE_ERROR_MEMORY)
             return status;
     }

@@ -15,7 +15,7 @@ void trc_index_release(trc_index *index); /* takes NULL */
 /* The rest are the public calls of the same names. Each reads through the window as it needs. */
 terrace_status trc_index_count(trc_index *index, trc_window *window, int64_t *count,
                                terrace_error *error);
-terrace_status trc_index_describe(trc_index *index, trc_window *window, int64_t number,
+terrace_status trc_index_describe(trc_index *index, trc_window *window, int64_t number, int view,
                                   bool checked, terrace_packet_info *info, terrace_error *error);
 terrace_status trc_index_find_time(trc_index *index, trc_window *window, int64_t timestamp,
                                    int64_t *number, terrace_error *error);

@@ -7,9 +7,19 @@ bool trc_number_fits(const trc_numbering *numbering, uint64_t own) {
     return numbering->next <= MAX_NUMBER && own <= (uint64_t)(MAX_NUMBER - numbering->next);
 }
 
-bool trc_is_stale(const trc_numbering *numbering, uint64_t own, uint32_t checksum) {
-    int64_t number = numbering->base + (int64_t)own, age = numbering->next - 1 - number;
-    if (!own || age < 0 || age >= TRC_REMEMBERED_FRAMES)
+static bool continues_frame(const trc_numbering *numbering, trc_place place) {
+    return numbering->base + (int64_t)place.number == numbering->next - 1 &&
+           place.view_count == numbering->view_count && place.view > numbering->view;
+}
+
+bool trc_is_stale(const trc_numbering *numbering, trc_place place, uint32_t checksum) {
+    int64_t number = numbering->base + (int64_t)place.number, age = numbering->next - 1 - number;
+    if (age < 0 || age >= TRC_REMEMBERED_FRAMES || continues_frame(numbering, place))
+        return false;
+    /* Were it of another stream, it could not be decoded without its first view. */
+    if (place.view)
+        return true;
+    if (!place.number && (age || !(numbering->recent & 1) || !trc_frame_is_open(numbering)))
         return false;
     return !(numbering->recent >> age & 1) ||
            numbering->checksums[number % TRC_REMEMBERED_FRAMES] == checksum;
@@ -27,12 +37,18 @@ void trc_remember_frame(trc_numbering *numbering, int64_t number, uint32_t check
     numbering->checksums[number % TRC_REMEMBERED_FRAMES] = checksum;
 }
 
-int64_t trc_number_packet(trc_numbering *numbering, uint64_t own, uint32_t checksum,
+int64_t trc_number_packet(trc_numbering *numbering, trc_place place, uint32_t checksum,
                           bool after_loss) {
-    /* A loss before a later frame than 0 is counted among the new stream's own. */
-    if (numbering->base + (int64_t)own < numbering->next)
-        numbering->base = numbering->next + (after_loss && !own);
-    int64_t number = numbering->base + (int64_t)own;
-    trc_remember_frame(numbering, number, checksum);
+    int64_t own = (int64_t)place.number;
+    /* A loss before a later packet than the first is counted among the new stream's own. */
+    if (!continues_frame(numbering, place) && numbering->base + own < numbering->next)
+        numbering->base = numbering->next + (after_loss && !own && !place.view);
+    int64_t number = numbering->base + own;
+    if (place.view)
+        trc_skip_to_frame(numbering, number + 1);
+    else
+        trc_remember_frame(numbering, number, checksum);
+    numbering->view = place.view;
+    numbering->view_count = place.view_count;
     return number;
 }

@@ -29,7 +29,7 @@ static size_t min_size(size_t a, size_t b) {
 static trc_outline outline_of(const terrace_packet_info *info, int64_t offset) {
     return (trc_outline){offset,
                          info->size,
-                         info->frame_number,
+                         {info->frame_number, info->view, info->view_count},
                          info->key,
                          info->tags.has_timestamp,
                          info->tags.timestamp};
@@ -63,9 +63,13 @@ static terrace_status peek_outline(trc_scanner *scanner, trc_window *window, int
     return TERRACE_OK;
 }
 
-static bool follows(const trc_outline *outline, uint64_t own_number) {
-    return outline->size &&
-           (outline->own_number == own_number || (outline->key && !outline->own_number));
+/* `next` is the number of the encoder's next frame, and `last` gives the view before. */
+static bool follows(const trc_outline *outline, uint64_t next, trc_place last) {
+    const trc_place *place = &outline->place;
+    if (outline->size && place->view)
+        return place->number + 1 == next && place->view == last.view + 1 &&
+               place->view_count == last.view_count;
+    return outline->size && (place->number == next || (outline->key && !place->number));
 }
 
 /* Sets *in_step if the packet here is so and has over `min_bytes`, and then fills in its outline
@@ -76,8 +80,9 @@ static terrace_status check_step(trc_scanner *scanner, trc_window *window, size_
     *in_step = false;
     TRC_TRY(peek_outline(scanner, window, scanner->offset, error));
     trc_outline outline = scanner->ahead;
-    if (outline.size <= min_bytes || !trc_number_fits(numbering, outline.own_number) ||
-        !follows(&outline, (uint64_t)(numbering->next - numbering->base)))
+    if (outline.size <= min_bytes || !trc_number_fits(numbering, outline.place.number) ||
+        !follows(&outline, (uint64_t)(numbering->next - numbering->base),
+                 (trc_place){0, numbering->view, numbering->view_count}))
         return TERRACE_OK;
     int64_t end = outline.offset + (int64_t)outline.size;
     size_t wanted = CHECKSUM_BYTES + (window->source.sequential ? 0 : PEEK_BYTES);
@@ -88,7 +93,7 @@ static terrace_status check_step(trc_scanner *scanner, trc_window *window, size_
     memcpy(&found->checksum, bytes.data, CHECKSUM_BYTES);
     found->outline = outline;
     TRC_TRY(peek_outline(scanner, window, end, error));
-    *in_step = follows(&scanner->ahead, outline.own_number + 1);
+    *in_step = follows(&scanner->ahead, outline.place.number + 1, outline.place);
     return TERRACE_OK;
 }
 
@@ -137,13 +142,16 @@ static terrace_status probe_here(trc_scanner *scanner, trc_window *window, trc_f
 
 /* ---- Damage ---- */
 
-static bool holds_a_frame(const trc_damage *damage) {
-    return damage->unplaced >= (damage->cut_packet ? 1 : MIN_PACKET_BYTES);
+/* Damage after an unfinished frame is taken for its remaining views. */
+static bool holds_a_frame(const trc_scanner *scanner) {
+    const trc_damage *damage = &scanner->damage;
+    return !trc_frame_is_open(&scanner->numbering) &&
+           damage->unplaced >= (damage->cut_packet ? 1 : MIN_PACKET_BYTES);
 }
 
 static void take_number(trc_scanner *scanner, trc_found *found) {
-    found->number = trc_number_packet(&scanner->numbering, found->outline.own_number,
-                                      found->checksum, holds_a_frame(&scanner->damage));
+    found->number = trc_number_packet(&scanner->numbering, found->outline.place, found->checksum,
+                                      holds_a_frame(scanner));
 }
 
 /* Passes a damaged packet in step, or else the bytes before the next place where one may start. */
@@ -151,8 +159,12 @@ static terrace_status pass_damage(trc_scanner *scanner, trc_window *window, terr
                                   trc_found *found, terrace_error *error) {
     trc_damage *damage = &scanner->damage;
     bool in_step = false;
-    if (verdict == TERRACE_ERROR_DAMAGED)
+    int64_t claimed = 0;
+    if (verdict == TERRACE_ERROR_DAMAGED) {
+        TRC_TRY(peek_outline(scanner, window, scanner->offset, error));
+        claimed = (int64_t)scanner->ahead.size;
         TRC_TRY(check_step(scanner, window, 0, found, &in_step, error));
+    }
     int64_t passed;
     if (in_step) {
         take_number(scanner, found);
@@ -169,6 +181,7 @@ static terrace_status pass_damage(trc_scanner *scanner, trc_window *window, terr
     if (!damage->size) {
         damage->offset = scanner->offset;
         damage->status = verdict;
+        damage->claimed = claimed;
     }
     damage->size += passed;
     scanner->offset += passed;
@@ -186,9 +199,9 @@ terrace_status trc_fail_without_packets(const trc_damage *damage, terrace_error 
 static void take_packet(trc_scanner *scanner, trc_found *found) {
     const trc_outline *outline = &found->outline;
     if (!scanner->damage.unplaced &&
-        trc_is_stale(&scanner->numbering, outline->own_number, found->checksum)) {
+        trc_is_stale(&scanner->numbering, outline->place, found->checksum)) {
         found->kind = TERRACE_ITEM_IGNORED;
-        found->number = scanner->numbering.base + (int64_t)outline->own_number;
+        found->number = scanner->numbering.base + (int64_t)outline->place.number;
     } else {
         found->kind = TERRACE_ITEM_FRAME;
         take_number(scanner, found);
@@ -212,7 +225,7 @@ terrace_status trc_scan(trc_scanner *scanner, trc_window *window, bool skim, trc
         TRC_TRY(trc_window_get(window, scanner->offset, 1, &bytes, error));
         if (!bytes.size) {
             found->kind = TERRACE_ITEM_END;
-            found->number = scanner->numbering.next + holds_a_frame(&scanner->damage);
+            found->number = scanner->numbering.next + holds_a_frame(scanner);
             found->outline = (trc_outline){.offset = scanner->offset};
             found->damage = scanner->damage;
             return TERRACE_OK;
@@ -228,7 +241,8 @@ terrace_status trc_scan(trc_scanner *scanner, trc_window *window, bool skim, trc
 }
 
 terrace_status trc_describe_at(trc_window *window, int64_t offset, bool checked,
-                               terrace_packet_info *info, terrace_error *error) {
+                               const terrace_stream_info *first_view, terrace_packet_info *info,
+                               terrace_error *error) {
     bool valid = false;
     if (!checked)
         TRC_TRY(peek(window, offset, info, &valid, error));
@@ -236,7 +250,8 @@ terrace_status trc_describe_at(trc_window *window, int64_t offset, bool checked,
     for (size_t wanted = PEEK_BYTES; !valid; wanted = info->size) {
         trc_bytes bytes;
         TRC_TRY(trc_window_get(window, offset, wanted, &bytes, error));
-        status = terrace_probe(bytes.data, bytes.size, info, error);
+        status = first_view ? terrace_probe_view(bytes.data, bytes.size, first_view, info, error)
+                            : terrace_probe(bytes.data, bytes.size, info, error);
         if (status != TERRACE_ERROR_TRUNCATED || bytes.size < wanted)
             break;
     }

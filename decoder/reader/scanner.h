@@ -1,8 +1,9 @@
 /* The packets in a source's bytes, found again after damage and numbered.
  *
- * A packet is "in step" if its header has the next number or starts a stream, and so does the
- * header at its end. Such a packet keeps its frame's place whatever its checksum. So a scan that
- * skips those checksums, as the index does, numbers every frame as one that checks them all. */
+ * A packet is "in step" if its header has the next view or number or starts a stream, and so does
+ * the header at its end. Such a packet keeps its frame's place whatever its checksum. So a scan
+ * that skips those checksums, as the index does, numbers every frame as one that checks them all.
+ */
 #ifndef TRC_READER_SCANNER_H
 #define TRC_READER_SCANNER_H
 
@@ -13,7 +14,7 @@
 typedef struct {
     int64_t offset;
     size_t size; /* of the packet; 0 if no header is there */
-    uint64_t own_number;
+    trc_place place;
     bool key, has_timestamp;
     int64_t timestamp;
 } trc_outline;
@@ -23,6 +24,7 @@ typedef struct {
     int64_t offset, size;
     terrace_status status; /* of the first of them */
     terrace_error cause;
+    int64_t claimed;  /* the size that the first of them give for their packet, or 0 */
     int64_t unplaced; /* how many of the last of them belong to no packet in step */
     bool cut_packet;  /* those start as a packet does */
 } trc_damage;
@@ -58,8 +60,10 @@ terrace_status trc_scan(trc_scanner *scanner, trc_window *window, bool skim, trc
 /* The failure for a source that ended, after this damage, without a packet. */
 terrace_status trc_fail_without_packets(const trc_damage *damage, terrace_error *error);
 
-/* Describes the packet that a scan found at this offset, from its header alone unless `checked`. */
+/* Describes the packet that a scan found at this offset, from its header alone unless `checked`.
+ * `first_view` is as for terrace_probe_view, or NULL. */
 terrace_status trc_describe_at(trc_window *window, int64_t offset, bool checked,
-                               terrace_packet_info *info, terrace_error *error);
+                               const terrace_stream_info *first_view, terrace_packet_info *info,
+                               terrace_error *error);
 
 #endif

@@ -96,10 +96,25 @@ static bool apply_range(const terrace_camera *given, terrace_camera *camera) {
     return camera->znear != camera->zfar || cli_usage("--znear and --zfar must differ");
 }
 
+/* A disparity's unit depends on how the picture was stored, which its camera file cannot know. */
+static bool yield_to_file(const char *file, const terrace_format *format, terrace_camera *given) {
+    camera_entry entry;
+    bool was_muted = cli_mute(true), done = camera_read_entry(file, format, &entry);
+    cli_mute(was_muted);
+    if (!done)
+        return cli_fail("%s", cli_last_failure());
+    terrace_meaning meaning = entry.camera.meaning;
+    if (entry.camera.has_intrinsics || entry.projection == TERRACE_PROJECTION_EQUIRECTANGULAR)
+        given->has_intrinsics = false;
+    if (meaning == TERRACE_MEANING_INVERSE || meaning == TERRACE_MEANING_LINEAR)
+        given->unit = given->znear = given->zfar = 0;
+    return true;
+}
+
 bool camera_options_apply(const camera_options *options, terrace_stream_info *info) {
-    const terrace_camera *given = &options->camera;
-    terrace_camera *camera = &info->camera;
-    if (options->file && !camera_read(options->file, info))
+    terrace_camera single = options->camera, *given = &single, *camera = &info->camera;
+    if (options->file && (!camera_read(options->file, info) ||
+                          (options->shared && !yield_to_file(options->file, &info->format, given))))
         return false;
     if (options->fps[0]) {
         info->fps_numerator = options->fps[0];

@@ -36,6 +36,14 @@ bool cli_frames(const cli_option *option, const char *text, void *field) {
     return true;
 }
 
+bool cli_view(const cli_option *option, const char *text, void *field) {
+    view_choice *view = field;
+    cli_option bounded = *option;
+    bounded.max = TERRACE_MAX_VIEWS - 1;
+    view->given = true;
+    return cli_int(&bounded, text, &view->number);
+}
+
 static bool parse_holes(const cli_option *option, const char *text, void *field) {
     source_options *options = field;
     options->holes_given = true;
@@ -70,6 +78,8 @@ cli_group cli_input_group(source_options *options) {
     static const cli_option table[] = {
         {"frames", "A:B", "only the frames from A up to but not including B", cli_frames,
          .offset = offsetof(source_options, frames)},
+        {"view", "N", "of a stream that has several, counted from 0", cli_view,
+         .offset = offsetof(source_options, view)},
         {"holes", "zero|none",
          "zero (default): a zero is a missing measurement. none: it is an ordinary depth",
          parse_holes, .offset = 0},

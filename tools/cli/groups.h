@@ -7,7 +7,7 @@
 #include "tools/io/sink.h"
 #include "tools/io/source.h"
 
-/* --size, --pix-fmt, --channel, --packing, --bits, --holes, --nodata, --frames. Pass
+/* --size, --pix-fmt, --channel, --packing, --bits, --holes, --nodata, --frames, --view. Pass
  * &options->depth to cli_parse as operands. */
 cli_group cli_input_group(source_options *options);
 
@@ -35,6 +35,7 @@ typedef struct {
     const char *file;      /* FILE[:NAME], or NULL */
     terrace_camera camera; /* what single options gave */
     uint32_t fps[2];
+    bool shared; /* the single options are for several views, and yield to what the file gives */
 } camera_options;
 
 /* --intrinsics, --camera, --unit, --znear, --zfar, --fps. */
@@ -44,5 +45,6 @@ cli_group cli_camera_group(camera_options *options);
 bool camera_options_apply(const camera_options *options, terrace_stream_info *info);
 
 cli_parser cli_frames; /* frame_range: A:B, A:, :B or one frame's number */
+cli_parser cli_view;   /* view_choice */
 
 #endif

@@ -23,6 +23,7 @@ typedef struct {
     terrace_limits limits;
     const file_format *format; /* or NULL to go by content and name */
     int threads;               /* for a terrace stream */
+    view_choice view;          /* likewise */
     int depth_size[2];         /* that colour is brought to, or zeros */
     channel_options channels;  /* of depth; a terrace stream has no use for them */
     bool keep_yuv;             /* give planar colour as it is stored, and not as RGB */

@@ -52,7 +52,9 @@ static bool start(packet_reader *packets) {
                              .sequential = is_pipe(input)};
     terrace_reader_options options = {.limits = packets->limits,
                                       .threads = packets->threads,
-                                      .packets_only = packets->packets_only};
+                                      .packets_only = packets->packets_only,
+                                      .view = packets->view.number,
+                                      .later_views = packets->view.later};
     terrace_error error;
     return !packets_fatal(
         packets, terrace_reader_create(&source, &options, &packets->reader, &error), &error);
@@ -90,6 +92,17 @@ read_result packets_read(packet_reader *packets, stream_packet *item) {
     }
     packets->next_number = item->number + item->count;
     return item->kind == TERRACE_ITEM_END ? READ_END : READ_FRAME;
+}
+
+stream_packet packets_view(const packet_reader *packets, int view) {
+    stream_packet item = {TERRACE_ITEM_GAP, .status = TERRACE_ERROR_MISSING_REFERENCE};
+    terrace_reader_view(packets->reader, view, &item, &item.cause);
+    return item;
+}
+
+int packets_later_views(const packet_reader *packets, const stream_packet *frame) {
+    int count = frame->info.view_count - 1 - packets->view.number;
+    return count < packets->view.later ? count : packets->view.later;
 }
 
 bool packets_seek(packet_reader *packets, int64_t number) {

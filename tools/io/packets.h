@@ -11,6 +11,7 @@ typedef terrace_item stream_packet;
 typedef struct {
     io_input *input;
     terrace_limits limits;
+    view_choice view;
     int threads;
     bool packets_only;
 
@@ -22,6 +23,12 @@ typedef struct {
 /* Gives READ_FRAME for a frame or a gap, and waits for no byte beyond an intact packet. Input
  * without a single packet fails. */
 read_result packets_read(packet_reader *packets, stream_packet *item);
+
+/* The item for another view of the frame that was just read. */
+stream_packet packets_view(const packet_reader *packets, int view);
+
+/* How many of that frame's views after the chosen one are read too. */
+int packets_later_views(const packet_reader *packets, const stream_packet *frame);
 
 /* The next read starts at this frame. A pipe cannot go back before its latest packet. */
 bool packets_seek(packet_reader *packets, int64_t number);

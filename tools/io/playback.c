@@ -8,53 +8,75 @@
 
 /* ---- Losses ---- */
 
-static void report_losses(playback *player) {
-    frame_run run = player->unreported;
+static void report_view_losses(playback *player, int view) {
+    unreported_loss *loss = &player->unreported[view];
+    frame_run run = loss->run;
     if (!run.count)
         return;
-    const char *name = player->packets.input->name, *cause = player->unreported_cause.message;
+    const char *name = player->packets.input->name, *cause = loss->cause.message;
+    char of_view[32] = "";
+    if (view)
+        snprintf(of_view, sizeof of_view, " of view %d", view);
     if (run.count == 1)
-        cli_fail("%s: frame %" PRId64 " is lost: %s", name, run.first, cause);
+        cli_fail("%s: frame %" PRId64 "%s is lost: %s", name, run.first, of_view, cause);
     else
-        cli_fail("%s: frames %" PRId64 " to %" PRId64 " are lost: %s", name, run.first,
-                 run.first + run.count - 1, cause);
-    player->unreported.count = 0;
+        cli_fail("%s: frames %" PRId64 " to %" PRId64 "%s are lost: %s", name, run.first,
+                 run.first + run.count - 1, of_view, cause);
+    loss->run.count = 0;
+}
+
+void playback_report(playback *player) {
+    for (int view = 0; view < TERRACE_MAX_VIEWS; view++)
+        report_view_losses(player, view);
+}
+
+/* Gives up one view of player->run. */
+static void lose_view(playback *player, int view, const stream_packet *item) {
+    bool is_absent = item->kind == TERRACE_ITEM_GAP && !item->size;
+    terrace_status status = is_absent ? TERRACE_OK : item->status;
+    const char *cause = item->cause.message;
+    if (item->kind == TERRACE_ITEM_FRAME && status == TERRACE_ERROR_MISSING_REFERENCE)
+        cause = "missing reference; decoding resumes at the next key frame";
+    else if (is_absent && !item->offset)
+        cause = "the stream starts later; --frames A: starts at frame A";
+    unreported_loss *loss = &player->unreported[view];
+    if (status != loss->status || loss->run.first + loss->run.count != player->run.first)
+        report_view_losses(player, view);
+    if (!loss->run.count) {
+        *loss = (unreported_loss){{player->run.first, 0}, .status = status};
+        snprintf(loss->cause.message, sizeof loss->cause.message, "%s", cause);
+    }
+    loss->run.count += player->run.count;
+    player->damaged = true;
 }
 
 static int64_t next_number(const playback *player) {
     return player->run.count ? player->run.first + player->run.count : player->range.first;
 }
 
-/* Gives up the frames before `end`. Neighbours lost for one reason share a message. */
-static play_result lose(playback *player, int64_t end, terrace_status status, const char *cause) {
-    int64_t first = next_number(player);
+static play_result lose_item(playback *player) {
+    const stream_packet *item = &player->packet;
+    int64_t first = next_number(player), end = item->number + item->count;
     player->run =
         (frame_run){first, (frame_range_has(player->range, end) ? end : player->range.end) - first};
-    if (status != player->unreported_status)
-        report_losses(player);
-    if (!player->unreported.count) {
-        player->unreported.first = first;
-        player->unreported_status = status;
-        snprintf(player->unreported_cause.message, sizeof player->unreported_cause.message, "%s",
-                 cause);
-    }
-    player->unreported.count += player->run.count;
     player->lost += player->run.count;
-    player->damaged = true;
+    lose_view(player, player->packets.view.number, item);
     return PLAY_LOST;
 }
 
-static play_result lose_item(playback *player) {
-    const stream_packet *item = &player->packet;
-    int64_t end = item->number + item->count;
-    if (item->kind == TERRACE_ITEM_FRAME && item->status == TERRACE_ERROR_MISSING_REFERENCE)
-        return lose(player, end, item->status,
-                    "missing reference; decoding resumes at the next key frame");
-    if (item->size)
-        return lose(player, end, item->status, item->cause.message);
-    return lose(player, end, TERRACE_OK,
-                item->offset ? item->cause.message
-                             : "the stream starts later; --frames A: starts at frame A");
+static play_result take_frame(playback *player) {
+    int view = player->packets.view.number;
+    report_view_losses(player, view);
+    player->info = player->packet.info;
+    player->run = (frame_run){player->packet.number, 1};
+    for (int i = 0; i < player->later.count; i++) {
+        const stream_packet *item = &player->later.views[i].item;
+        if (item->status)
+            lose_view(player, ++view, item);
+        else
+            report_view_losses(player, ++view);
+    }
+    return PLAY_FRAME;
 }
 
 /* ---- The order of things ---- */
@@ -64,7 +86,7 @@ static play_result lose_item(playback *player) {
 static bool suits_workers(const playback *player) {
     const stream_packet *item = &player->packet;
     const io_input *input = player->packets.input;
-    return player->threads > 1 && item->info.key &&
+    return player->threads > 1 && item->info.key && !item->status &&
            frame_range_has(player->range, item->number + 1) &&
            item->offset + item->size < input->size - input->position;
 }
@@ -77,9 +99,9 @@ static read_result read_item(playback *player, io_image *image) {
             return result;
         if (!suits_workers(player) ||
             !(player->ahead = unpacker_start(&player->packets, item, player->range)))
-            return frame_if(unpack(&player->packets, item, image));
+            return frame_if(unpack(&player->packets, item, image, &player->later));
     }
-    return unpacker_read(player->ahead, item, image);
+    return unpacker_read(player->ahead, item, image, &player->later);
 }
 
 /* Returns whether the range has another frame to look for. */
@@ -102,18 +124,20 @@ play_result playback_next(playback *player, io_image *image) {
     const stream_packet *item = &player->packet;
     read_result result;
     while ((result = read_item(player, image)) == READ_FRAME && !item->count) {
-        report_losses(player);
+        playback_report(player);
         packets_report(&player->packets, item);
         player->damaged = true;
     }
     if (result != READ_FRAME)
         return finish(player, result);
-    if (item->status)
-        return lose_item(player);
-    report_losses(player);
-    player->info = item->info;
-    player->run = (frame_run){item->number, 1};
-    return PLAY_FRAME;
+    if (item->kind == TERRACE_ITEM_FRAME && item->info.view_count > 1 &&
+        !player->packets.view.given) {
+        cli_usage("%s: has %d views; choose one with --view N, counted from 0%s",
+                  player->packets.input->name, item->info.view_count,
+                  player->other_remedy ? player->other_remedy : "");
+        return finish(player, READ_FAILED);
+    }
+    return item->status ? lose_item(player) : take_frame(player);
 }
 
 play_result playback_skip(playback *player) {
@@ -135,7 +159,8 @@ play_result playback_skip(playback *player) {
 }
 
 void playback_close(playback *player) {
-    report_losses(player);
+    playback_report(player);
     unpacker_stop(player->ahead);
+    later_views_free(&player->later);
     packets_free(&player->packets);
 }

@@ -18,7 +18,8 @@ enum { MIN_PIXELS_AHEAD = 1 << 15 };
 struct frame_source {
     source_options options;
     frame_sequence depth;
-    color_track color;
+    color_track color, coded_color;
+    source_options coded_options; /* with the coded colour in the colour's place */
     frame_describer describer;
     bool rereadable; /* no input is a pipe */
     int64_t total;   /* of the whole input, or -1 */
@@ -34,19 +35,42 @@ struct frame_source {
 
 /* ---- One frame ---- */
 
+static bool read_colors(frame_source *source, source_frame *frame) {
+    if (source->options.coded_color.count) {
+        image_swap(&frame->color, &frame->coded_color);
+        bool done = color_track_read(&source->coded_color, frame);
+        image_swap(&frame->color, &frame->coded_color);
+        frame->has_coded_color = frame->has_color;
+        if (!done)
+            return false;
+    }
+    return color_track_read(&source->color, frame);
+}
+
+static bool skip_colors(frame_source *source, const terrace_stream_info *info) {
+    const io_image *depth = &source->frame.depth;
+    return color_track_skip(&source->color, source->next_number, info, depth) &&
+           color_track_skip(&source->coded_color, source->next_number, info, depth);
+}
+
+static bool finish_colors(frame_source *source) {
+    return color_track_finish(&source->color, source->next_number) &&
+           color_track_finish(&source->coded_color, source->next_number);
+}
+
 static read_result read_frame(frame_source *source) {
     source_frame *frame = &source->frame;
     if (interrupted() ||
         (source->options.frames.end && source->next_number >= source->options.frames.end))
         return READ_END;
     read_result result = sequence_read(&source->depth, &frame->depth, false);
-    if (result == READ_END && !color_track_finish(&source->color, source->next_number))
+    if (result == READ_END && !finish_colors(source))
         return READ_FAILED;
     if (result != READ_FRAME)
         return result;
     frame->number = source->next_number++;
     return frame_if(describe_frame(&source->describer, &source->depth, frame) &&
-                    color_track_read(&source->color, frame));
+                    read_colors(source, frame));
 }
 
 static read_result skip_frames(frame_source *source, int64_t count) {
@@ -55,14 +79,20 @@ static read_result skip_frames(frame_source *source, int64_t count) {
             interrupted() ? READ_END : sequence_skip(&source->depth, &source->frame.depth);
         if (result != READ_FRAME)
             return result;
-        if (!color_track_skip(&source->color, source->next_number, &source->depth.reader.info,
-                              &source->frame.depth))
+        if (!skip_colors(source, &source->depth.reader.info))
             return READ_FAILED;
     }
     return READ_FRAME;
 }
 
 /* ---- Opening and closing ---- */
+
+static bool open_colors(frame_source *source, const file_list *depth) {
+    source->coded_options = source->options;
+    source->coded_options.color = source->options.coded_color;
+    return color_track_open(&source->color, &source->options, depth, source->total) &&
+           color_track_open(&source->coded_color, &source->coded_options, depth, source->total);
+}
 
 static bool open_inputs(frame_source *source) {
     const source_options *options = &source->options;
@@ -75,7 +105,8 @@ static bool open_inputs(frame_source *source) {
                                            .threads = options->threads,
                                            .channels = options->channels,
                                            .keep_names = options->keep_names,
-                                           .conceal = options->conceal};
+                                           .conceal = options->conceal,
+                                           .view = options->view};
     if (options->format && !(source->depth.options.format = format_named(options->format)))
         return cli_usage(
             "--format takes png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m or raw, not '%s'",
@@ -85,9 +116,10 @@ static bool open_inputs(frame_source *source) {
         return false;
     int64_t end = source->total = sequence_count(&source->depth);
     file_list_take_times_from_names(&source->depth.files, source->total);
-    if (!color_track_open(&source->color, options, &source->depth.files, source->total))
+    if (!open_colors(source, &source->depth.files))
         return false;
-    source->rereadable = source->total >= 0 && source->color.count >= 0;
+    source->rereadable =
+        source->total >= 0 && source->color.count >= 0 && source->coded_color.count >= 0;
     if (options->frames.end && options->frames.end < end)
         end = options->frames.end;
     source->count = end > options->frames.first ? end - options->frames.first : 0;
@@ -103,6 +135,10 @@ static bool read_first_frame(frame_source *source) {
         return cli_fail("%s: has %" PRId64 " frame%s, so --frames selects none; the first is 0",
                         input_name(source->options.depth.items[0]), source->next_number,
                         plural(source->next_number));
+    if (result == READ_FRAME && source->options.view.number &&
+        source->depth.reader.format != &stream_format)
+        return cli_usage("%s: is no terrace stream, so it has no view %d; leave out --view",
+                         source->frame.path, source->options.view.number);
     source->first_info = source->frame.info;
     source->first_peak = source->frame.peak;
     return source->frame_waiting = result == READ_FRAME;
@@ -126,6 +162,7 @@ frame_source *source_open(const source_options *options) {
 static void free_frame(source_frame *frame) {
     image_free(&frame->depth);
     image_free(&frame->color);
+    image_free(&frame->coded_color);
     trc_buffer_free(&frame->metadata);
 }
 
@@ -135,6 +172,7 @@ void source_close(frame_source *source) {
     workers_stop(source->ahead);
     sequence_close(&source->depth);
     color_track_close(&source->color);
+    color_track_close(&source->coded_color);
     free_frame(&source->frame);
     free_frame(&source->handed_out);
     free(source);
@@ -236,6 +274,6 @@ frame_source *source_reopen(const frame_source *source) {
 
 frame_source *source_reopen_depth(const frame_source *source) {
     source_options options = source->options;
-    options.color.count = 0;
+    options.color.count = options.coded_color.count = 0;
     return source->total >= 0 ? reopen(source, &options) : NULL;
 }

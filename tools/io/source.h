@@ -29,9 +29,18 @@ typedef struct {
     bool only_named; /* do not look for others in the samples */
 } nodata_options;
 
+/* Which view of a terrace stream is read. A stream of several is refused unless one is chosen. */
+typedef struct {
+    bool given;
+    int number;
+    int later; /* how many views after it are decoded too, for source_open_view */
+} view_choice;
+
 /* All zeros, with depth filled in, is the default. */
 typedef struct {
     cli_words depth, color;
+    cli_words coded_color; /* the same colour as a receiver decodes it */
+    view_choice view;
     raw_layout raw, color_raw; /* colour falls back on the depth's */
     const char *format;        /* of the depth, or NULL to go by content and name */
     int bits;                  /* declared bits of integer depth, or 0 */
@@ -57,8 +66,10 @@ typedef struct {
 
 typedef struct {
     io_image depth;
-    io_image color;          /* at the depth's size, if has_color */
-    bool has_color;          /* not if none was given, or none lies near in time */
+    io_image color;       /* at the depth's size, if has_color */
+    bool has_color;       /* not if none was given, or none lies near in time */
+    io_image coded_color; /* likewise */
+    bool has_coded_color;
     int64_t number;          /* in the whole input, from 0 */
     const char *path;        /* of the depth, for messages */
     terrace_frame_tags tags; /* the name is the file's, without its folder */

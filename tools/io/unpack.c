@@ -16,12 +16,47 @@ static bool shape_image(io_image *image, const terrace_format *format) {
     return true;
 }
 
-bool unpack(const packet_reader *packets, stream_packet *item, io_image *image) {
-    item->status = terrace_reader_decode(packets->reader, &item->info, &item->cause);
+static bool make_room(later_views *later, int count) {
+    if (count && !later->views && !(later->views = calloc(TERRACE_MAX_VIEWS, sizeof *later->views)))
+        return cli_out_of_memory();
+    later->count = count;
+    return true;
+}
+
+void later_views_free(later_views *later) {
+    for (int i = 0; later->views && i < TERRACE_MAX_VIEWS; i++)
+        image_free(&later->views[i].image);
+    free(later->views);
+    *later = (later_views){0};
+}
+
+static bool list_later_views(const packet_reader *packets, const stream_packet *item,
+                             later_views *later) {
+    if (!make_room(later, packets_later_views(packets, item)))
+        return false;
+    for (int i = 0; i < later->count; i++)
+        later->views[i].item = packets_view(packets, packets->view.number + 1 + i);
+    return true;
+}
+
+static bool unpack_view(const packet_reader *packets, int view, stream_packet *item,
+                        io_image *image) {
+    if (item->status)
+        return true;
+    item->status = terrace_reader_decode_view(packets->reader, view, &item->info, &item->cause);
     if (item->status)
         return !packets_fatal(packets, item->status, &item->cause);
     return shape_image(image, &item->info.stream.format) &&
-           !terrace_reader_frame(packets->reader, image->data, image_stride(image));
+           !terrace_reader_view_frame(packets->reader, view, image->data, image_stride(image));
+}
+
+bool unpack(const packet_reader *packets, stream_packet *item, io_image *image,
+            later_views *later) {
+    int view = packets->view.number;
+    bool done = unpack_view(packets, view, item, image) && list_later_views(packets, item, later);
+    for (int i = 0; done && i < later->count; i++)
+        done = unpack_view(packets, ++view, &later->views[i].item, &later->views[i].image);
+    return done;
 }
 
 /* ---- Ahead of their use ---- */
@@ -31,9 +66,10 @@ enum { MAX_SPARES = 256 };
 typedef struct {
     read_result read;
     stream_packet item;
-    bool wanted; /* a frame to decode */
-    trc_buffer bytes;
+    bool wanted;      /* a frame to decode */
+    trc_buffer bytes; /* its packets, from the first view on */
     io_image image;
+    later_views later;
 } packet_job;
 
 struct unpacker {
@@ -50,18 +86,33 @@ struct unpacker {
     int spare_count;
 };
 
+/* A view that fails leaves the later ones without their reference, which the decoder then says. */
 static bool decode_job(unpacker *ahead, terrace_decoder **decoder, int threads, packet_job *job) {
-    stream_packet *item = &job->item;
-    if (!*decoder)
-        item->status = terrace_decoder_create(&ahead->packets.limits, decoder, &item->cause);
+    terrace_error error;
+    if (!*decoder &&
+        packets_fatal(&ahead->packets,
+                      terrace_decoder_create(&ahead->packets.limits, decoder, &error), &error))
+        return false;
     terrace_decoder_set_threads(*decoder, threads);
-    if (!item->status)
-        item->status =
-            terrace_decode(*decoder, job->bytes.data, job->bytes.size, &item->info, &item->cause);
-    if (item->status)
-        return !packets_fatal(&ahead->packets, item->status, &item->cause);
-    return shape_image(&job->image, &item->info.stream.format) &&
-           !terrace_decoder_frame(*decoder, job->image.data, image_stride(&job->image));
+    size_t at = 0;
+    for (int later = -ahead->packets.view.number; at < job->bytes.size; later++) {
+        stream_packet earlier;
+        stream_packet *item = later < 0 ? &earlier
+                              : later   ? &job->later.views[later - 1].item
+                                        : &job->item;
+        item->status = terrace_decode(*decoder, job->bytes.data + at, job->bytes.size - at,
+                                      &item->info, &item->cause);
+        if (packets_fatal(&ahead->packets, item->status, &item->cause))
+            return false;
+        at += item->info.size;
+        if (later < 0 || item->status)
+            continue;
+        io_image *image = later ? &job->later.views[later - 1].image : &job->image;
+        if (!shape_image(image, &item->info.stream.format) ||
+            terrace_decoder_frame(*decoder, image->data, image_stride(image)))
+            return false;
+    }
+    return true;
 }
 
 static void unpack_job(void *context, int worker, void *argument) {
@@ -82,10 +133,24 @@ static void free_job(void *argument) {
     packet_job *job = argument;
     trc_buffer_free(&job->bytes);
     image_free(&job->image);
+    later_views_free(&job->later);
 }
 
 static size_t pixels_of(const terrace_format *format) {
     return (size_t)format->width * (size_t)format->height;
+}
+
+static bool copy_packets(const packet_reader *packets, packet_job *job) {
+    if (!list_later_views(packets, &job->item, &job->later))
+        return false;
+    trc_buffer_clear(&job->bytes);
+    for (int view = 0; view <= packets->view.number + job->later.count; view++) {
+        stream_packet item = packets_view(packets, view);
+        if (item.status)
+            break;
+        trc_buffer_append(&job->bytes, item.data, item.info.size);
+    }
+    return !job->bytes.failed || cli_out_of_memory();
 }
 
 static bool queue(unpacker *ahead) {
@@ -97,13 +162,12 @@ static bool queue(unpacker *ahead) {
     job->wanted = job->read == READ_FRAME && item->kind == TERRACE_ITEM_FRAME && !item->status;
     size_t bytes = 0;
     if (job->wanted) {
-        trc_buffer_clear(&job->bytes);
-        trc_buffer_append(&job->bytes, item->data, item->info.size);
-        job->wanted = !job->bytes.failed || cli_out_of_memory();
+        job->wanted = copy_packets(&ahead->packets, job);
         job->read = frame_if(job->wanted);
-        item->data = job->bytes.data;
+        item->data = NULL;
         const terrace_format *format = &item->info.stream.format;
-        bytes = job->bytes.size + pixels_of(format) * sample_size(format->type);
+        bytes = job->bytes.size +
+                pixels_of(format) * sample_size(format->type) * (size_t)(1 + job->later.count);
     }
     ahead->ended =
         job->read != READ_FRAME || !frame_range_has(ahead->range, item->number + item->count);
@@ -119,7 +183,8 @@ unpacker *unpacker_start(const packet_reader *packets, const stream_packet *key,
     *ahead = (unpacker){.packets = *packets, .range = range, .lock = PTHREAD_MUTEX_INITIALIZER};
     ahead->packets.reader = NULL;
     ahead->packets.packets_only = true;
-    int count = workers_for_frames(packets->threads, pixels_of(&key->info.stream.format));
+    int count = workers_for_frames(packets->threads, pixels_of(&key->info.stream.format) *
+                                                         (size_t)key->info.view_count);
     ahead->workers =
         workers_start((worker_plan){count, sizeof(packet_job), unpack_job, free_job, ahead});
     if (ahead->workers && packets_seek(&ahead->packets, key->number))
@@ -140,14 +205,28 @@ void unpacker_stop(unpacker *ahead) {
     free(ahead);
 }
 
-read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image) {
+static bool take_later_views(later_views *to, later_views *from) {
+    if (!make_room(to, from->count))
+        return false;
+    for (int i = 0; i < to->count; i++) {
+        to->views[i].item = from->views[i].item;
+        if (!to->views[i].item.status)
+            image_swap(&to->views[i].image, &from->views[i].image);
+    }
+    return true;
+}
+
+read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image,
+                          later_views *later) {
     while (!ahead->ended && !workers_are_full(ahead->workers))
         if (!queue(ahead))
             return READ_FAILED;
     packet_job *job = workers_take(ahead->workers);
     *item = job->item;
-    if (job->wanted && job->read == READ_FRAME && !item->status)
+    if (job->wanted && job->read == READ_FRAME && !item->status) {
         image_swap(image, &job->image);
+        job->read = frame_if(take_later_views(later, &job->later));
+    }
     pthread_mutex_lock(&ahead->lock);
     if (job->image.data && ahead->spare_count < MAX_SPARES) {
         ahead->spares[ahead->spare_count++] = job->image;

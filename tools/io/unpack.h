@@ -5,10 +5,22 @@
 
 #include "tools/io/packets.h"
 
+/* A frame's views after the chosen one. Each has its outcome in its item's status, and an image
+ * that changes only on success. All zeros is none. */
+typedef struct {
+    int count;
+    struct later_view {
+        stream_packet item;
+        io_image image;
+    } * views;
+} later_views;
+
+void later_views_free(later_views *later);
+
 /* Decodes the frame that was just read. The item gets the outcome as its status and cause, and the
  * image changes only on success. Returns false for a failure that every later frame would share,
  * which has been reported. */
-bool unpack(const packet_reader *packets, stream_packet *item, io_image *image);
+bool unpack(const packet_reader *packets, stream_packet *item, io_image *image, later_views *later);
 
 typedef struct unpacker unpacker;
 
@@ -18,6 +30,7 @@ unpacker *unpacker_start(const packet_reader *packets, const stream_packet *key,
 void unpacker_stop(unpacker *ahead); /* takes NULL */
 
 /* As packets_read and then, for a frame, unpack. The image gets other memory. */
-read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image);
+read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image,
+                          later_views *later);
 
 #endif

@@ -13,6 +13,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* Of the peak: above a sensor's noise, and below the step at an object's outline. */
 static const double DEFAULT_EDGE_SHARE = 0.02;
@@ -81,19 +82,42 @@ static bool parse(compare_job *job, int argc, char **argv) {
 
 /* ---- The run ---- */
 
+/* --view is for whichever side has several views, so each is tried without it first. */
+static frame_source *open_side(source_options options, bool *took_view) {
+    view_choice view = options.view;
+    frame_source *source = NULL;
+    struct stat file;
+    const char *path = options.depth.items[0];
+    if (view.given && strcmp(path, "-") != 0 &&
+        (stat(path, &file) || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode))) {
+        cli_held messages = {0}, *before = cli_hold(&messages);
+        options.view = (view_choice){0};
+        source = source_open(&options);
+        cli_hold(before);
+        if (source)
+            cli_release(&messages);
+    }
+    *took_view |= !source;
+    options.view = view;
+    return source ? source : source_open(&options);
+}
+
 static bool open_sources(compare_job *job) {
     source_options options = job->options;
     options.depth = (cli_words){job->operands.items, 1};
     options.read_ahead = options.threads > 1;
     options.find_nodata = options.allow_changes = true;
-    if (!(job->original = source_open(&options)))
+    bool took_view = false;
+    if (!(job->original = open_side(options, &took_view)))
         return false;
     options.depth.items++;
     options.find_nodata = false;
     if (job->decoded_pix_fmt)
         options.raw.pix_fmt = job->decoded_pix_fmt;
-    if (!(job->decoded = source_open(&options)))
+    if (!(job->decoded = open_side(options, &took_view)))
         return false;
+    if (options.view.number && !took_view)
+        return cli_usage("neither side has several views; leave out --view");
     const terrace_format *a = &source_info(job->original)->format,
                          *b = &source_info(job->decoded)->format;
     if (a->width != b->width || a->height != b->height ||

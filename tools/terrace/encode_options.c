@@ -29,16 +29,35 @@ static const cli_option INPUT_OPTIONS[] = {
     {0}};
 
 static const cli_option CAMERA_OPTIONS[] = {
-    {"poses", "FILE", "a trajectory, to store a pose with each frame", cli_text,
-     .offset = OPTION(poses_path)},
-    {"target-camera", "FILE[:NAME]", "the farthest view to be rendered, in place of --shift",
-     cli_text, .offset = OPTION(target_camera)},
+    {"target-camera", "FILE[:NAME]", "a view to be rendered, in place of --shift; may be repeated",
+     cli_target, .offset = OPTION(targets)},
+    {"coded-color", "COLOR...", "the colour as the receiver will decode it, for --tune synthesis",
+     cli_list, .offset = OPTION(input.coded_color)},
     {0}};
 
 static const cli_option OUTPUT_OPTIONS[] = {{"keep-names", NULL,
                                              "store each file's name, for decoding into a folder",
                                              cli_flag, .offset = OPTION(input.keep_names)},
                                             {0}};
+
+static bool check_views(const encode_options *options) {
+    const view_list *views = &options->views;
+    bool for_synthesis = options->targets.count || options->settings.shift != 0;
+    if (views->count > TERRACE_MAX_VIEWS)
+        return cli_usage("a stream holds at most %d views, not %d", TERRACE_MAX_VIEWS,
+                         views->count);
+    for (const view_files *view = views->files; view < views->files + views->count; view++) {
+        if (views->count > 1 && !view->depth.count)
+            return cli_usage("--next-view needs a view's depth before it and after it");
+        if (view->coded_color.count && !view->color.count)
+            return cli_usage("--coded-color needs the view's original too; give --color");
+        for_synthesis |= view->coded_color.count > 0;
+    }
+    if (for_synthesis && options->settings.tune != TERRACE_TUNE_SYNTHESIS)
+        cli_note(
+            "--coded-color, --shift and --target-camera take effect only with --tune synthesis");
+    return true;
+}
 
 static bool check_options(encode_options *options) {
     terrace_settings *settings = &options->settings;
@@ -69,6 +88,7 @@ static void complete_options(encode_options *options) {
     settings->limits = options->input.limits;
     settings->only_named_nodata = options->input.nodata.only_named;
     options->input.allow_changes = true;
+    options->camera.shared = options->views.count > 1;
     options->input.read_ahead = settings->threads > 1;
     options->input.skip_color = !terrace_settings_use_color(settings);
     options->input.fps[0] = options->camera.fps[0];
@@ -87,6 +107,7 @@ bool encode_options_parse(encode_options *options, int argc, char **argv) {
                                 cli_threads_group(&options->settings.threads),
                                 cli_segmentation_group(&options->settings.segmentation),
                                 cli_camera_group(&options->camera),
+                                cli_views_group(&options->views, &options->input, &options->camera),
                                 {NULL, CAMERA_OPTIONS, options},
                                 cli_output_group(&options->target),
                                 {NULL, OUTPUT_OPTIONS, options},
@@ -100,18 +121,33 @@ bool encode_options_parse(encode_options *options, int argc, char **argv) {
         "  terrace encode depth/ -o scan.trc --unit 0.001 --keep-names\n"
         "  terrace encode depth/ -o scan.trc --unit 0.001 --max-error 2mm\n"
         "  terrace encode depth.txt --color rgb.txt -o scan.trc --psnr 50\n"
+        "  terrace encode l/ --camera rig.txt:l --next-view r/ --camera rig.txt:r -o pair.trc\n"
         "  terrace encode - --size 640x480 --pix-fmt gray16le --effort 1 -o live.trc"};
-    if (!cli_parse(&command, argc, argv, &options->input.depth) || !check_options(options))
+    if (!cli_parse(&command, argc, argv, &options->input.depth) ||
+        !view_list_end(&options->views) || !check_options(options) || !check_views(options))
         return false;
     complete_options(options);
     return true;
 }
 
-bool encode_options_resolve(const encode_options *options, const terrace_camera *camera,
+/* The views share one bound, so the view with the largest unit sets it. */
+static bool resolve_error(const error_amount *amount, const terrace_stream_info *infos, int views,
+                          const char *path, double *error) {
+    for (int view = 0; view < views; view++) {
+        double own = *error;
+        if (!error_amount_resolve(amount, &infos[view].camera, path, &own))
+            return false;
+        *error = view ? fmin(*error, own) : own;
+    }
+    return true;
+}
+
+bool encode_options_resolve(const encode_options *options, const terrace_stream_info *infos,
                             const char *path, terrace_settings *settings) {
     *settings = options->settings;
-    if (!error_amount_resolve(&options->max_error, camera, path, &settings->max_error) ||
-        !error_amount_resolve(&options->rms_error, camera, path, &settings->rms_error))
+    int views = options->views.count;
+    if (!resolve_error(&options->max_error, infos, views, path, &settings->max_error) ||
+        !resolve_error(&options->rms_error, infos, views, path, &settings->rms_error))
         return false;
     /* These packings hold whole numbers as floats. Rounding them again on output can take an error
      * up to the next whole number, which at worst doubles it. */

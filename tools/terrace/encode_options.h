@@ -3,22 +3,23 @@
 #define TERRACE_ENCODE_OPTIONS_H
 
 #include "tools/cli/error_amount.h"
-#include "tools/cli/groups.h"
+#include "tools/cli/views.h"
 
 typedef struct {
-    source_options input;
+    source_options input; /* the views share all of these but the files */
     camera_options camera;
     sink_options target;
     terrace_settings settings; /* but for the two errors, which may depend on the unit */
     error_amount max_error, rms_error;
     bool lossless;
-    const char *poses_path, *target_camera;
+    view_list views;
+    target_files targets;
 } encode_options;
 
 bool encode_options_parse(encode_options *options, int argc, char **argv);
 
-/* The settings for depth from this camera, with the errors in stored units. */
-bool encode_options_resolve(const encode_options *options, const terrace_camera *camera,
+/* The settings for depth from the views' cameras, with the errors in stored units. */
+bool encode_options_resolve(const encode_options *options, const terrace_stream_info *infos,
                             const char *path, terrace_settings *settings);
 
 #endif

@@ -21,8 +21,8 @@ void totals_add(encode_totals *totals, const coded_frame *frame) {
     if (packet->peak > 0)
         totals->squared_error_at_peak += packet->squared_error / (packet->peak * packet->peak);
     totals->worst_error = fmax(totals->worst_error, packet->worst_error);
-    for (int i = 0; i < frame->info.nodata_count; i++)
-        add_marker(&totals->markers, frame->info.nodata[i]);
+    for (int i = 0; i < frame->markers.nodata_count; i++)
+        add_marker(&totals->markers, frame->markers.nodata[i]);
 }
 
 static void print_quality(FILE *line, const encode_totals *totals,
@@ -48,11 +48,13 @@ static void print_quality(FILE *line, const encode_totals *totals,
 }
 
 void totals_report(const encode_totals *totals, const char *name, const terrace_stream_info *info,
-                   const terrace_settings *settings, double seconds) {
+                   int views, const terrace_settings *settings, double seconds) {
     const terrace_format *format = &info->format;
     double frames = (double)totals->frames, bits = 8 * (double)totals->bytes;
-    double bpp = bits / (frames * format->width * format->height);
-    char details[512] = "";
+    double bpp = bits / (frames * views * format->width * format->height);
+    char details[512] = "", each[32] = "";
+    if (views > 1)
+        snprintf(each, sizeof each, "%d views of ", views);
     FILE *line = fmemopen(details, sizeof details - 1, "w");
     if (line) {
         if (info->fps_numerator && totals->frames > 1)
@@ -67,8 +69,8 @@ void totals_report(const encode_totals *totals, const char *name, const terrace_
         cli_warn("%s: %" PRId64 " frame%s dropped from the input stream became a copy of the frame "
                  "before, and lost the mark",
                  name, totals->repeats, plural(totals->repeats));
-    cli_note("%s: %" PRId64 " frame%s of %dx%d, %s, %.4g bpp (%.1f:1)%s, %.2f s%s", name,
-             totals->frames, plural(totals->frames), format->width, format->height,
+    cli_note("%s: %" PRId64 " frame%s of %s%dx%d, %s, %.4g bpp (%.1f:1)%s, %.2f s%s", name,
+             totals->frames, plural(totals->frames), each, format->width, format->height,
              bytes_text(totals->bytes).text, bpp, 8 * (double)sample_size(format->type) / bpp,
              details, seconds, interrupted() ? ", interrupted" : "");
 }

@@ -18,6 +18,6 @@ void totals_add(encode_totals *totals, const coded_frame *frame);
 
 /* `name` is the output's. */
 void totals_report(const encode_totals *totals, const char *name, const terrace_stream_info *info,
-                   const terrace_settings *settings, double seconds);
+                   int views, const terrace_settings *settings, double seconds);
 
 #endif

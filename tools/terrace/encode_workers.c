@@ -4,9 +4,12 @@
 
 #include "common/buffer.h"
 #include "tools/io/description.h"
+#include "tools/io/holes.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/runtime/workers.h"
+
+#include <math.h>
 
 /* Longer groups are not coded side by side, since a whole group's packets wait in memory. */
 enum { MAX_GROUP_FRAMES = 256 };
@@ -15,7 +18,7 @@ enum { MAX_GROUP_FRAMES = 256 };
 enum { AUTOMATIC_GROUP_FRAMES = 32 };
 
 typedef struct {
-    frame_source *source;
+    source_set sources;
     terrace_settings settings;
     terrace_encoder *encoder; /* made for the first frame that it gets */
     int64_t position;         /* how many frames the source has given or skipped */
@@ -45,8 +48,11 @@ static void drop_encoder(worker *self) {
     self->encoder = NULL;
 }
 
-static bool is_in_part(const encode_plan *plan, const source_frame *frame) {
-    return same_description(&plan->part->stated, &frame->info);
+static bool is_in_part(const encode_plan *plan, const frame_set *frames) {
+    for (int view = 0; view < plan->sources->count; view++)
+        if (!same_description(&plan->part->stated[view], &frames->views[view]->info))
+            return false;
+    return true;
 }
 
 /* With a look at all of its frames, an encoder can spend a --bpp where the depth is. Faults in the
@@ -56,57 +62,85 @@ static void preview_frames(const encode_plan *plan, const worker *self) {
     if (settings->bpp == 0 || settings->frame_count < 2)
         return;
     bool was_muted = cli_mute(true);
-    frame_source *again = source_reopen_depth(plan->source);
-    const source_frame *frame;
-    bool more = again && source_skip(again, settings->first_frame, INT64_MAX) == READ_FRAME;
-    while (more && source_read(again, &frame) == READ_FRAME)
-        more = plan->encode(plan->context, self->encoder, frame, NULL);
-    source_close(again);
+    source_set again;
+    frame_set frames;
+    bool more = source_set_reopen(plan->sources, source_reopen_depth, &again) &&
+                source_set_skip(&again, settings->first_frame, INT64_MAX) == READ_FRAME;
+    while (more && source_set_read(&again, &frames) == READ_FRAME)
+        more = plan->encode(plan->context, self->encoder, &frames, NULL);
+    source_set_close(&again);
     cli_mute(was_muted);
 }
 
-static bool code_frame(const encode_plan *plan, worker *self, const source_frame *frame,
-                       coded_frame *coded) {
+static void add_view(coded_frame *coded, const terrace_packet *packet,
+                     const terrace_stream_info *info) {
+    terrace_packet *all = &coded->packet;
+    all->size += packet->size;
+    all->key = packet->key;
+    all->dropped = packet->dropped;
+    all->peak = fmax(all->peak, packet->peak);
+    all->valid_pixels += packet->valid_pixels;
+    all->squared_error += packet->squared_error;
+    all->worst_error = fmax(all->worst_error, packet->worst_error);
+    for (int i = 0; i < info->nodata_count; i++)
+        add_marker(&coded->markers, info->nodata[i]);
+}
+
+static bool code_frame(const encode_plan *plan, worker *self, const frame_set *frames,
+                       frame_job *job) {
     if (!self->encoder) {
         if (!plan->create(plan->context, &self->settings, &self->encoder))
             return false;
         preview_frames(plan, self);
     }
-    if (!plan->encode(plan->context, self->encoder, frame, &coded->packet))
+    terrace_packet packets[TERRACE_MAX_VIEWS];
+    if (!plan->encode(plan->context, self->encoder, frames, packets))
         return false;
-    coded->info = *terrace_encoder_stream(self->encoder);
-    coded->was_dropped = frame->dropped;
-    return true;
+    job->coded = (coded_frame){0};
+    trc_buffer_clear(&job->bytes);
+    for (int view = 0; view < plan->sources->count; view++) {
+        trc_buffer_append(&job->bytes, packets[view].data, packets[view].size);
+        add_view(&job->coded, &packets[view], terrace_encoder_stream(self->encoder) + view);
+        job->coded.was_dropped |= frames->views[view]->dropped;
+    }
+    job->coded.packet.data = job->bytes.data;
+    return !job->bytes.failed || cli_out_of_memory();
 }
 
 /* ---- One after another ---- */
 
+static bool enter_part(const encode_plan *plan, worker *only, const frame_set *frames) {
+    if (is_in_part(plan, frames))
+        return true;
+    drop_encoder(only);
+    bool started = plan->start_part(plan->context, frames);
+    only->settings = plan->part->settings;
+    return started;
+}
+
 static read_result code_alone(const encode_plan *plan, worker *only) {
-    const source_frame *frame;
-    read_result result;
-    while ((result = source_read(only->source, &frame)) == READ_FRAME) {
-        if (!is_in_part(plan, frame)) {
-            drop_encoder(only);
-            if (!plan->start_part(plan->context, frame))
-                return READ_FAILED;
-            only->settings = plan->part->settings;
-        }
-        coded_frame coded;
-        if (!code_frame(plan, only, frame, &coded) || !plan->emit(plan->context, &coded))
-            return READ_FAILED;
-    }
+    frame_set frames;
+    frame_job job = {0};
+    read_result result = READ_FRAME;
+    while (result == READ_FRAME &&
+           (result = source_set_read(&only->sources, &frames)) == READ_FRAME)
+        result =
+            frame_if(enter_part(plan, only, &frames) && code_frame(plan, only, &frames, &job) &&
+                     plan->emit(plan->context, &job.coded));
+    trc_buffer_free(&job.bytes);
     return result;
 }
 
 /* The workers' sources have read past the first part, so the rest needs a new one. */
 static read_result code_later_parts(const encode_plan *plan, int64_t first) {
-    worker only = {.source = source_reopen(plan->source), .settings = plan->part->settings};
-    read_result result = only.source ? source_skip(only.source, first, INT64_MAX)
-                                     : frame_if(cli_fail("the input changed while it was read"));
+    worker only = {.settings = plan->part->settings};
+    read_result result = source_set_reopen(plan->sources, source_reopen, &only.sources)
+                             ? source_set_skip(&only.sources, first, INT64_MAX)
+                             : frame_if(cli_fail("the input changed while it was read"));
     if (result == READ_FRAME)
         result = code_alone(plan, &only);
     drop_encoder(&only);
-    source_close(only.source);
+    source_set_close(&only.sources);
     return result;
 }
 
@@ -116,23 +150,18 @@ static read_result start_group(worker *self, int64_t first) {
     drop_encoder(self);
     int64_t gap = first - self->position;
     self->position = self->settings.first_frame = first;
-    return source_skip(self->source, gap, group_frames(&self->settings));
+    return source_set_skip(&self->sources, gap, group_frames(&self->settings));
 }
 
 static read_result code_next(const encode_plan *plan, worker *self, frame_job *job) {
-    const source_frame *frame;
-    read_result result = source_read(self->source, &frame);
+    frame_set frames;
+    read_result result = source_set_read(&self->sources, &frames);
     self->position++;
     if (result != READ_FRAME)
         return result;
-    if ((self->met_next_part = !is_in_part(plan, frame)))
+    if ((self->met_next_part = !is_in_part(plan, &frames)))
         return READ_END;
-    if (!code_frame(plan, self, frame, &job->coded))
-        return READ_FAILED;
-    trc_buffer_clear(&job->bytes);
-    trc_buffer_append(&job->bytes, job->coded.packet.data, job->coded.packet.size);
-    job->coded.packet.data = job->bytes.data;
-    return frame_if(!job->bytes.failed || cli_out_of_memory());
+    return frame_if(code_frame(plan, self, &frames, job));
 }
 
 static void code_job(void *context, int index, void *argument) {
@@ -179,8 +208,8 @@ static read_result code_together(const encode_plan *plan, worker_pool *workers,
 
 /* The peak that an encoder would take from the first frame, or 0 if that is blank. */
 static double first_frame_peak(const encode_plan *plan) {
-    const io_image *first = &source_first(plan->source)->depth;
-    terrace_stream_info info = plan->part->info;
+    const io_image *first = &source_first(plan->sources->sources[0])->depth;
+    terrace_stream_info info = plan->part->infos[0];
     double peak;
     if (!plan->part->settings.only_named_nodata &&
         terrace_find_nodata(&info, first->data, image_stride(first)))
@@ -193,8 +222,8 @@ static int count_workers(const encode_plan *plan, double *peak) {
     const terrace_settings *settings = &plan->part->settings;
     if (settings->bpp > 0 || settings->bitrate > 0 || settings->keyint > MAX_GROUP_FRAMES)
         return 1;
-    int count =
-        workers_for_frames(settings->threads, image_pixels(&source_first(plan->source)->depth));
+    size_t pixels = image_pixels(&source_first(plan->sources->sources[0])->depth);
+    int count = workers_for_frames(settings->threads, pixels * (size_t)plan->sources->count);
     while (count > 1 && (int64_t)(count - 1) * group_frames(settings) >= settings->frame_count)
         count--;
     if (count > 1 && *peak == 0)
@@ -203,12 +232,12 @@ static int count_workers(const encode_plan *plan, double *peak) {
 }
 
 bool encode_in_workers(const encode_plan *plan) {
-    worker_set set = {plan, {{plan->source, plan->part->settings, .result = READ_FRAME}}};
+    worker_set set = {plan, {{*plan->sources, plan->part->settings, .result = READ_FRAME}}};
     worker *each = set.workers;
     int wanted = count_workers(plan, &each->settings.peak), count = 1;
     for (; count < wanted; count++) {
         each[count] = each[0];
-        if (!(each[count].source = source_reopen(plan->source)))
+        if (!source_set_reopen(plan->sources, source_reopen, &each[count].sources))
             break;
     }
     worker_pool *workers =
@@ -221,7 +250,7 @@ bool encode_in_workers(const encode_plan *plan) {
     for (int i = 0; i < count; i++) {
         drop_encoder(&each[i]);
         if (i)
-            source_close(each[i].source);
+            source_set_close(&each[i].sources);
     }
     return (next_part && !interrupted() ? code_later_parts(plan, next_part) : result) == READ_END;
 }

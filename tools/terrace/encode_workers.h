@@ -1,39 +1,40 @@
-/* Runs encoders over a source: one after another, or several on key-frame groups side by side. The
- * bytes are the same either way.
+/* Runs encoders over the views' sources: one after another, or several on key-frame groups side by
+ * side. The bytes are the same either way.
  *
  * A part is a run of frames with one description. Most inputs are one part; streams that were
  * joined may have several, and each starts a new encoder. */
 #ifndef TERRACE_ENCODE_WORKERS_H
 #define TERRACE_ENCODE_WORKERS_H
 
-#include "tools/io/source.h"
+#include "tools/io/source_set.h"
 
 typedef struct {
-    terrace_stream_info stated; /* as the source gives it for each of the part's frames */
-    terrace_stream_info info;   /* as the encoder takes it */
+    terrace_stream_info stated[TERRACE_MAX_VIEWS]; /* as the sources give it for each frame */
+    terrace_stream_info infos[TERRACE_MAX_VIEWS];  /* as the encoder takes it */
     terrace_settings settings;
 } stream_part;
 
 typedef struct {
-    terrace_packet packet;
-    terrace_stream_info info; /* with the markers that the encoder found */
-    bool was_dropped;         /* in the stream that it was read from */
+    terrace_packet packet; /* the views' packets end to end, with their measures pooled */
+    terrace_stream_info
+        markers;      /* those that the encoder found in any view; has no other field set */
+    bool was_dropped; /* in the stream that it was read from */
 } coded_frame;
 
 typedef struct {
-    frame_source *source; /* of which nothing has been read */
+    const source_set *sources; /* of which nothing has been read */
     const stream_part *part;
     void *context;
 
-    /* Any thread may call these two, so they leave the context alone. Without a packet, the
+    /* Any thread may call these two, so they leave the context alone. Without packets, the
      * second only previews the frame. */
     bool (*create)(const void *context, const terrace_settings *settings,
                    terrace_encoder **encoder);
-    bool (*encode)(const void *context, terrace_encoder *encoder, const source_frame *frame,
-                   terrace_packet *packet);
+    bool (*encode)(const void *context, terrace_encoder *encoder, const frame_set *frames,
+                   terrace_packet *packets);
 
     /* These are called in order, on the caller's thread. The first updates *part. */
-    bool (*start_part)(void *context, const source_frame *first);
+    bool (*start_part)(void *context, const frame_set *first);
     bool (*emit)(void *context, const coded_frame *frame);
 } encode_plan;
 

@@ -38,11 +38,12 @@ typedef struct {
 
 static bool open_job(render_job *job) {
     const render_options *options = &job->options;
-    view_files reference = {options->views->depth, .color = options->reference};
-    job->input_count = options->view_count + (options->reference.count > 0);
+    view_files reference = {options->views.files->depth, .color = options->reference,
+                            .choice = options->views.files->choice};
+    job->input_count = options->views.count + (options->reference.count > 0);
     for (int i = 0; i < job->input_count; i++)
         if (!render_input_open(&job->inputs[i], options,
-                               i < options->view_count ? &options->views[i] : &reference))
+                               i < options->views.count ? &options->views.files[i] : &reference))
             return false;
     bool one_sequence = source_count(job->inputs->source) > 1 && options->target_count == 1;
     for (int i = 0; i < options->target_count; i++)
@@ -77,10 +78,10 @@ static bool check_camera(const render_job *job, const render_input *input,
     if (!camera_can_project(path, &camera))
         return false;
     if (input->pose_is_lost)
-        return options->cloud || (options->view_count == 1 && !options->cameras.count) ||
+        return options->cloud || (options->views.count == 1 && !options->cameras.count) ||
                cli_fail("%s: frame %" PRId64 " has lost its pose; leave it out with --frames", path,
                         input->frame->number);
-    return options->view_count == 1 || camera.has_pose ||
+    return options->views.count == 1 || camera.has_pose ||
            cli_usage("%s: two views need poses; give each its --camera or --poses, or --shift",
                      path);
 }
@@ -90,7 +91,7 @@ static bool make_views(render_job *job) {
     const render_options *options = &job->options;
     yuv_layout layout = options->cloud ? (yuv_layout){0} : job->inputs->frame->color.yuv;
     bool concealed = false;
-    for (int i = 0; i < options->view_count; i++) {
+    for (int i = 0; i < options->views.count; i++) {
         render_input *input = &job->inputs[i];
         if ((!options->cloud && !render_input_color(input)) ||
             !render_input_view(input, layout, &job->views[i]) ||
@@ -106,7 +107,7 @@ static bool make_views(render_job *job) {
 
 /* What was written is scored as it would be read back, in the reference's own layout. */
 static bool score_picture(render_job *job, const io_image *written) {
-    render_input *reference = &job->inputs[job->options.view_count];
+    render_input *reference = &job->inputs[job->options.views.count];
     const io_image *truth = &reference->frame->color;
     if (!reference->frame->has_color)
         return render_input_color(reference);
@@ -134,13 +135,13 @@ static bool write_picture(render_job *job, render_target *target) {
     bool shifted = !isnan(options->shift);
     if (!shifted && !render_target_aim(target, views, &camera))
         return false;
-    for (int i = 0; shifted && i < options->view_count; i++) {
+    for (int i = 0; shifted && i < options->views.count; i++) {
         views[i].shift = options->shift * (render_target_position(target) - i);
         views[i].offset = options->offset * (render_target_position(target) - i);
     }
     if (!job->renderer)
         job->renderer =
-            renderer_create(views->color->width, views->color->height, options->view_count);
+            renderer_create(views->color->width, views->color->height, options->views.count);
     if (!job->renderer)
         return false;
     double start = processor_seconds();
@@ -167,10 +168,10 @@ static bool write_cloud(render_job *job) {
                          path);
     }
     int count = 0;
-    for (int i = 0; i < options->view_count; i++)
+    for (int i = 0; i < options->views.count; i++)
         if (!job->inputs[i].pose_is_lost)
             job->views[count++] = job->views[i];
-    if (count < options->view_count)
+    if (count < options->views.count)
         cli_warn("%s: a view has lost its pose, so its points are left out", path);
     io_output output = {0};
     return output_open(&output, path, options->output.force) &&

@@ -41,14 +41,12 @@ bool render_input_open(render_input *input, const render_options *options,
                        const view_files *files) {
     source_options *reading = &input->options;
     *reading = options->input;
-    reading->depth = files->depth;
-    reading->color = files->color;
     reading->threads = options->threads;
     reading->read_ahead = options->threads > 1;
     reading->native_color = reading->find_nodata = reading->allow_changes = true;
     memcpy(reading->fps, options->camera.fps, sizeof reading->fps);
     input->camera = options->camera;
-    input->camera.file = files->camera;
+    view_files_apply(files, reading, &input->camera);
     input->info = (frame_info){.camera = &input->camera, .input = reading};
     input->source = source_open(reading);
     if (!input->source)

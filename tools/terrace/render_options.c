@@ -12,13 +12,6 @@ static bool parse_move(const cli_option *option, const char *text, void *field) 
            cli_reject(option, text, "right,down,forward, such as 0.05,0,0");
 }
 
-static bool parse_target(const cli_option *option, const char *text, void *field) {
-    target_files *list = field;
-    if (list->count == MAX_TARGETS)
-        return cli_usage("at most %d target cameras are rendered in one run", MAX_TARGETS);
-    return cli_text(option, text, (void *)&list->files[list->count++]);
-}
-
 static bool parse_positions(const cli_option *option, const char *text, void *field) {
     position_list *list = field;
     list->count = 1;
@@ -30,39 +23,14 @@ static bool parse_positions(const cli_option *option, const char *text, void *fi
            cli_reject(option, text, "a number, or several such as 0.25,0.5,0.75");
 }
 
-static bool add_view(render_options *options, view_files view) {
-    if (options->view_count == MAX_VIEWS)
-        return cli_usage("at most %d views are rendered from", MAX_VIEWS);
-    options->views[options->view_count++] = view;
-    return true;
-}
-
-/* Moves the files named so far into a view. */
-static bool end_view(const cli_option *option, const char *text, void *field) {
-    (void)option, (void)text;
-    render_options *options = field;
-    view_files view = {options->input.depth, options->input.color, options->camera.file,
-                       options->poses};
-    options->input.depth = options->input.color = (cli_words){0};
-    options->camera.file = options->poses = NULL;
-    return add_view(options, view);
-}
-
 #define OPTION(field) offsetof(render_options, field)
 
 static const cli_option VIEW_OPTIONS[] = {
-    {"poses", "FILE", "a pose for each frame; a folder may hold a file for each", cli_text,
-     .offset = OPTION(poses)},
     {"conceal", NULL, "repeat a stream's last good depth in place of lost frames", cli_flag,
      .offset = OPTION(input.conceal)},
     {0}};
 
 static const cli_option FURTHER_VIEW_OPTIONS[] = {
-    {"next-view", NULL,
-     "start another view. DEPTH, --color, --camera and --poses belong to the view that they "
-     "follow; "
-     "other options hold for all",
-     end_view, .starts_section = true},
     {"second", "DEPTH...", "the depth of a second view, in place of --next-view", cli_list,
      .offset = OPTION(second.depth)},
     {"second-color", "COLOR...", "its colour", cli_list, .offset = OPTION(second.color)},
@@ -70,7 +38,7 @@ static const cli_option FURTHER_VIEW_OPTIONS[] = {
     {0}};
 
 static const cli_option TARGET_OPTIONS[] = {
-    {"target-camera", "FILE[:NAME]", "the camera to render for; may be repeated", parse_target,
+    {"target-camera", "FILE[:NAME]", "the camera to render for; may be repeated", cli_target,
      .offset = OPTION(cameras)},
     {"position", "T,...",
      "0 is the first view, and 1 the target camera or else the second view (default halfway "
@@ -101,7 +69,8 @@ static bool parse_words(render_options *options, int argc, char **argv) {
                           cli_limits_group(&options->input.limits),
                           cli_threads_group(&options->threads),
                           cli_camera_group(&options->camera),
-                          {"Further views", FURTHER_VIEW_OPTIONS, options},
+                          cli_views_group(&options->views, &options->input, &options->camera),
+                          {NULL, FURTHER_VIEW_OPTIONS, options},
                           {"The view to render", TARGET_OPTIONS, options},
                           cli_output_group(&options->output),
                           {NULL, OUTPUT_OPTIONS, options},
@@ -115,21 +84,21 @@ static bool parse_words(render_options *options, int argc, char **argv) {
         "terrace render l.trc --color l.png --second r.trc --second-color r.png -o middle.png\n"
         "terrace render disparity.png --color color.png --shift 0.25 -o view.png\n"
         "terrace render depth.trc --color color.png -o cloud.ply"};
-    return cli_parse(&command, argc, argv, &options->input.depth) && end_view(NULL, NULL, options);
+    return cli_parse(&command, argc, argv, &options->input.depth) && view_list_end(&options->views);
 }
 
 static bool check_views(render_options *options) {
     const view_files *second = &options->second;
     if (!second->depth.count && (second->color.count || second->camera))
         return cli_usage("--second-color and --second-camera need --second");
-    if (second->depth.count && options->view_count > 1)
+    if (second->depth.count && options->views.count > 1)
         return cli_usage("give further views with --next-view or with --second, not both");
-    if (second->depth.count && !add_view(options, *second))
+    if (second->depth.count && !view_list_add(&options->views, *second))
         return false;
-    for (int i = 0; i < options->view_count; i++) {
-        if (!options->views[i].depth.count)
+    for (int i = 0; i < options->views.count; i++) {
+        if (!options->views.files[i].depth.count)
             return cli_usage("--next-view needs a view's depth before it and after it");
-        if (!options->cloud && !options->views[i].color.count)
+        if (!options->cloud && !options->views.files[i].color.count)
             return cli_usage("each view needs its colour; give --color, and --second-color with "
                              "--second");
     }
@@ -147,15 +116,15 @@ static bool check_targets(render_options *options) {
                cli_usage("a point cloud has no viewpoint; leave out the view to render");
     if (shifted && aimed)
         return cli_usage("--shift uses no cameras; leave out --target-camera and --move");
-    if (options->view_count == 1 && !shifted && !cameras && !(aimed && !positions->count))
+    if (options->views.count == 1 && !shifted && !cameras && !(aimed && !positions->count))
         return cli_usage("say which view to render: --target-camera, --move, --shift or --second");
     if (!positions->count)
         *positions = (position_list){
-            1, {options->view_count > 1 && !cameras ? (options->view_count - 1) / 2.0 : 1}};
+            1, {options->views.count > 1 && !cameras ? (options->views.count - 1) / 2.0 : 1}};
     options->target_count = positions->count * (cameras ? cameras : 1);
     if (options->target_count > MAX_TARGETS)
         return cli_usage("at most %d pictures are rendered for each frame", MAX_TARGETS);
-    if (options->target_count > 1 && !strstr(options->output.path, "%v"))
+    if (options->target_count > 1 && !names_each_view(options->output.path))
         return cli_usage("%s: %d views are to be rendered; put %%v in the name for their numbers, "
                          "and write fractions with a point",
                          options->output.path, options->target_count);
@@ -168,7 +137,7 @@ bool render_options_parse(render_options *options, int argc, char **argv) {
     if (!parse_words(options, argc, argv))
         return false;
     const sink_options *output = &options->output;
-    if (!options->views->depth.count || !output->path)
+    if (!options->views.files->depth.count || !output->path)
         return cli_usage("give the depth, and the output with -o");
     options->cloud =
         word_is_among(output->format ? output->format : path_extension(output->path), "ply");

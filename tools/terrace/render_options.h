@@ -2,20 +2,7 @@
 #ifndef TERRACE_RENDER_OPTIONS_H
 #define TERRACE_RENDER_OPTIONS_H
 
-#include "tools/cli/groups.h"
-
-enum { MAX_VIEWS = 64, MAX_TARGETS = 64 };
-
-/* What each source view has of its own. */
-typedef struct {
-    cli_words depth, color;
-    const char *camera, *poses;
-} view_files;
-
-typedef struct {
-    int count;
-    const char *files[MAX_TARGETS];
-} target_files;
+#include "tools/cli/views.h"
 
 typedef struct {
     int count;
@@ -25,8 +12,7 @@ typedef struct {
 typedef struct {
     source_options input; /* the views share all of these but the files */
     camera_options camera;
-    view_files views[MAX_VIEWS];
-    int view_count;
+    view_list views;
 
     /* There is a target for each position on the way to each camera. */
     target_files cameras;
@@ -39,9 +25,7 @@ typedef struct {
     cli_words reference;
     int threads;
 
-    /* Used while parsing. */
-    const char *poses;
-    view_files second;
+    view_files second; /* used while parsing */
 } render_options;
 
 bool render_options_parse(render_options *options, int argc, char **argv);

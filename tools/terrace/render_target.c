@@ -95,7 +95,7 @@ bool render_target_aim(render_target *target, const render_view *views,
         end.camera.has_pose = true;
         *camera = between(&views->info, &end, position);
     } else {
-        int last = options->view_count - 1, first = (int)fmax(fmin(position, last - 1), 0);
+        int last = options->views.count - 1, first = (int)fmax(fmin(position, last - 1), 0);
         terrace_stream_info end = resized(views[last ? first + 1 : 0].info, views->color);
         *camera = between(&views[first].info, &end, position - first);
     }
@@ -113,14 +113,8 @@ bool render_target_aim(render_target *target, const render_view *views,
 
 static bool open_sink(render_target *target, const terrace_stream_info *info) {
     sink_options output = target->options->output;
-    const char *mark = strstr(output.path, "%v");
-    if (mark) {
-        char *path;
-        if (asprintf(&path, "%.*s%d%s", (int)(mark - output.path), output.path, target->number,
-                     mark + 2) < 0)
-            return cli_out_of_memory();
-        output.path = target->path = path;
-    }
+    if (!(output.path = target->path = name_for_view(output.path, target->number)))
+        return false;
     output.threads = target->threads;
     output.fps_numerator = info->fps_numerator;
     output.fps_denominator = info->fps_denominator;

@@ -95,6 +95,7 @@ static read_result read_stream(frame_reader *reader, io_image *image, bool skip)
     playback *player = &state->player;
     player->packets.input = &reader->input;
     player->packets.limits = reader->options->limits;
+    player->packets.view = reader->options->view;
     player->threads = reader->options->threads;
     if (reader->options->conceal && (!skip || state->owed || state->good_waiting))
         return read_concealing(reader, state, image);
