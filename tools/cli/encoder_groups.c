@@ -46,7 +46,8 @@ cli_group cli_segmentation_group(terrace_segment_settings *settings) {
 
 static bool parse_segmenter(const cli_option *option, const char *text, void *field) {
     static const terrace_method methods[] = {TERRACE_METHOD_AUTO, TERRACE_METHOD_JOINT,
-                                             TERRACE_METHOD_DEPTH, TERRACE_METHOD_PLANES};
+                                             TERRACE_METHOD_DEPTH, TERRACE_METHOD_PLANES,
+                                             TERRACE_METHOD_Z};
     int place;
     if (!cli_choice(option, text, &place))
         return false;
@@ -76,7 +77,7 @@ cli_group cli_encoder_group(terrace_settings *settings) {
         {"residual", "auto|jpeg2000",
          "auto codes the residual with JPEG2000 only when that is smaller", cli_choice,
          .offset = ENCODER(residual)},
-        {"segmenter", "auto|joint|depth|planes", "where candidate boundaries come from",
+        {"segmenter", "auto|joint|depth|planes|z", "where candidate boundaries come from",
          parse_segmenter, .offset = ENCODER(segmentation.method)},
         {"grid", "S", "finest sample spacing, a power of two (paper: 8)", parse_grid, ENCODER(grid),
          .min = 1, .max = 128},

@@ -21,6 +21,9 @@ static const cli_option QUALITY_OPTIONS[] = {
      .offset = OPTION(settings.bpp)},
     {"bitrate", "KBPS", "the best quality within this many kilobits a second; may drop frames",
      cli_positive, .offset = OPTION(settings.bitrate)},
+    {"hole-error", "P%",
+     "up to P% of each frame's pixels may become holes or be filled, to save bytes",
+     cli_error_bound, .offset = OPTION(hole_error)},
     {0}};
 
 static const cli_option INPUT_OPTIONS[] = {
@@ -75,6 +78,10 @@ static bool check_options(encode_options *options) {
     if (rate && (mean_error || options->max_error.text))
         return cli_usage("--bpp and --bitrate exclude --max-error, --rms-error and --psnr, since "
                          "both promises cannot be kept; give a ceiling or a quality");
+    if (options->hole_error.value > 0 && options->hole_error.kind != AMOUNT_FRACTION)
+        return cli_usage("--hole-error takes a percentage of the pixels, such as 2%%");
+    if (options->lossless && options->hole_error.value > 0)
+        return cli_usage("--lossless excludes --hole-error; give one");
     return format_check_name(&stream_format, options->target.path);
 }
 
@@ -83,6 +90,7 @@ static void complete_options(encode_options *options) {
     terrace_settings *settings = &options->settings;
     settings->max_error = options->max_error.value;
     settings->rms_error = options->rms_error.value;
+    settings->hole_error = options->hole_error.value;
     settings->relative_error =
         options->max_error.kind == AMOUNT_FRACTION && settings->max_error > 0;
     settings->limits = options->input.limits;

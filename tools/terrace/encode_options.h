@@ -10,7 +10,7 @@ typedef struct {
     camera_options camera;
     sink_options target;
     terrace_settings settings; /* but for the two errors, which may depend on the unit */
-    error_amount max_error, rms_error;
+    error_amount max_error, rms_error, hole_error;
     bool lossless;
     view_list views;
     target_files targets;

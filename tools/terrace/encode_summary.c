@@ -38,7 +38,9 @@ static void print_quality(FILE *line, const encode_totals *totals,
     else if (totals->peak > 0 && settings->psnr > 0)
         fprintf(line, ", exact (peak %.7g)", totals->peak);
     else if (!totals->dropped)
-        fputs(", lossless", line);
+        fputs(settings->hole_error > 0 ? ", exact samples" : ", lossless", line);
+    if (settings->hole_error > 0)
+        fprintf(line, ", holes changed in at most %g%% of the pixels", 100 * settings->hole_error);
     if (totals->dropped)
         fprintf(line, ", %" PRId64 " frame%s dropped", totals->dropped, plural(totals->dropped));
     for (int i = 0; i < totals->markers.nodata_count; i++)

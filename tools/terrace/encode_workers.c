@@ -206,15 +206,24 @@ static read_result code_together(const encode_plan *plan, worker_pool *workers,
     }
 }
 
-/* The peak that an encoder would take from the first frame, or 0 if that is blank. */
-static double first_frame_peak(const encode_plan *plan) {
-    const io_image *first = &source_first(plan->sources->sources[0])->depth;
-    terrace_stream_info info = plan->part->infos[0];
+/* The peak that an encoder would take from a view's first frame, or 0 if that is blank. */
+static double view_peak(const encode_plan *plan, int view) {
+    const io_image *first = &source_first(plan->sources->sources[view])->depth;
+    terrace_stream_info info = plan->part->infos[view];
     double peak;
     if (!plan->part->settings.only_named_nodata &&
         terrace_find_nodata(&info, first->data, image_stride(first)))
         return 0;
     return terrace_stream_peak(&info, first->data, image_stride(first), &peak) ? 0 : peak;
+}
+
+/* The settings hold one peak, so this is 0 if the views' own differ. */
+static double first_frame_peak(const encode_plan *plan) {
+    double peak = view_peak(plan, 0);
+    for (int view = 1; view < plan->sources->count; view++)
+        if (view_peak(plan, view) != peak)
+            return 0;
+    return peak;
 }
 
 /* Groups are independent if no rate ceiling links their budgets, and the peak is known. */
