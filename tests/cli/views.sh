@@ -65,7 +65,7 @@ test_the_bytes_do_not_depend_on_the_threads() {
     make_rig 2 6
     for peak in '' 4000; do
         for threads in 1 2; do
-            terrace encode -qf "${RIG[@]}" --psnr 50 ${peak:+--peak $peak} --keyint 2 --threads $threads -o $threads.trc
+            terrace encode -q -f "${RIG[@]}" --psnr 50 ${peak:+--peak $peak} --keyint 2 --threads $threads -o $threads.trc
         done
         cmp 1.trc 2.trc
     done
