@@ -55,7 +55,7 @@ void trc_find_anchors(const trc_hole_rules *rules, uint8_t *scratch) {
 
 static float value_at(const trc_hole_rules *rules, size_t at) {
     int32_t sample = rules->source.samples[at];
-    return rules->floats ? trc_rank_value(sample) : (float)sample;
+    return rules->floats ? (float)trc_value_of_rank(TERRACE_F32, sample) : (float)sample;
 }
 
 /* Whole numbers that differ by one are always close. */

@@ -20,7 +20,8 @@ static double between(seed random, double low, double high) {
 static terrace_format random_format(seed random) {
     terrace_format format = {.width = (int)between(random, 1, 90),
                              .height = (int)between(random, 1, 70),
-                             .type = (terrace_sample_type)pick(random, pick(random, 2) ? TERRACE_F32 + 1 : TERRACE_U32 + 1),
+                             .type = (terrace_sample_type)pick(
+                                 random, pick(random, 2) ? TERRACE_F32 + 1 : TERRACE_U32 + 1),
                              .holes = (terrace_holes)pick(random, 2)};
     if (!trc_is_mapped(format.type) && pick(random, 2))
         format.max_value = (uint32_t)between(random, 1, trc_max_value(&format));
@@ -34,12 +35,14 @@ static double terrain(int x, int y, int frame, double noise, seed random) {
     return fmin(fmax(value + noise * (erand48(random) - 0.5), 0), 1);
 }
 
-/* Names up to three markers: values from the first frame, or the type's greatest. Some pixels of every frame get them, and others come close. */
+/* Names up to three markers: values from the first frame, or the type's greatest. Some pixels of
+ * every frame get them, and others come close. */
 static void add_markers(clip *made, seed random) {
     terrace_stream_info *info = &made->info;
     size_t pixels = clip_pixels(made);
     for (int left = pick(random, 4); left > 0; left--) {
-        double marker = pick(random, 3) ? clip_get(made, (size_t)pick(random, (int)pixels)) : trc_type_max(info->format.type);
+        double marker = pick(random, 3) ? clip_get(made, (size_t)pick(random, (int)pixels))
+                                        : trc_type_max(info->format.type);
         if (!isnormal(marker))
             continue;
         info->nodata[info->nodata_count++] = marker;
@@ -56,10 +59,11 @@ static clip random_clip(seed random) {
     double scale = floats ? between(random, 1e-3, 1e5) : trc_max_value(&format);
     double offset = floats && !pick(random, 3) ? scale * (erand48(random) * 40 - 20) : 0;
     if (format.type > TERRACE_F32) {
- double min = trc_type_min(format.type), span = trc_type_max(format.type) - min;
- scale = between(random, 10, span);
- offset = pick(random, 2) ? min + (span - scale) * erand48(random) : fmax(min, -scale / 2); }
- double noise = pick(random, 3) ? between(random, 1e-4, 4) : 0;
+        double min = trc_type_min(format.type), span = trc_type_max(format.type) - min;
+        scale = between(random, 10, span);
+        offset = pick(random, 2) ? min + (span - scale) * erand48(random) : fmax(min, -scale / 2);
+    }
+    double noise = pick(random, 3) ? between(random, 1e-4, 4) : 0;
     double holes = pick(random, 2) ? between(random, 0.002, 2) : 0;
     int kinds = floats ? 1 + pick(random, sizeof oddities / sizeof *oddities) : 1;
     size_t at = 0, bytes = clip_frame_bytes(&made);
@@ -73,8 +77,10 @@ static clip random_clip(seed random) {
         if (frame && !pick(random, 5))
             memcpy(made.depth + frame * bytes, made.depth + (frame - 1) * bytes, bytes);
     }
-    if (!pick(random, 3)) add_markers(&made, random);
- if (pick(random, 2)) clip_add_color(&made);
+    if (!pick(random, 3))
+        add_markers(&made, random);
+    if (pick(random, 2))
+        clip_add_color(&made);
     for (size_t i = 0; made.color && i < 3 * at; i++)
         made.color[i] = (uint8_t)(i / 3 % (size_t)format.width / 8 * 50 + (size_t)pick(random, 9));
     return made;

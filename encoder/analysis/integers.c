@@ -50,5 +50,5 @@ trc_markers trc_apply_integer_map(trc_picture *picture, const terrace_format *fo
             avoided.values[avoided.count++] = (int32_t)cell;
     }
     trc_avoid_markers(&avoided, plane);
- return avoided;
+    return avoided;
 }

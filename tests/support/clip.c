@@ -65,13 +65,14 @@ terrace_frame clip_frame(const clip *self, int frame) {
 }
 
 double clip_get(const clip *self, size_t at) {
- return trc_load_value(self->info.format.type, self->depth, at);
+    return trc_load_value(self->info.format.type, self->depth, at);
 }
 
 void clip_set(clip *self, size_t at, double value) {
- terrace_sample_type type = self->info.format.type;
- uint32_t word = type == TERRACE_F32 ? (uint32_t)trc_float_pattern((float)value) : (uint32_t)(int64_t)value;
- memcpy(self->depth + at * trc_sample_bytes(type), &word, trc_sample_bytes(type));
+    terrace_sample_type type = self->info.format.type;
+    uint32_t word =
+        type == TERRACE_F32 ? (uint32_t)trc_float_pattern((float)value) : (uint32_t)(int64_t)value;
+    memcpy(self->depth + at * trc_sample_bytes(type), &word, trc_sample_bytes(type));
 }
 
 clip clip_as_floats(const clip *self, double scale) {
