@@ -48,6 +48,16 @@ static size_t raw_bytes(const terrace_format *format) {
     return trc_row_bytes(format) * (size_t)format->height;
 }
 
+/* A raw packet knows of no markers, so it cannot hold one that is above the maximum. */
+static bool can_store_raw(const decision *d) {
+    const trc_markers *markers = &d->job->markers;
+    uint32_t max = d->tools->info->format.max_value;
+    for (int i = 0; i < markers->count && max; i++)
+        if ((uint32_t)markers->values[i] > max)
+            return false;
+    return !d->job->header.dropped;
+}
+
 /* ---- Comparing ---- */
 
 static bool beats_best(const decision *d, const trc_pass *pass, const trc_packet *packet,
@@ -132,8 +142,9 @@ static size_t size_to_beat(const decision *d, const trc_pass *pass, size_t floor
         return pass->byte_target;
     if (has_ceiling(d))
         return d->job->budget.target + 1;
-    return d->best->found ? (size_t)fmax(d->best->score.bytes - (double)floor, 1)
-                          : raw_bytes(&d->tools->info->format);
+    if (d->best->found)
+        return (size_t)fmax(d->best->score.bytes - (double)floor, 1);
+    return can_store_raw(d) ? raw_bytes(&d->tools->info->format) : SIZE_MAX / 2;
 }
 
 /* Offers the candidate, and gives its planes to the best picture or back to the pool. */
@@ -362,7 +373,7 @@ static terrace_status try_qualities(decision *d) {
     return has_ceiling(d) && d->best->found ? fill_ceiling(d) : TERRACE_OK;
 }
 
-/* What no tool can shrink is stored. A raw packet knows of no markers. */
+/* What no tool can shrink is stored. */
 static terrace_status try_raw(decision *d) {
     const terrace_format *format = &d->tools->info->format;
     trc_packet packet = d->job->key_header ? *d->job->key_header : d->job->header;
@@ -376,10 +387,6 @@ static terrace_status try_raw(decision *d) {
     terrace_status status = import(d->tools, d->job->image, NULL, &picture, NULL);
     trc_buffer *raw = &d->tools->sections[TRC_SECTION_EXACT];
     trc_buffer_clear(raw);
-    if (status == TERRACE_ERROR_RANGE) { /* a marker lies above the maximum */
-        trc_pool_give_picture(&d->tools->pool, &picture);
-        return TERRACE_OK;
-    }
     if (status || !trc_buffer_reserve(raw, raw_bytes(format)))
         return TERRACE_ERROR_MEMORY;
     trc_picture_export(&picture, format, raw->data, trc_row_bytes(format),
@@ -405,7 +412,7 @@ terrace_status trc_decide_mode(trc_frame_coder *coder, trc_frame_job *job, terra
     } else {
         TRC_TRY(try_qualities(&d));
     }
-    if (!repeats(&d) && !job->header.dropped)
+    if (!repeats(&d) && can_store_raw(&d))
         TRC_TRY(try_raw(&d));
     return coder->best.found && coder->best.bytes.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
 }
