@@ -53,8 +53,7 @@ static bool start_search(trc_tools *tools, trc_predict_job *job) {
     job->fast = tools->preset->motion == TRC_MOTION_LIVE;
     job->moves_blocks = tools->preset->motion >= TRC_MOTION_BLOCKS;
     job->map = &job->reference->map;
-    return TRC_ENSURE(tools->predictor, trc_predictor_create(tools->info)) &&
-           trc_pool_take_picture(&tools->pool, job->canvas, true, false);
+    return trc_pool_take_picture(&tools->pool, job->canvas, true, false);
 }
 
 terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inter_state *state,
@@ -65,10 +64,11 @@ terrace_status trc_inter_predict(trc_tools *tools, trc_predict_job job, trc_inte
     trc_buffer_clear(section);
     *prediction = job.reference;
     if (measurable && looks_for_motion(tools)) {
-
+        job.info = tools->info;
         job.reference_pose = state->has_pose ? &state->pose : NULL;
         job.source_pose = packet->tags.has_pose ? &packet->tags.pose : NULL;
         if (!start_search(tools, &job) ||
+            !TRC_ENSURE(tools->predictor, trc_predictor_create(tools->info)) ||
             !(*prediction = trc_predict(tools->predictor, &job, &motion, section)))
             return TERRACE_ERROR_MEMORY;
     }
@@ -110,7 +110,7 @@ terrace_status trc_inter_view_predict(trc_tools *tools, trc_predict_job job,
     if (!trc_suits_surfaces(job.source) || !trc_float_maps_match(map, &job.reference->map))
         return TERRACE_OK;
     if (!start_search(tools, &job) ||
-        !trc_predict_view(tools->predictor, job, &(trc_view_camera){base->info, base->pose},
+        !trc_predict_view(job, &(trc_view_camera){base->info, base->pose},
                           &(trc_view_camera){own->info, own->pose}, section))
         return TERRACE_ERROR_MEMORY;
     packet->predicted = true;

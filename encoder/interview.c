@@ -1,11 +1,23 @@
-/* Predicts a view from another, by the motion between their cameras. */
+/* Predicts a view from another. The cameras give the map, and the depth then corrects it. */
 #include "encoder/interview.h"
 
-bool trc_predict_view(trc_predictor *predictor, trc_predict_job job, const trc_view_camera *from, const trc_view_camera *to, trc_buffer *section) {
-    job.reference_pose = &from->pose;
-    job.source_pose = &to->pose;
-    const trc_picture *prediction = trc_predict(predictor, &job, &(trc_camera_motion){0}, section);
-    if (prediction == job.reference)
-        trc_copy_prediction(job.reference, job.canvas);
-    return prediction;
+#include "encoder/motion/refine.h"
+
+/* Pixels that one step of a coefficient moves a point. Finer costs a bit for each coefficient and
+ * halving, and coarser misplaces edges. */
+#define STEP 0.125
+
+bool trc_predict_view(trc_predict_job job, const trc_view_camera *from, const trc_view_camera *to,
+                      trc_buffer *section) {
+    trc_view_warp warp = trc_warp_of_rig(from, to, job.reference, STEP);
+    if (!trc_refine_warp(&warp, &job))
+        return false;
+    trc_buffer_clear(section);
+    trc_coder coder = trc_coder_writer(section);
+    trc_code_view_warp(&coder, &warp);
+    trc_coder_finish(&coder);
+    if (section->failed)
+        return false;
+    trc_decode_view_warp(section->data, section->size, job.reference, job.canvas);
+    return true;
 }

@@ -1,6 +1,6 @@
 /* Converts region maps and hole masks to the grid of corners, and back. */
 #include "common/contours/corners.h"
-#include "common/plane.h"
+#include "common/motion/flags.h"
 
 static void fill(uint16_t *from, const uint16_t *to, uint16_t value) {
     while (from < to)
@@ -15,8 +15,9 @@ static bool add_field(uint8_t *restrict row, const uint8_t *plane, size_t first,
                       int shift) {
     uint8_t any = 0;
     for (int x = 0; plane && x < width; x++) {
-        any |= plane[first + (size_t)x];
-        row[x] |= (uint8_t)(plane[first + (size_t)x] << shift);
+        uint8_t field = plane[first + (size_t)x] & TRC_BOTH_CRACKS;
+        any |= field;
+        row[x] |= (uint8_t)(field << shift);
     }
     return any;
 }

@@ -72,23 +72,31 @@ static void fill_gap(const trc_view *view, ptrdiff_t start, ptrdiff_t step, ptrd
     }
 }
 
-/* Short gaps are filled along rows. Long ones lie at the top or bottom, so they use columns. */
-static void fill_gaps(const trc_view *view) {
-    const trc_plane *plane = &view->plane;
-    ptrdiff_t width = plane->width, height = plane->height;
-    const uint8_t *holes = plane->holes, *stop = holes + trc_plane_pixels(plane);
+/* Fills each run of empty pixels along its row, unless it is longer than `max`. */
+static void fill_rows(const trc_view *view, ptrdiff_t max) {
+    ptrdiff_t width = view->plane.width;
+    const uint8_t *holes = view->plane.holes, *stop = holes + trc_plane_pixels(&view->plane);
     for (const uint8_t *p = holes; (p = memchr(p, TRC_EMPTY, (size_t)(stop - p)));) {
         ptrdiff_t first = (p - holes) % width, end = first, start = p - holes - first;
         for (; end < width && *p == TRC_EMPTY; p++)
             end++;
-        if (end - first <= width / SLOPE_BASE)
+        if (end - first <= max)
             fill_gap(view, start, 1, width, first, end);
     }
+}
+
+/* The same along columns. */
+static void fill_columns(const trc_view *view, ptrdiff_t max) {
+    ptrdiff_t width = view->plane.width, height = view->plane.height;
+    const uint8_t *holes = view->plane.holes, *stop = holes + trc_plane_pixels(&view->plane);
     for (const uint8_t *p = holes; (p = memchr(p, TRC_EMPTY, (size_t)(stop - p))); p++) {
         ptrdiff_t first = (p - holes) / width, end = first;
+        if (first > 0 && p[-width] == TRC_EMPTY) /* in a run that was too long */
+            continue;
         while (end < height && p[(end - first) * width] == TRC_EMPTY)
             end++;
-        fill_gap(view, (p - holes) % width, width, height, first, end);
+        if (end - first <= max)
+            fill_gap(view, (p - holes) % width, width, height, first, end);
     }
 }
 
@@ -102,20 +110,36 @@ static void gather_cracks(const trc_view *view) {
         for (ptrdiff_t x = width - 1; x > 0; x--)
             row[x] |= row[x - 1] >> 2 & TRC_CRACK_LEFT;
         for (ptrdiff_t x = 1; x < width; x++)
-            row[x] &= (uint8_t)(((holes[x] | holes[x - 1]) ^ 1) | TRC_CRACK_UP);
-        row[0] &= TRC_CRACK_UP;
+            row[x] &= (uint8_t)(((holes[x] | holes[x - 1]) ^ 1) | TRC_CRACK_UP | TRC_UNSEEN);
+        row[0] &= TRC_CRACK_UP | TRC_UNSEEN;
         for (ptrdiff_t x = 0; y > 0 && x < width; x++)
-            row[x] =
-                (uint8_t)((row[x] | (row[x - width] >> 2 & TRC_CRACK_UP)) &
-                          (((holes[x] | holes[x - width]) ^ 1) * TRC_CRACK_UP | TRC_CRACK_LEFT));
+            row[x] = (uint8_t)((row[x] | (row[x - width] >> 2 & TRC_CRACK_UP)) &
+                               (((holes[x] | holes[x - width]) ^ 1) * TRC_CRACK_UP |
+                                TRC_CRACK_LEFT | TRC_UNSEEN));
     }
     for (ptrdiff_t x = 0; x < width; x++)
-        view->cracks[x] &= TRC_CRACK_LEFT;
+        view->cracks[x] &= TRC_CRACK_LEFT | TRC_UNSEEN;
 }
 
 void trc_fill_view(const trc_view *view) {
     fill_singles(view);
-    fill_gaps(view);
+    /* Short gaps are filled along rows. Long ones lie at the top or bottom, so they use columns. */
+    fill_rows(view, view->plane.width / SLOPE_BASE);
+    fill_columns(view, view->plane.height);
+    if (view->has_cracks)
+        gather_cracks(view);
+}
+
+void trc_fill_warped_view(const trc_view *view, bool vertical) {
+    const uint8_t *holes = view->plane.holes;
+    uint8_t *restrict cracks = view->cracks;
+    fill_singles(view);
+    for (size_t i = 0, pixels = trc_plane_pixels(&view->plane); i < pixels; i++)
+        cracks[i] |= holes[i] == TRC_EMPTY ? TRC_UNSEEN : 0;
+    if (vertical)
+        fill_columns(view, view->plane.height - 1);
+    fill_rows(view, view->plane.width - !vertical);
+    fill_columns(view, view->plane.height);
     if (view->has_cracks)
         gather_cracks(view);
 }

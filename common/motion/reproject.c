@@ -91,8 +91,8 @@ static int32_t load_run(const trc_plane *from, int32_t last_sample, trc_point_ru
     return r->samples[r->count - 1];
 }
 
-void trc_reproject(const trc_camera_motion *motion, const trc_picture *reference,
-                   trc_picture *prediction, trc_simd simd) {
+trc_view trc_start_view(const trc_picture *reference, trc_picture *prediction, bool inverse,
+                        int32_t offset) {
     trc_plane *plane = &prediction->plane;
     size_t pixels = trc_plane_pixels(plane);
     plane->lowest = reference->plane.lowest;
@@ -101,20 +101,39 @@ void trc_reproject(const trc_camera_motion *motion, const trc_picture *reference
     memset(plane->samples, 0, pixels * sizeof(int32_t));
     memset(plane->holes, TRC_EMPTY, pixels);
     memset(prediction->cracks, 0, pixels);
+    return (trc_view){*plane, prediction->cracks, reference->has_cracks, inverse ? 1 : -1, offset};
+}
 
-    const trc_reproject_kernels *kernels = trc_reproject_kernels_for(simd);
-    trc_view view = {*plane, prediction->cracks, reference->has_cracks, motion->inverse ? 1 : -1,
-                     motion->offset};
-    trc_projector projector = make_projector(motion, &reference->plane);
-    const uint8_t *valid = memchr(reference->plane.holes, 0, pixels);
-    int32_t last_sample = valid ? reference->plane.samples[valid - reference->plane.holes] : 0;
+void trc_draw_view(const trc_view *view, const trc_picture *reference,
+                   void (*project)(const void *state, trc_point_run *run), const void *state,
+                   trc_simd simd) {
+    const trc_plane *from = &reference->plane;
+    const uint8_t *valid = memchr(from->holes, 0, trc_plane_pixels(from));
+    int32_t last_sample = valid ? from->samples[valid - from->holes] : 0;
     trc_point_run run;
-    for (run.y = 0; run.y < plane->height; run.y++)
-        for (run.x = 0; run.x < plane->width; run.x += TRC_RUN_POINTS) {
-            run.count = trc_min(plane->width - run.x, TRC_RUN_POINTS);
-            last_sample = load_run(&reference->plane, last_sample, &run);
-            kernels->project(&projector, &run);
-            kernels->splat(reference, &run, &view);
+    for (run.y = 0; run.y < from->height; run.y++)
+        for (run.x = 0; run.x < from->width; run.x += TRC_RUN_POINTS) {
+            run.count = trc_min(from->width - run.x, TRC_RUN_POINTS);
+            last_sample = load_run(from, last_sample, &run);
+            project(state, &run);
+            trc_reproject_kernels_for(simd)->splat(reference, &run, view);
         }
+}
+
+typedef struct {
+    trc_projector projector;
+    const trc_reproject_kernels *kernels;
+} projection;
+
+static void project_run(const void *state, trc_point_run *run) {
+    const projection *p = state;
+    p->kernels->project(&p->projector, run);
+}
+
+void trc_reproject(const trc_camera_motion *motion, const trc_picture *reference,
+                   trc_picture *prediction, trc_simd simd) {
+    projection p = {make_projector(motion, &reference->plane), trc_reproject_kernels_for(simd)};
+    trc_view view = trc_start_view(reference, prediction, motion->inverse, motion->offset);
+    trc_draw_view(&view, reference, project_run, &p, simd);
     trc_fill_view(&view);
 }

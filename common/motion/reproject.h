@@ -1,4 +1,5 @@
-/* The stages of trc_reproject, and the fixed-point camera that they share. */
+/* The stages of trc_reproject, and the fixed-point camera that they share. Inter-view prediction
+ * uses them too, with a projection of its own. */
 #ifndef TRC_MOTION_REPROJECT_H
 #define TRC_MOTION_REPROJECT_H
 
@@ -40,6 +41,15 @@ typedef struct {
 
 void trc_project_points(const trc_projector *p, trc_point_run *run, int first, int end);
 void trc_project_avx2(const trc_projector *p, trc_point_run *r);
+
+/* Empties the prediction, and returns it as a view to draw in. */
+trc_view trc_start_view(const trc_picture *reference, trc_picture *prediction, bool inverse,
+                        int32_t offset);
+
+/* Has each run of the reference projected, and splats it. */
+void trc_draw_view(const trc_view *view, const trc_picture *reference,
+                   void (*project)(const void *state, trc_point_run *run), const void *state,
+                   trc_simd simd);
 
 typedef struct {
     void (*project)(const trc_projector *projector, trc_point_run *run);

@@ -4,6 +4,7 @@
 
 #include <stdlib.h>
 
+#include "common/motion/flags.h"
 #include "common/picture.h"
 
 enum {
@@ -31,5 +32,9 @@ static inline bool trc_is_same_surface(const trc_view *view, int32_t a, int32_t 
 
 /* Fills the empty pixels from the background, and leaves a legal mask and region map. */
 void trc_fill_view(const trc_view *view);
+
+/* The same for a view from another camera, whose gaps are of any length along the parallax. Their
+ * pixels become TRC_UNSEEN. */
+void trc_fill_warped_view(const trc_view *view, bool vertical);
 
 #endif

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "common/pyramid/warped.h"
+
 /* Early inlining keeps `restrict` in force, without which the prediction does not vectorise. */
 #define INLINE static inline __attribute__((always_inline))
 
@@ -155,6 +157,52 @@ static void round_to_samples(const trc_plane *frame, int shift) {
         samples[i] = (int32_t)(((uint32_t)samples[i] + (uint32_t)half) >> shift) & (holes[i] - 1);
 }
 
+INLINE int32_t pull_cell(const int32_t *upper, const int32_t *lower) {
+    int32_t children[4] = {upper[0], upper[1], lower[0], lower[1]}, known = 0, sum = 0, all = 0;
+    for (int q = 0; q < 4; q++) {
+        int32_t is_known = !(children[q] & TRC_GUESSED);
+        known += is_known;
+        sum += children[q] & TRC_VALUE_MASK & -is_known;
+        all += children[q] & TRC_VALUE_MASK;
+    }
+    int32_t mean = known == 3 ? (int32_t)((uint32_t)sum / 3) : sum >> (known >> 1);
+    return (known ? mean : all >> 2 | TRC_GUESSED) | (known < 4 ? TRC_HAS_GUESSED_CHILD : 0);
+}
+
+static void pull_cells(const trc_level *level, const int32_t *fine, int32_t *values) {
+    size_t width = (size_t)level[-1].width;
+    memset(values, 0, (size_t)level->cells * sizeof *values);
+    for (size_t y = 0; y < (size_t)level[-1].height / 2; y++) {
+        const int32_t *upper = fine + 2 * y * width, *lower = upper + width;
+        const uint8_t *closed = level->closed + y * (size_t)level->width;
+        int32_t *restrict row = values + y * (size_t)level->width;
+        for (size_t x = 0; x < width / 2; x++)
+            row[x] = pull_cell(upper + 2 * x, lower + 2 * x) & -!closed[x];
+    }
+}
+
+/* A pixel with a hole or a closed side along the axis stays as it is. */
+INLINE int32_t smooth_along(const uint8_t *closed, const int32_t *values, ptrdiff_t step,
+                            int sides) {
+    int32_t mean = (int32_t)((uint32_t)(values[-step] + values[0] + values[step]) / 3);
+    return (*closed & sides) | ((closed[-step] | *closed | closed[step]) & TRC_HOLE) ? *values
+                                                                                     : mean;
+}
+
+static void smooth(const trc_level *pixels, int32_t *restrict values, int32_t max_change,
+                   int32_t *restrict scratch) {
+    enum { ACROSS = 1 << TRC_LEFT | 1 << TRC_RIGHT, DOWN = 1 << TRC_UP | 1 << TRC_DOWN };
+    const uint8_t *closed = pixels->closed;
+    ptrdiff_t count = pixels->cells, width = pixels->width;
+    scratch[0] = values[0];
+    scratch[count - 1] = values[count - 1];
+    for (ptrdiff_t i = 1; i < count - 1; i++)
+        scratch[i] = smooth_along(closed + i, values + i, 1, ACROSS);
+    for (ptrdiff_t i = width; i < count - width; i++)
+        values[i] += trc_clamp32(smooth_along(closed + i, scratch + i, width, DOWN) - values[i],
+                                 -max_change, max_change);
+}
+
 const trc_pyramid_kernels TRC_KERNEL(trc_pyramid_kernels) = {
     find_closed_sides, average_cells, predict_row, TRC_KERNEL(trc_gather_features),
-    round_to_samples};
+    round_to_samples,  pull_cells,    smooth};

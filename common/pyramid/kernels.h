@@ -21,6 +21,11 @@ typedef struct {
     trc_features_kernel *gather_features;
     /* Turns the frame's values into samples, with 0 at holes. */
     void (*round_to_samples)(const trc_plane *frame, int shift);
+    /* Sets each full cell to the mean of its known children or, if it has none, of all of them,
+     * with the flags of warped.h. A partial cell becomes 0. */
+    void (*pull_cells)(const trc_level *level, const int32_t *fine, int32_t *values);
+    /* Box-filters each region's pixels, and changes none by more than `max_change`. */
+    void (*smooth)(const trc_level *pixels, int32_t *values, int32_t max_change, int32_t *scratch);
 } trc_pyramid_kernels;
 TRC_DECLARE_KERNELS(trc_pyramid_kernels)
 

@@ -3,8 +3,10 @@
 #include <string.h>
 
 #include "common/dsp/scan.h"
+#include "common/motion/flags.h"
 #include "common/pyramid/coefficients.h"
 #include "common/pyramid/kernels.h"
+#include "common/pyramid/warped.h"
 
 enum {
     ROW_PADDING = 16,      /* a scan may read a word past a row's end */
@@ -31,7 +33,10 @@ bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc
     if (!trc_field_fit(&pyramid->differences, shape, NULL) ||
         !trc_field_fit(&pyramid->reference, shape, side->reference))
         return false;
-    trc_align_reference(shape->levels, frame, side);
+    if (trc_is_warped(side->predicted_cracks))
+        trc_make_warped_reference(shape, &pyramid->reference, frame, side);
+    else
+        trc_align_reference(shape->levels, frame, side);
     trc_field_average(&pyramid->reference, shape);
     return true;
 }

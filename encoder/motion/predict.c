@@ -67,7 +67,9 @@ const trc_picture *trc_predict(trc_predictor *predictor, const trc_predict_job *
     const trc_picture *prediction = job->reference;
     trc_camera_motion motion;
     if (trc_code_bits(&coder,
-                      trc_find_camera_motion(predictor->maps, &predictor->info, job, last, &motion),
+                      trc_find_camera_motion(predictor->maps,
+                                             job->info ? job->info : &predictor->info, job, last,
+                                             &motion),
                       1)) {
         trc_code_camera_motion(&coder, &motion, last);
         trc_reproject(last, job->reference, canvas, trc_simd_best());

@@ -11,6 +11,7 @@ typedef struct {
     bool fast;                    /* a shorter search for the camera's motion */
     bool moves_blocks;            /* search for the motion of blocks too */
     /* Optional: what the caller knows of the camera. */
+    const terrace_stream_info *info; /* in place of the predictor's, as for another view */
     const terrace_pose *reference_pose, *source_pose;
     const trc_float_map *map;
     trc_picture *canvas; /* receives the prediction; its arrays are allocated if it has none */
