@@ -38,7 +38,7 @@ static size_t write_rows(const trc_approximation_job *job, const trc_hole_rules 
 terrace_status trc_approximate_holes(trc_approximation *approximation, trc_hole_search *search,
                                      trc_pool *pool, const trc_approximation_job *job) {
     size_t pixels = trc_plane_pixels(job->plane), stride = trc_row_bytes(job->format);
-    trc_hole_rules rules = {*job->plane, job->format->type == TERRACE_F32,
+    trc_hole_rules rules = {*job->plane, job->format->type == TERRACE_F32, job->exact,
                             trc_pool_take(pool, TRC_BYTE_PLANE)};
     uint8_t *holes = trc_pool_take(pool, TRC_BYTE_PLANE);
     if (!rules.rim || !holes ||

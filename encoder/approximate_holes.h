@@ -21,6 +21,7 @@ typedef struct {
     const trc_plane *plane;  /* that image as imported, with its markers as holes */
     const uint8_t *previous; /* the decoder's last mask, or NULL in a key frame */
     double share;            /* of the pixels, that may change */
+    bool exact;              /* its samples will be coded without loss */
 } trc_approximation_job;
 
 void trc_approximation_free(trc_approximation *approximation);

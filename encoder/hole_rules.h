@@ -12,6 +12,7 @@
 typedef struct {
     trc_plane source; /* as imported */
     bool floats;      /* its samples are the ranks of floats */
+    bool exact;       /* they will be coded without loss, so a filled pixel costs a whole sample */
     uint8_t *rim;     /* 0 at anchors, else 1 */
 } trc_hole_rules;
 

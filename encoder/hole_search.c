@@ -36,6 +36,7 @@ enum {
     BIT = 64,               /* costs are in these parts of a bit */
     FIRST_LAMBDA = 6 * BIT, /* it halves with each sweep */
     JOINING_COST = 3 * BIT, /* of the boundary and the samples that a filled pixel then needs */
+    SAMPLE_COST = 4 * BIT,  /* of a filled pixel, in lossless coding */
     FLICKER_COST = BIT / 6 /* of differing from the previous mask; it trades bytes for steadiness */
 };
 
@@ -191,6 +192,8 @@ static void try_move(trc_hole_search *s, const ptrdiff_t *pixels, int count) {
     for (int i = 0; i < count; i++) {
         int flags = s->flags[pixels[i]], spent = flags & CHANGED ? -1 : 1;
         int price = s->lambda + ((flags & RULING) == TRC_JOINS_SURFACES ? JOINING_COST : 0);
+        bool fills = !(s->patterns[pixels[i]] & HOLE) != !(flags & CHANGED);
+        price += s->rules->exact && fills ? SAMPLE_COST : 0;
         budget -= spent;
         cost += flip(s, pixels[i]) + spent * price;
         if (cost < best_cost && budget >= 0) {

@@ -43,7 +43,8 @@ static terrace_status approximate_holes(trc_stream *stream, trc_view *view, bool
                                          .image = job->image,
                                          .plane = &view->coder.imported.plane,
                                          .previous = key ? NULL : view->coder.reference.plane.holes,
-                                         .share = stream->settings.hole_error};
+                                         .share = stream->settings.hole_error,
+                                         .exact = trc_is_lossless(&stream->settings)};
         if (!TRC_ENSURE(stream->hole_search, trc_hole_search_create(format->width, format->height)))
             return TERRACE_ERROR_MEMORY;
         TRC_TRY(trc_approximate_holes(approximation, stream->hole_search, &stream->tools.pool,
@@ -62,7 +63,8 @@ static void blank(trc_view *view) {
     memset(picture->plane.holes, 1, trc_plane_pixels(&picture->plane));
     picture->mixed_fills = false;
     bool as_nan = format->type == TERRACE_F32 && format->holes == TERRACE_HOLES_NONE;
-    picture->fill = as_nan ? trc_float_rank(trc_float_pattern(NAN)) : trc_rank_of_value(format->type, 0);
+    picture->fill =
+        as_nan ? trc_float_rank(trc_float_pattern(NAN)) : trc_rank_of_value(format->type, 0);
     view->job.markers.count = 0;
     view->job.valid_pixels = 0;
 }
