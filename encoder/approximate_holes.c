@@ -38,7 +38,7 @@ static size_t write_rows(const trc_approximation_job *job, const trc_hole_rules 
 terrace_status trc_approximate_holes(trc_approximation *approximation, trc_hole_search *search,
                                      trc_pool *pool, const trc_approximation_job *job) {
     size_t pixels = trc_plane_pixels(job->plane), stride = trc_row_bytes(job->format);
-    trc_hole_rules rules = {*job->plane, job->format->type == TERRACE_F32, job->exact,
+    trc_hole_rules rules = {*job->plane, job->format->type, job->exact,
                             trc_pool_take(pool, TRC_BYTE_PLANE)};
     uint8_t *holes = trc_pool_take(pool, TRC_BYTE_PLANE);
     if (!rules.rim || !holes ||
@@ -67,7 +67,7 @@ terrace_status trc_measure_unfilled(const trc_approximation *approximation, trc_
         return TERRACE_ERROR_MEMORY;
     TRC_TRY(trc_picture_import(&source, format, markers, &approximation->image,
                                tools->settings->threads, NULL));
-    /* Floats are measured where there is no hole, and integers everywhere. */
+    /* Mapped types are measured where there is no hole, and the others everywhere. */
     const uint8_t *restrict original_holes = approximation->original_holes;
     const trc_plane got = decoded->plane, plane = source.plane;
     for (size_t i = 0, pixels = trc_plane_pixels(&plane); i < pixels; i++) {
@@ -75,9 +75,10 @@ terrace_status trc_measure_unfilled(const trc_approximation *approximation, trc_
         plane.samples[i] = plane.holes[i] ? got.samples[i] : plane.samples[i];
     }
     trc_distortion distortion = {.source = &plane,
-                                 .map = format->type == TERRACE_F32 ? &decoded->map : NULL,
+                                 .map = trc_is_mapped(format->type) ? &decoded->map : NULL,
                                  .original = &approximation->image,
-                                 .markers = markers};
+                                 .markers = markers,
+                                 .type = format->type};
     *errors = trc_measure(&distortion, got.samples);
     trc_pool_give_picture(&tools->pool, &source);
     return TERRACE_OK;

@@ -2,7 +2,7 @@
 #include "encoder/hole_rules.h"
 
 #include "common/dsp/minmax.h"
-#include "common/float_map.h"
+#include "common/sample_type.h"
 
 /* In pixels, along rows, columns or diagonals. Longer reaches save bytes, and move outlines more.
  */
@@ -14,9 +14,9 @@ enum {
 };
 
 /* Two samples lie on one surface if they differ by at most this share of the first. */
-#define SAME_SURFACE 0.03F
+#define SAME_SURFACE 0.03
 /* A hole parts two surfaces if the samples beside it differ by more than this share. */
-#define OTHER_SURFACE 0.06F
+#define OTHER_SURFACE 0.06
 
 /* The pixels within some reach of one, as far as they lie in the frame. The ends are included. */
 typedef struct {
@@ -53,20 +53,19 @@ void trc_find_anchors(const trc_hole_rules *rules, uint8_t *scratch) {
     }
 }
 
-static float value_at(const trc_hole_rules *rules, size_t at) {
-    int32_t sample = rules->source.samples[at];
-    return rules->floats ? (float)trc_value_of_rank(TERRACE_F32, sample) : (float)sample;
+static double value_at(const trc_hole_rules *rules, size_t at) {
+    return trc_value_of_rank(rules->type, rules->source.samples[at]);
 }
 
 /* Whole numbers that differ by one are always close. */
-static bool are_close(const trc_hole_rules *rules, float a, float b, float share) {
-    float apart = fabsf(a - b);
-    return apart <= share * fabsf(a) || (!rules->floats && apart <= 1);
+static bool are_close(const trc_hole_rules *rules, double a, double b, double share) {
+    double apart = fabs(a - b);
+    return apart <= share * fabs(a) || (rules->type != TERRACE_F32 && apart <= 1);
 }
 
 static bool has_anchor(const trc_hole_rules *rules, int x, int y) {
     const trc_plane *plane = &rules->source;
-    float value = value_at(rules, index_of(plane, x, y));
+    double value = value_at(rules, index_of(plane, x, y));
     window near = window_at(plane, x, y, ANCHOR_REACH);
     for (int row = near.top; row <= near.bottom; row++)
         for (size_t at = index_of(plane, near.left, row); at <= index_of(plane, near.right, row);

@@ -8,12 +8,13 @@
 #define TRC_HOLE_RULES_H
 
 #include "common/plane.h"
+#include "common/terrace.h"
 
 typedef struct {
     trc_plane source; /* as imported */
-    bool floats;      /* its samples are the ranks of floats */
-    bool exact;       /* they will be coded without loss, so a filled pixel costs a whole sample */
-    uint8_t *rim;     /* 0 at anchors, else 1 */
+    terrace_sample_type type;
+    bool exact; /* the samples will be coded without loss, so a filled pixel costs a whole sample */
+    uint8_t *rim; /* 0 at anchors, else 1 */
 } trc_hole_rules;
 
 /* Fills rules->rim from the source. `scratch` has a byte for each column. */

@@ -155,21 +155,23 @@ static terrace_settings live_settings(double hole_error) {
 
 static void every_quality_and_kind_of_hole_keeps_its_promises(void **state) {
     (void)state;
-    enum { ZEROS, MARKERS, NANS, KINDS, QUALITIES = 5 };
+    enum { ZEROS, MARKERS, NANS, WIDE_ZEROS, KINDS, QUALITIES = 5 };
     for (int n = 0; n < KINDS * QUALITIES; n++) {
         int kind = n % KINDS, quality = n / KINDS;
         clip walls = flickering_walls((uint32_t)n, FRAMES), floats = clip_as_floats(&walls, 1);
-        clip *source = kind == NANS ? &floats : &walls;
-        for (size_t at = 0; kind != ZEROS && at < (size_t)FRAMES * PIXELS; at++)
-            if (clip_get(source, at) == 0)
-                clip_set(source, at, kind == NANS ? (double)NAN : UINT16_MAX);
+        clip wide = clip_blank(
+            (terrace_format){.width = WIDTH, .height = HEIGHT, .type = TERRACE_U32}, FRAMES);
+        clip *source = kind == NANS ? &floats : kind == WIDE_ZEROS ? &wide : &walls;
+        double hole = kind == NANS ? (double)NAN : kind == MARKERS ? UINT16_MAX : 0;
+        for (size_t at = 0; at < (size_t)FRAMES * PIXELS; at++)
+            clip_set(source, at, clip_get(&walls, at) == 0 ? hole : clip_get(&walls, at));
         terrace_settings settings = live_settings(0);
-        settings.effort = 1 + 2 * (n % 2);
+        settings.effort = 1 + 2 * ((kind + quality) % 2);
         settings.max_error = quality == 1 ? 4 : 0;
         settings.rms_error = quality == 2 ? 6 : 0;
         settings.bpp = quality == 3 ? 1 : 0;
         settings.bitrate = quality == 4 ? 400 : 0;
-        int views = n % 4 == 3 ? 2 : 1;
+        int views = n % 3 == 2 ? 2 : 1;
         outcome exact = sizes_of(source, &settings, views);
         settings.hole_error = SHARE;
         outcome approximate = sizes_of(source, &settings, views);
@@ -177,6 +179,7 @@ static void every_quality_and_kind_of_hole_keeps_its_promises(void **state) {
         assert_true(approximate.changed > 0);
         if (kind != MARKERS || quality > 0) /* lossless coding has markers as samples */
             assert_true(2 * approximate.hole_bytes < exact.hole_bytes);
+        clip_free(&wide);
         clip_free(&floats);
         clip_free(&walls);
     }
