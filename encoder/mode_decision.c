@@ -6,6 +6,7 @@
 #include "common/format.h"
 #include "common/steps.h"
 #include "encoder/holes.h"
+#include "encoder/kernels.h"
 #include "encoder/modes/modes.h"
 #include "encoder/settings.h"
 
@@ -261,6 +262,12 @@ static bool try_repeat(decision *d, const trc_source *source) {
         memcmp(picture->plane.holes, last->plane.holes, trc_plane_pixels(&last->plane)) != 0 ||
         !trc_picture_fills_match(picture, last))
         return false;
+    /* After a raw packet, markers are valid samples. */
+    for (int i = 0; i < source->avoided.count; i++) {
+        trc_extent marker = {source->avoided.values[i], source->avoided.values[i]};
+        if (trc_frame_kernels_best()->count_in(&last->plane, marker))
+            return false;
+    }
     trc_errors errors = trc_source_errors(d->tools, source, NULL, last->plane.samples);
     bool spends_all = settings->bpp > 0 && settings->frame_count > 0;
     if (has_ceiling(d) && errors.squared > 0 &&
