@@ -26,8 +26,9 @@ test_hole_error_alone_keeps_samples_on_any_threads() {
     terrace encode flicker.npy --hole-error 2% --keyint 3 --threads 1 -o x.trc 2>log
     contains log 'exact samples'
     terrace encode flicker.npy --hole-error 2% --keyint 3 --threads 3 -o - | cmp - x.trc
-    terrace compare flicker.npy x.trc --json >result
-    holds "$(json max_error <result) == 0 && $(json changed_holes <result) > 0"
+    terrace decode x.trc -o decoded.npy
+    py 'a, b = np.load("flicker.npy"), np.load("decoded.npy")
+assert (a != b).any() and (a == b)[(a > 0) & (b > 0)].all()'
 }
 
 test_hole_error_needs_a_percentage_and_is_not_lossless() {
@@ -36,4 +37,4 @@ test_hole_error_needs_a_percentage_and_is_not_lossless() {
     refuses 2 excludes terrace encode flicker.npy --hole-error 2% --lossless -o x.trc
 }
 
-run_tests
+run_tests "$@"

@@ -16,6 +16,14 @@ test_pipes() {
     terrace decode again.trc -o - --format raw | cmp - clip.raw
 }
 
+test_approximate_holes() {
+    make_clip 8
+    terrace encode clip.raw "${CLIP[@]}" -o - | terrace decode - -o depth/%04d.png
+    bash -ex <(section 'Approximate holes')
+    terrace compare depth/ steady.trc --json >result
+    holds "$(json changed_holes <result) <= 0.02 * 8 * 32 * 24"
+}
+
 # Puts a gst-launch-1.0 on the PATH that has this build's plugin, and any sanitizer that it needs.
 # Leaks are left to the tests in tests/gstreamer. Each run adds its process to ./launched.
 use_plugin() {
