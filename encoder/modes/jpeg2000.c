@@ -145,7 +145,8 @@ terrace_status trc_mode_jpeg2000(trc_pass *pass, trc_candidate *candidate) {
                   : settings->profile == TERRACE_PROFILE_PAPER ? PAPER_SPACING
                                                                : TRC_JPEG2000_SPACING;
     TRC_TRY(trc_direct_surface(pass, &job, candidate));
-    if (settings->residual == TERRACE_RESIDUAL_JPEG2000 && !settings->grid) {
+    /* Of a byte target, the residual gets its share over any grid. */
+    if (settings->residual == TERRACE_RESIDUAL_JPEG2000 && !settings->grid && !pass->byte_target) {
         TRC_TRY(choose_grid(pass, &job, &surface, candidate));
     } else {
         TRC_TRY(encode_grid(pass, &job, &surface));
