@@ -22,9 +22,28 @@ deltas() {
     sed -n '/BD-rate/,$p' table | awk -v codec="$1" '$1 == codec { print $2, $3, $4 }'
 }
 
+# has OPTION...: false if rdcurve refuses the options for lack of an optional library.
+has() {
+    rdcurve "$@" 2>lacks || true
+    ! grep -qE 'libavcodec|cairo' lacks || { echo "skipped: $(cat lacks)" && false; }
+}
+
+# make_rig VIEWS: folders v0, v1... of cameras in a row. "${RIG[@]}" names them all.
+make_rig() {
+    local view
+    RIG=(--unit 0.001 --effort 2)
+    for ((view = 0; view < $1; view++)); do
+        mkscene -q --seed 8 --size 96x64 --frames 2 --sideways "${view}e-1" -o "v$view" >/dev/null
+        ffmpeg -i "v$view/color_%03d.png" -pix_fmt yuv420p "v$view/color.y4m"
+        ((view == 0)) || RIG+=(--next-view)
+        RIG+=("v$view/depth_%03d.png" --color "v$view/color.y4m" --camera "v$view/camera.txt"
+            --poses "v$view/poses.txt")
+    done
+}
+
 test_points_are_what_the_commands_give() {
     make_scene --look kinect --frames 2
-    rdcurve "${INPUT[@]}" --psnr 38,46 -o report >table
+    rdcurve "${INPUT[@]}" --psnr 38,46 --seeds 1 -o report >table
     terrace encode "${INPUT[@]}" --psnr 46 -o best.trc
     terrace encode "${INPUT[@]}" --psnr 46 --profile paper --segmenter depth -o paper.trc
     equal "$(cell terrace 1 bytes)" "$(wc -c <best.trc)"
@@ -33,7 +52,7 @@ test_points_are_what_the_commands_give() {
     holds "($(cell terrace 1 bpp) - 8 * $(wc -c <best.trc) / (2 * 128 * 96))^2 < 1e-8"
     holds "$(cell paper-joint 0 psnr) >= 38 && $(cell jpeg2000 -1 psnr) >= $(cell terrace 1 psnr)"
     holds "$(deltas terrace | cut -d' ' -f1) < 0"
-    contains report.svg '>terrace<' '>paper-joint<' '>paper-depth<' '>jpeg2000<'
+    contains report.svg '>terrace<' '>paper-joint<' '>paper-depth<' '>paper-z<' '>jpeg2000<'
 }
 
 test_holes_cost_the_baseline_nothing() {
@@ -91,7 +110,7 @@ test_refusals_leave_older_reports_alone() {
     refuses 1 'same frames' rdcurve "${QUICK[@]}" --add points.csv --force -o report
     refuses 2 'not both' rdcurve "${QUICK[@]}" --psnr 40 -o report
     refuses 2 --shift rdcurve "${QUICK[@]}" --metric synthesis -o report
-    refuses 2 'no codec' rdcurve "${QUICK[@]}" --anchor av1 -o report
+    refuses 2 'no codec' rdcurve "${QUICK[@]}" --anchor vvc -o report
     equal "$(cat report.svg)" old
     absent report.csv report.csv.part report.svg.part
 }
@@ -107,8 +126,140 @@ test_synthesis_scores_the_rendered_view() {
         --reference original.png -o view.png | cut -d' ' -f2)
     holds "($(cell terrace 0 psnr) - $rendered)^2 < 1e-4"
     holds "$(cell terrace 0 psnr) > $(cell jpeg2000 0 psnr) && $(cell terrace-psnr 0 bpp) <= 0.3"
-    equal "$(ffprobe -v error -show_entries stream=width,height -of csv=p=0 report-2.png)" 400,208
+    equal "$(ffprobe -v error -show_entries stream=width,height -of csv=p=0 report-2.png)" 400,236
     contains report.svg 'Rendered-view PSNR'
+}
+
+test_k_means_curves_are_means_over_seeds() {
+    make_scene
+    local seed sum=0
+    rdcurve "${INPUT[@]}" --codecs paper-z --psnr 50 --seed 4 -o report >table
+    for seed in 4 5 6; do
+        terrace encode "${INPUT[@]}" --psnr 50 --profile paper --segmenter z --seed $seed -o $seed.trc
+        sum=$((sum + $(wc -c <$seed.trc)))
+    done
+    equal "$(cell paper-z 0 bytes)" $(((sum + 1) / 3))
+}
+
+test_the_residual_is_given_with_the_size() {
+    make_scene --look segmented
+    rdcurve "${INPUT[@]}" --codecs terrace-jpeg2000 --psnr 50 -o report >table
+    terrace encode "${INPUT[@]}" --psnr 50 --residual jpeg2000 -o x.trc
+    equal "$(cell terrace-jpeg2000 0 residual_bytes)" "$(terrace info x.trc --json | json bytes residual)"
+}
+
+test_video_anchors_cover_the_qualities() {
+    has --codecs hevc,av1 || return 0
+    local look codec
+    for look in segmented kinect; do
+        mkscene -q --look $look --size 70x45 --frames 2 -o $look >/dev/null
+        rdcurve $look/depth_%03d.png --codecs hevc,av1 --psnr 38,42 --force -o report >table
+        for codec in hevc av1; do
+            holds "$(cell $codec 0 psnr) <= 38 && $(cell $codec -1 psnr) >= 42 && $(cell $codec -1 bpp) < 4"
+        done
+    done
+}
+
+test_hevc_gives_what_ffmpeg_gives() {
+    has --codecs hevc || return 0
+    make_scene --look segmented
+    rdcurve scene/depth_000.png --holes none --codecs hevc --bpp 0.3 -o report >table
+    ffmpeg -i scene/depth_000.png -pix_fmt gray -color_range pc -c:v libx265 -preset veryslow -tune psnr \
+        -x265-params qp=30:tskip=1:info=0:pools=none:frame-threads=1:log-level=none x.hevc
+    ffmpeg -i x.hevc -vf extractplanes=y x.png
+    py '
+import csv
+assert any(abs(float(row["psnr"]) - float(sys.argv[1])) < 0.01 and abs(int(row["bytes"]) - int(sys.argv[2])) < 16
+           for row in csv.DictReader(open("report.csv"))), sys.argv' \
+        "$(terrace compare scene/depth_000.png x.png --holes none --json | json psnr)" "$(wc -c <x.hevc)"
+}
+
+test_a_report_is_redrawn_from_its_csv() {
+    make_scene --look inverse
+    rdcurve "${INPUT[@]}" --metric synthesis --shift 0.1 --bpp 0.3,0.5,1 --title T -o report >first
+    cp report.csv kept.csv
+    mv report.svg first.svg
+    rdcurve --add report.csv --title T -o report >table
+    diff <(sed 's/<[^>]*>/|/g' first.svg) <(sed 's/<[^>]*>/|/g' report.svg)
+    cmp report.csv kept.csv
+    diff <(sed -n '/BD-rate/,$p' first) <(sed -n '/BD-rate/,$p' table)
+    refuses 1 'its metric is rgb' rdcurve "${QUICK[@]}" --add report.csv -o other
+    refuses 2 'nothing is coded' rdcurve --add report.csv --psnr 40 -o other
+}
+
+test_points_with_one_kind_of_rate_are_drawn() {
+    printf 'codec,bytes,psnr\na,100,30\na,400,40\nb,50,30\nb,200,40\n' >bytes.csv
+    printf 'codec,bpp,psnr\nc,0.4,40\nc,0.1,30\nd,0.05,30\nd,0.2,40\n' >bpp.csv
+    printf 'codec,bytes,bpp,psnr\ne,100,0.1,30\ne,200,0.2,40\n' >both.csv
+    rdcurve --add bytes.csv --anchor a -o bytes >table
+    contains bytes.svg '(bytes)'
+    equal "$(deltas b)" '-50.0 0.500 5.00'
+    rdcurve --add bpp.csv --anchor c -o bpp >table
+    equal "$(deltas d)" '-50.0 0.500 5.00'
+    refuses 1 'only bytes' rdcurve --add bytes.csv bpp.csv -o mixed
+    rdcurve --add bytes.csv bpp.csv both.csv --anchor a -o mixed >table
+    equal "$(deltas d)" '-50.0 0.500 5.00'
+}
+
+test_axes_take_ranges_and_curves_differ_without_colour() {
+    { echo codec,bpp,psnr && printf '%s,0.1,35\n' {a..i} && printf '%s,0.9,70\n' {a..i}; } >points.csv
+    rdcurve --add points.csv --rate-axis linear --bpp-range 0:0.4 --psnr-range 30:38 -o report >table
+    py '
+import xml.etree.ElementTree as tree
+nodes = list(tree.parse("report.svg").iter())
+numbers = [float(node.text) for node in nodes if (node.text or "x")[0].isdigit()]
+assert numbers == [i / 20 for i in range(9)] + list(range(30, 39)), numbers
+assert len({node.get("stroke-dasharray") for node in nodes}) == 9
+markers = [node.get("d") for node in nodes if node.get("d", "").endswith("z")]
+assert len(markers) == 18 and len(set(markers[:9])) == 9'
+    refuses 2 MIN:MAX rdcurve --add points.csv --psnr-range 40:30 -o other
+    refuses 2 logarithmic rdcurve --add points.csv --bpp-range 0:1 -o other
+}
+
+test_a_pdf_keeps_its_text() {
+    printf 'codec,bpp,psnr\n"a) Tj (\\\xff",0.1,35\n' >points.csv
+    has --add points.csv --title 'Été <b>' -o figure.pdf || return 0
+    pdftotext figure.pdf text
+    contains text 'Été <b>' 'a) Tj (\?' 'Depth PSNR (dB)'
+    absent figure.svg
+}
+
+test_several_views_are_scored_between_them() {
+    make_rig 3
+    rdcurve "${RIG[@]}" --bpp 0.6,1.2 --pictures -o report >table
+    terrace encode "${RIG[@]}" --tune synthesis --bpp 1.2 -o rig.trc
+    equal "$(cell terrace 1 bytes) $(cell terrace 1 metric)" "$(wc -c <rig.trc) luma"
+    holds "($(cell terrace 1 bpp) - 8 * $(wc -c <rig.trc) / (6 * 96 * 64))^2 < 1e-8"
+    holds "$(cell terrace 1 psnr) > $(cell terrace 0 psnr) && $(cell terrace 0 psnr) > $(cell jpeg2000 0 psnr)"
+    contains report.svg 'luma PSNR'
+    refuses 2 'each view --color' rdcurve "${RIG[@]}" --next-view v0/depth_%03d.png -o other
+    refuses 1 'has 1 frame' rdcurve v0/depth_%03d.png --next-view v1/depth_000.png -o other
+    refuses 2 intrinsics rdcurve v0/depth_000.png --color v0/color_000.png --next-view \
+        v1/depth_000.png --color v1/color_000.png -o other
+}
+
+test_coded_colour_counts_in_the_total_rate() {
+    make_rig 2
+    local coded=("${RIG[@]/--next-view/--coded-color=dull0.y4m --next-view}" --coded-color dull1.y4m) view
+    for view in 0 1; do
+        ffmpeg -i v$view/color.y4m -vf lutyuv=y=val+4 dull$view.y4m
+    done
+    # shellcheck disable=SC2068 # one element holds two words
+    rdcurve ${coded[@]} --codecs terrace-psnr --psnr 150 --peak 8000 --color-bytes 5000 --total-rate -o report >table
+    terrace encode "${RIG[@]}" --psnr 150 --peak 8000 -o rig.trc
+    equal "$(cell terrace-psnr 0 bytes)" $(($(wc -c <rig.trc) + 5000))
+    holds "($(cell terrace-psnr 0 psnr) - 20 * log(255 / 4) / log(10))^2 < 0.01"
+    contains report.svg 'Colour and depth rate'
+    refuses 2 'every view' rdcurve "${RIG[@]}" --coded-color dull1.y4m -o other
+    refuses 2 --color-qp rdcurve "${RIG[@]}" --total-rate -o other
+
+    has --codecs hevc || return 0
+    rdcurve "${RIG[@]}" --frames 0:1 --codecs terrace,jpeg2000,hevc --bpp 0.6,1.2 --color-qp 40,25 --total-rate \
+        --force -o report >table
+    equal "$(cell hevc 1 color_bytes)" "$(cell terrace 1 color_bytes)"
+    holds "$(cell terrace 1 color_bytes) > 1.5 * $(cell terrace 0 color_bytes)"
+    holds "$(cell terrace 1 psnr) > $(cell terrace 0 psnr) + 2"
+    holds "(($(cell hevc 1 bytes) - $(cell hevc 1 color_bytes)) / (1.2 * 2 * 96 * 64 / 8) - 1)^2 < 0.01"
 }
 
 run_tests "$@"

@@ -6,9 +6,9 @@ test_rdcurve_page() {
     make_views
     cp soft/depth_000.png disparity.png
     ffmpeg -y -i soft/color_000.png -s 64x48 color.png
-    awk '/^```/ { inside = $0 == "```csv"; next } inside' "$ROOT/docs/rdcurve.md" >hevc.csv
+    awk '/^```/ { inside = $0 == "```csv"; next } inside' "$ROOT/docs/rdcurve.md" >vvc.csv
     run_each_example rdcurve.md
-    grep -q '^hevc,' report.csv
+    grep -q '^vvc,' report.csv
 }
 
 run_tests "$@"

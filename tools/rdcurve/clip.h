@@ -1,58 +1,58 @@
-/* The frames under test, and how a decoded copy of them is scored. */
+/* The frames under test, held in memory: the depth and colour of one or more views. */
 #ifndef RDCURVE_CLIP_H
 #define RDCURVE_CLIP_H
 
-#include "tools/io/holes.h"
-#include "tools/io/source.h"
-#include "tools/render/render.h"
+#include "tools/rdcurve/options.h"
 
-#include <math.h>
+/* One picture as the encoder takes it, and as it is rendered. */
+typedef struct {
+    io_image rgb;
+    io_image yuv; /* empty where RGB is rendered */
+} clip_color;
 
 typedef struct {
-    io_image depth, color;
+    io_image depth;
+    clip_color color;
+    clip_color *coded; /* as a receiver has it: one for each of the clip's colour codings */
     terrace_frame_tags tags;
-    io_image view; /* rendered from the original depth */
 } clip_frame;
 
 typedef struct {
-    terrace_stream_info info;
     clip_frame *frames;
     int count;
+} clip_view;
+
+typedef struct {
+    terrace_stream_info infos[TERRACE_MAX_VIEWS];
+    clip_view views[TERRACE_MAX_VIEWS];
+    int view_count, count; /* of views, and of frames in each */
     char name[TERRACE_MAX_NAME + 1];
     double peak;
+    yuv_layout layout; /* that colour is rendered in; all zeros is RGB */
 
-    /* When views are scored: for the target camera if it has intrinsics, else for the shift. */
-    bool has_views;
-    terrace_camera target;
-    double shift;
+    int color_codings;
+    double color_bytes[MAX_SWEEP]; /* of each, over all views and frames */
 } test_clip;
 
-/* Reads every frame into memory. The no-data markers of any frame hold for all. */
-bool clip_load(test_clip *clip, const source_options *options);
-
-/* Sets the peak, if it is still 0, to the one that the encoder would choose. */
-bool clip_find_peak(test_clip *clip);
-
-/* For one thread to render with; NULL on failure. */
-renderer *clip_viewer(const test_clip *clip);
-
-/* Renders the views that decoded depth will be compared with. */
-bool clip_render_originals(test_clip *clip);
+/* Reads every frame, and finds the peak. The no-data markers of any frame hold for all. */
+bool clip_load(test_clip *clip, const rd_options *options);
 void clip_free(test_clip *clip);
 
-static inline double clip_pixels(const test_clip *clip) {
-    return (double)clip->info.format.width * clip->info.format.height * clip->count;
+bool copy_in_layout(const io_image *picture, yuv_layout layout, io_image *to);
+
+/* Fills both forms from a picture in any layout. */
+bool clip_set_color(const test_clip *clip, const io_image *picture, clip_color *color);
+
+/* Codes the colour with HEVC at each of the options' quantisers, if there are any. */
+bool clip_code_color(test_clip *clip, const rd_options *options);
+
+static inline const io_image *rendered_color(const clip_color *color) {
+    return color->yuv.data ? &color->yuv : &color->rgb;
 }
 
-/* Sums over frames. Views are counted in samples of R, G and B. */
-typedef struct {
-    double depth_error, valid_pixels, worst_error;
-    double view_error, view_samples;
-} error_sums;
-
-/* Adds a decoded frame's errors. With a viewer, returns the frame's view, which is the viewer's,
- * or NULL if it cannot be rendered. */
-const io_image *clip_score(const test_clip *clip, renderer *viewer, int index,
-                           const io_image *decoded, error_sums *sums);
+static inline double clip_pixels(const test_clip *clip) {
+    const terrace_format *format = &clip->infos->format;
+    return (double)format->width * format->height * clip->count * clip->view_count;
+}
 
 #endif

@@ -7,36 +7,80 @@
 #include <stdlib.h>
 #include <string.h>
 
+#define MIN_BPP 1e-9
+
+/* A spreadsheet would run a cell that starts like a formula, unless an apostrophe comes first. */
+static bool looks_like_formula(const char *text) {
+    return *text && strchr("=+-@\t", *text);
+}
+
 static void write_name(FILE *file, const char *name) {
-    /* A spreadsheet would run a cell that starts like a formula. */
-    bool formula = strchr("=+-@\t", *name), quoted = formula || strpbrk(name, ",;\"\n");
+    bool formula = looks_like_formula(name), quoted = formula || strpbrk(name, ",;\"\n");
     fputs(formula ? "\"'" : quoted ? "\"" : "", file);
     for (; *name; name++)
         fprintf(file, *name == '"' ? "\"%c" : "%c", *name);
     fputs(quoted ? "\"" : "", file);
 }
 
+static const char *const QUALITY_NAMES[] = {[QUALITY_UNSTATED] = "",
+                                            [QUALITY_DEPTH] = "depth",
+                                            [QUALITY_RGB] = "rgb",
+                                            [QUALITY_LUMA] = "luma"};
+
+enum {
+    CODEC,
+    BYTES,
+    BPP,
+    PSNR,
+    DEPTH_PSNR,
+    WORST_ERROR,
+    ENCODE_MS,
+    DECODE_MS,
+    RESIDUAL_BYTES,
+    COLOR_BYTES,
+    METRIC,
+    FIELD_COUNT
+};
+static const char *const FIELD_NAMES[] = {"codec",          "bytes",       "bpp",       "psnr",
+                                          "depth_psnr",     "worst_error", "encode_ms", "decode_ms",
+                                          "residual_bytes", "color_bytes", "metric"};
+
+/* For the fields between CODEC and METRIC. */
+static double *point_field(rd_point *point, int field) {
+    double *const fields[] = {NULL,
+                              &point->bytes,
+                              &point->bpp,
+                              &point->psnr,
+                              &point->depth_psnr,
+                              &point->worst_error,
+                              &point->encode_ms,
+                              &point->decode_ms,
+                              &point->residual_bytes,
+                              &point->color_bytes};
+    return fields[field];
+}
+
+static bool counts_bytes(int field) {
+    return field == BYTES || field == RESIDUAL_BYTES || field == COLOR_BYTES;
+}
+
 void write_csv(FILE *file, const curve_set *set) {
-    fputs("codec,bytes,bpp,psnr,depth_psnr,worst_error,encode_ms,decode_ms\n", file);
+    for (int field = 0; field < FIELD_COUNT; field++)
+        fprintf(file, "%s%c", FIELD_NAMES[field], field + 1 < FIELD_COUNT ? ',' : '\n');
     for (const rd_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
-        for (const rd_point *point = curve->points; point < curve->points + curve->count; point++) {
-            const double figures[] = {point->bpp,         point->psnr,      point->depth_psnr,
-                                      point->worst_error, point->encode_ms, point->decode_ms};
+        for (int i = 0; i < curve->count; i++) {
+            rd_point point = curve->points[i];
             write_name(file, curve->name);
-            fprintf(file, ",%.0f", point->bytes);
-            for (size_t i = 0; i < sizeof figures / sizeof *figures; i++) {
+            for (int field = BYTES; field < METRIC; field++) {
+                double figure = *point_field(&point, field);
                 fputc(',', file);
-                if (!isnan(figures[i]))
-                    fprintf(file, "%.6g", figures[i]);
+                if (!isnan(figure))
+                    fprintf(file, counts_bytes(field) ? "%.0f" : "%.6g", figure);
             }
-            fputc('\n', file);
+            fprintf(file, ",%s\n", QUALITY_NAMES[set->quality]);
         }
     }
 }
-
-enum { CODEC, BYTES, BPP, PSNR, ENCODE_MS, DECODE_MS, FIELD_COUNT };
-static const char *const FIELD_NAMES[] = {"codec", "bytes",     "bpp",
-                                          "psnr",  "encode_ms", "decode_ms"};
 
 typedef struct {
     const char *path;
@@ -73,13 +117,14 @@ static bool read_figure(const csv_reader *reader, int field, double *figure) {
     *figure = NAN;
     if (!*cell)
         return true;
-    if (field == BYTES && mark && strlen(mark) == 4)
+    if (counts_bytes(field) && mark && strlen(mark) == 4)
         return cli_fail("%s: line %zu: write the bytes '%.40s' as a whole number, in digits alone",
                         reader->path, reader->line, cell);
     if (mark)
         *mark = '.';
     *figure = strtod(cell, &end);
-    return (!*end && *figure >= 0 && (*figure < 1e15 || field == PSNR)) ||
+    bool is_psnr = field == DEPTH_PSNR || (field == PSNR && *figure >= 0);
+    return (!*end && (is_psnr || (*figure >= 0 && (*figure < 1e15 || field == WORST_ERROR)))) ||
            cli_fail("%s: line %zu: %s is '%.40s', which is not a number from 0 up", reader->path,
                     reader->line, FIELD_NAMES[field], cell);
 }
@@ -88,6 +133,7 @@ static bool read_figure(const csv_reader *reader, int field, double *figure) {
 static rd_curve *curve_for_row(const csv_reader *reader, curve_set *set, int first) {
     char name[sizeof set->curves->name];
     const char *codec = reader->cells[reader->columns[CODEC]];
+    codec += *codec == '\'' && looks_like_formula(codec + 1);
     snprintf(name, sizeof name, "%s", codec);
     const rd_curve *found = curves_find(set, name);
     if (found && found < set->curves + first) {
@@ -98,28 +144,54 @@ static rd_curve *curve_for_row(const csv_reader *reader, curve_set *set, int fir
                                                  : curves_add(set, name);
 }
 
+/* Rows that state their metric, as a report's do, must measure what the other points measure. */
+static bool check_measure(const csv_reader *reader, const rd_point *point, curve_set *set) {
+    const char *metric = reader->cells[reader->columns[METRIC]];
+    quality_measure quality = QUALITY_LUMA;
+    while (quality && strcasecmp(metric, QUALITY_NAMES[quality]) != 0)
+        quality--;
+    if (!quality)
+        return true;
+    bool total = !isnan(point->color_bytes);
+    if (!set->quality) {
+        set->quality = quality;
+        set->total_rate = total;
+    }
+    if (quality != set->quality)
+        return cli_fail(
+            "%s: line %zu: its metric is %s, and that of the other points %s; draw them apart",
+            reader->path, reader->line, metric, QUALITY_NAMES[set->quality]);
+    /* Other codecs' totals come without color_bytes. */
+    return !total || set->total_rate ||
+           cli_fail("%s: line %zu counts the colour's bytes, and the other points do not; draw "
+                    "them apart",
+                    reader->path, reader->line);
+}
+
 static bool take_row(const csv_reader *reader, double pixels, curve_set *set, int first) {
-    double figures[FIELD_COUNT] = {0};
+    rd_point point = {0};
     if (reader->cell_count > reader->header_cells)
         return cli_fail("%s: line %zu has more cells than the header; put names and numbers that "
                         "hold a '%c' in quotes",
                         reader->path, reader->line, reader->delimiter);
-    for (int field = BYTES; field < FIELD_COUNT; field++)
-        if (!read_figure(reader, field, &figures[field]))
+    for (int field = BYTES; field < METRIC; field++)
+        if (!read_figure(reader, field, point_field(&point, field)))
             return false;
-    double bytes = isnan(figures[BYTES]) ? figures[BPP] * pixels / 8 : figures[BYTES];
-    bool plausible = figures[PSNR] < 1000 || isinf(figures[PSNR]);
-    if (!*reader->cells[reader->columns[CODEC]] || !(bytes >= 1) || !plausible)
+    if (pixels > 0 && isnan(point.bytes))
+        point.bytes = point.bpp * pixels / 8;
+    bool plausible = (point.psnr < 1000 || isinf(point.psnr)) && !(point.bytes < 1) &&
+                     (pixels > 0 ? point.bytes : point_rate(&point)) >= MIN_BPP;
+    if (!*reader->cells[reader->columns[CODEC]] || !plausible)
         return cli_fail("%s: line %zu needs a codec, a PSNR in dB, and bytes or bpp above 0",
                         reader->path, reader->line);
-    if (fabs(8 * bytes / pixels - figures[BPP]) > 0.1 * figures[BPP] + 0.005)
+    double bpp = pixels > 0 ? 8 * point.bytes / pixels : point.bpp;
+    if (fabs(bpp - point.bpp) > bpp_tolerance(point.bpp))
         return cli_fail("%s: line %zu: %.0f bytes are %.4f bpp of this input, not %g; give points "
                         "that were measured on the same frames",
-                        reader->path, reader->line, bytes, 8 * bytes / pixels, figures[BPP]);
-    rd_curve *curve = curve_for_row(reader, set, first);
-    return curve &&
-           curve_add_point(curve, (rd_point){bytes, 8 * bytes / pixels, figures[PSNR], NAN, NAN,
-                                             figures[ENCODE_MS], figures[DECODE_MS], .view = {0}});
+                        reader->path, reader->line, point.bytes, bpp, point.bpp);
+    point.bpp = bpp;
+    rd_curve *curve = check_measure(reader, &point, set) ? curve_for_row(reader, set, first) : NULL;
+    return curve && curve_add_point(curve, point);
 }
 
 bool read_csv(const char *path, double pixels, curve_set *set) {

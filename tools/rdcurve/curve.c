@@ -24,9 +24,45 @@ bool curve_add_point(rd_curve *curve, rd_point point) {
                         MAX_POINTS);
     }
     int place = curve->count++;
-    for (; place > 0 && curve->points[place - 1].bytes > point.bytes; place--)
+    for (; place > 0 && point_size(&curve->points[place - 1]) > point_size(&point); place--)
         curve->points[place] = curve->points[place - 1];
     curve->points[place] = point;
+    return true;
+}
+
+bool curves_complete_rates(curve_set *set) {
+    double bytes = 0, bpp = 0;
+    bool lacks_bytes = false, lacks_bpp = false;
+    for (const rd_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
+        for (const rd_point *point = curve->points; point < curve->points + curve->count; point++) {
+            lacks_bytes |= isnan(point->bytes);
+            lacks_bpp |= isnan(point->bpp);
+            if (!isnan(point->bytes + point->bpp)) {
+                bytes += point->bytes;
+                bpp += point->bpp;
+            }
+        }
+    }
+    if (bpp == 0) {
+        set->in_bytes = lacks_bpp;
+        return !(lacks_bytes && lacks_bpp) ||
+               cli_fail(
+                   "--add: some points have only bytes and others only bpp; give one row both");
+    }
+    for (rd_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
+        int count = curve->count;
+        curve->count = 0; /* adding the points again sorts them */
+        for (int i = 0; i < count; i++) {
+            rd_point point = curve->points[i];
+            point.bytes = isnan(point.bytes) ? point.bpp * bytes / bpp : point.bytes;
+            point.bpp = isnan(point.bpp) ? point.bytes * bpp / bytes : point.bpp;
+            if (fabs(point.bytes * bpp / bytes - point.bpp) > bpp_tolerance(point.bpp))
+                return cli_fail("--add: '%s' has %.0f bytes at %g bpp, unlike the other points; "
+                                "give points that were measured on the same frames",
+                                curve->name, point.bytes, point.bpp);
+            curve_add_point(curve, point);
+        }
+    }
     return true;
 }
 
@@ -54,7 +90,7 @@ static knots curve_knots(const rd_curve *curve, bool rate_is_x) {
     knots out = {0};
     double *rates = rate_is_x ? out.x : out.y, *qualities = rate_is_x ? out.y : out.x;
     for (int i = 0; i < curve->count; i++) {
-        double rate = log(curve->points[i].bytes), quality = curve->points[i].psnr;
+        double rate = log(point_size(&curve->points[i])), quality = curve->points[i].psnr;
         if (!isfinite(quality) || (out.count && quality <= qualities[out.count - 1]))
             continue;
         out.count -= out.count && rate <= rates[out.count - 1];

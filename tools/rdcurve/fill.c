@@ -1,5 +1,6 @@
 /* Fills holes smoothly from their edges, by solving Laplace's equation from coarse to fine. */
-#include "tools/rdcurve/baseline.h"
+#include "tools/rdcurve/fill.h"
+
 #include "tools/runtime/message.h"
 
 #include <math.h>
@@ -37,7 +38,8 @@ static void halve(const float *samples, int width, int height, float *coarse) {
     }
 }
 
-bool fill_smoothly(float *samples, int width, int height) {
+/* Replaces each NaN so that the image is smooth there. */
+static bool fill_smoothly(float *samples, int width, int height) {
     size_t pixels = (size_t)width * height, first = 0;
     while (first < pixels && !isnan(samples[first]))
         first++;
@@ -67,4 +69,26 @@ bool fill_smoothly(float *samples, int width, int height) {
     free(coarse);
     free(holes);
     return ok;
+}
+
+void scale_add_frame(sample_scale *scale, const terrace_stream_info *info, const io_image *depth) {
+    for (size_t i = 0; i < image_pixels(depth); i++) {
+        double sample = image_sample(depth, i);
+        if (!is_hole(info, (float)sample)) {
+            scale->min = sample < scale->min ? sample : scale->min;
+            scale->max = sample > scale->max ? sample : scale->max;
+        }
+    }
+}
+
+bool fill_frame(const terrace_stream_info *info, const io_image *depth, sample_scale scale,
+                io_image *filled) {
+    if (!image_allocate(filled, depth->width, depth->height, 1, TERRACE_F32))
+        return false;
+    float *samples = filled->data;
+    for (size_t i = 0; i < image_pixels(depth); i++) {
+        float sample = image_sample(depth, i);
+        samples[i] = is_hole(info, sample) ? NAN : (float)((sample - scale.min) / scale.step);
+    }
+    return fill_smoothly(samples, depth->width, depth->height);
 }

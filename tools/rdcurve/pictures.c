@@ -1,4 +1,4 @@
-/* Rendered views side by side, each over a map of its errors. */
+/* Rendered views side by side, each under a label and over a map of its errors. */
 #include "tools/rdcurve/report.h"
 #include "tools/runtime/message.h"
 
@@ -8,11 +8,17 @@
 
 /* The bar over a view has its curve's colour. An error of 255 / ERROR_GAIN or more is black. */
 enum { BAR = 8, GUTTER = 8, ERROR_GAIN = 6 };
+enum { MIN_LINE = 14, LINES_IN_WIDTH = 20 }; /* the height of a line of text */
+
+static int line_height(const io_image *view) {
+    return view->width > MIN_LINE * LINES_IN_WIDTH ? view->width / LINES_IN_WIDTH : MIN_LINE;
+}
 
 static void draw_column(io_image *sheet, int column, const io_image *view, const io_image *original,
                         unsigned color) {
     size_t stride = image_stride(sheet), row_size = image_stride(view);
-    uint8_t *to = (uint8_t *)sheet->data + column * (row_size + (size_t)3 * GUTTER);
+    uint8_t *to = (uint8_t *)sheet->data + 2 * stride * line_height(view) +
+                  column * (row_size + (size_t)3 * GUTTER);
     for (int y = 0; y < BAR; y++, to += stride)
         for (size_t i = 0; i < row_size; i++)
             to[i] = (uint8_t)(color >> (16 - i % 3 * 8));
@@ -37,31 +43,64 @@ static const rd_point *nearest_in_size(const rd_curve *curve, double bytes) {
     return best;
 }
 
-bool write_pictures(const char *report, bool force, const test_clip *clip, const curve_set *set,
-                    const rd_curve *baseline) {
-    const io_image *original = &clip->frames[0].view;
-    const rd_curve *curve = set->curves;
-    io_image sheet = {0};
-    bool ok = image_allocate(&sheet, 3 * original->width + 2 * GUTTER,
-                             2 * original->height + BAR + GUTTER, 3, TERRACE_U8);
-    for (int i = 0; ok && i < curve->count; i++) {
-        const rd_point *ours = &curve->points[i], *theirs = nearest_in_size(baseline, ours->bytes);
-        memset(sheet.data, UINT8_MAX, image_bytes(&sheet));
-        draw_column(&sheet, 0, original, original, 0xFFFFFF);
-        draw_column(&sheet, 1, &ours->view, original, curve_color(0));
-        draw_column(&sheet, 2, &theirs->view, original, curve_color((int)(baseline - curve)));
-        char *path = NULL;
-        if (asprintf(&path, "%s-%d.png", report, i + 1) < 0) {
-            ok = cli_out_of_memory();
-            break;
-        }
-        ok = image_write(path, &sheet, force);
-        if (ok)
-            cli_note("%s: original | %s, %.0f bytes, %.2f dB | %s, %.0f bytes, %.2f dB", path,
-                     curve->name, ours->bytes, ours->psnr, baseline->name, theirs->bytes,
-                     theirs->psnr);
-        free(path);
+static bool draw_labels(io_image *sheet, int column, const io_image *view, const char *name,
+                        const char *detail) {
+    int x = column * (view->width + GUTTER), line = line_height(view);
+    return label_picture(sheet, x, 0, view->width, line, name) &&
+           label_picture(sheet, x, line, view->width, line, detail);
+}
+
+/* The first curve is set beside the anchors, or beside the other curves if there is no anchor. */
+static int choose_curves(const rd_options *options, const curve_set *set, int shown[CODEC_COUNT]) {
+    bool has_anchor = options->codecs >> CODEC_JPEG2000;
+    int count = 0, index = 0;
+    for (codec_id codec = 0; codec < CODEC_COUNT; codec++) {
+        if (!options_have_codec(options, codec))
+            continue;
+        if (set->curves[index].count && (!count || !has_anchor || !codec_is_terrace(codec)))
+            shown[count++] = index;
+        index++;
     }
+    return count;
+}
+
+static bool draw_sheet(io_image *sheet, const io_image *original, const curve_set *set,
+                       const int *shown, int count, double bytes, const char *path) {
+    memset(sheet->data, UINT8_MAX, image_bytes(sheet));
+    draw_column(sheet, 0, original, original, 0xFFFFFF);
+    int line = line_height(original);
+    bool ok = draw_labels(sheet, 0, original, "original", "") &&
+              label_picture(sheet, 0, 2 * line + BAR + original->height + GUTTER, original->width,
+                            line < original->height ? line : original->height,
+                            "Errors, darker where larger:");
+    for (int i = 0; ok && i < count; i++) {
+        const rd_curve *curve = &set->curves[shown[i]];
+        const rd_point *point = nearest_in_size(curve, bytes);
+        char detail[64];
+        snprintf(detail, sizeof detail, "%.0f bytes, %.2f dB", point->bytes, point->psnr);
+        draw_column(sheet, i + 1, &point->view, original, curve_color(shown[i]));
+        ok = draw_labels(sheet, i + 1, original, curve->name, detail);
+        cli_note("%s: column %d is %s, %s", path, i + 2, curve->name, detail);
+    }
+    return ok;
+}
+
+bool write_pictures(const rd_options *options, const score_rule *rule, const curve_set *set) {
+    int shown[CODEC_COUNT] = {0}, count = choose_curves(options, set, shown);
+    const rd_curve *first = &set->curves[shown[0]];
+    io_image original = {0}, sheet = {0};
+    bool ok =
+        copy_in_layout(&rule->references[rule_pictured_target(rule)], (yuv_layout){0}, &original) &&
+        image_allocate(&sheet, (count + 1) * (original.width + GUTTER) - GUTTER,
+                       2 * (line_height(&original) + original.height) + BAR + GUTTER, 3,
+                       TERRACE_U8);
+    for (int i = 0; ok && i < first->count; i++) {
+        char path[PATH_MAX + 16];
+        snprintf(path, sizeof path, "%s-%d.png", options->report, i + 1);
+        ok = draw_sheet(&sheet, &original, set, shown, count, first->points[i].bytes, path) &&
+             image_write(path, &sheet, options->output.force);
+    }
+    image_free(&original);
     image_free(&sheet);
     return ok;
 }

@@ -36,26 +36,39 @@ static void print_deltas(FILE *file, const curve_set *set, const rd_curve *ancho
     }
 }
 
-void print_table(FILE *file, const test_clip *clip, const curve_set *set, const rd_curve *anchor) {
+void print_heading(FILE *file, const test_clip *clip) {
+    print_name(file, clip->name, (int)strlen(clip->name));
+    fprintf(file, ": %d frame%s of %dx%d", clip->count, plural(clip->count),
+            clip->infos->format.width, clip->infos->format.height);
+    if (clip->view_count > 1)
+        fprintf(file, " in %d views", clip->view_count);
+    fprintf(file, ", depth PSNR over valid pixels with peak %g\n\n", clip->peak);
+}
+
+void print_table(FILE *file, const curve_set *set, const rd_curve *anchor) {
     int width = (int)strlen("codec");
     for (int i = 0; i < set->count; i++)
         width = (int)fmax(width, (double)strlen(set->curves[i].name));
-    print_name(file, clip->name, (int)strlen(clip->name));
-    fprintf(file, ": %d frame%s of %dx%d, depth PSNR over valid pixels with peak %g\n\n",
-            clip->count, plural(clip->count), clip->info.format.width, clip->info.format.height,
-            clip->peak);
-    fprintf(file, "%-*s %10s %8s%s %9s %10s %10s\n", width, "codec", "bytes", "bpp",
-            clip->has_views ? "   view dB" : "", "depth dB", "encode ms", "decode ms");
+    bool views = set->quality >= QUALITY_RGB;
+    fprintf(file, "%-*s %10s %8s%s %9s %10s %10s %10s%s\n", width, "codec", "bytes", "bpp",
+            !views                         ? ""
+            : set->quality == QUALITY_LUMA ? "   luma dB"
+                                           : "   view dB",
+            "depth dB", "encode ms", "decode ms", "residual %",
+            set->total_rate ? "   colour %" : "");
     for (const rd_curve *curve = set->curves; curve < set->curves + set->count; curve++) {
         for (const rd_point *point = curve->points; point < curve->points + curve->count; point++) {
             print_name(file, curve->name, width);
             print_figure(file, 10, 0, point->bytes);
             print_figure(file, 8, 4, point->bpp);
             print_figure(file, 9, 2, point->psnr);
-            if (clip->has_views)
+            if (views)
                 print_figure(file, 9, 2, point->depth_psnr);
             print_figure(file, 10, 1, point->encode_ms);
             print_figure(file, 10, 1, point->decode_ms);
+            print_figure(file, 10, 1, 100 * point->residual_bytes / point_depth_bytes(point));
+            if (set->total_rate)
+                print_figure(file, 10, 1, 100 * point->color_bytes / point->bytes);
             fputc('\n', file);
         }
     }
