@@ -50,7 +50,12 @@ static void read_row(const terrace_stream_info *info, const uint8_t *row, float 
             memcpy(&sample, row + x * sizeof sample, sizeof sample);
             values[x] = sample;
         }
-    } else if (format->type == TERRACE_F32) { memcpy(values, row, width * sizeof *values); } else { for (int x = 0; x < width; x++) values[x] = (float)trc_load_value(format->type, row, (size_t)x); }
+    } else if (format->type == TERRACE_F32) {
+        memcpy(values, row, width * sizeof *values);
+    } else {
+        for (int x = 0; x < width; x++)
+            values[x] = (float)trc_load_value(format->type, row, (size_t)x);
+    }
     float hole = format->holes == TERRACE_HOLES_ZERO ? 0 : INFINITY;
     for (int x = 0; x < width; x++)
         values[x] = ((values[x] == hole) | (fabsf(values[x]) == INFINITY)) ? NAN : values[x];

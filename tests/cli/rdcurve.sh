@@ -250,6 +250,7 @@ test_coded_colour_counts_in_the_total_rate() {
     equal "$(cell terrace-psnr 0 bytes)" $(($(wc -c <rig.trc) + 5000))
     holds "($(cell terrace-psnr 0 psnr) - 20 * log(255 / 4) / log(10))^2 < 0.01"
     contains report.svg 'Colour and depth rate'
+    refuses 1 "counts the colour's" rdcurve "${RIG[@]}" --add report.csv -o other
     refuses 2 'every view' rdcurve "${RIG[@]}" --coded-color dull1.y4m -o other
     refuses 2 --color-qp rdcurve "${RIG[@]}" --total-rate -o other
 

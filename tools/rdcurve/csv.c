@@ -77,7 +77,9 @@ void write_csv(FILE *file, const curve_set *set) {
                 if (!isnan(figure))
                     fprintf(file, counts_bytes(field) ? "%.0f" : "%.6g", figure);
             }
-            fprintf(file, ",%s\n", QUALITY_NAMES[set->quality]);
+            /* An added total has no color_bytes, and with a metric would pass for a depth rate. */
+            bool stated = !set->total_rate || !isnan(point.color_bytes);
+            fprintf(file, ",%s\n", stated ? QUALITY_NAMES[set->quality] : "");
         }
     }
 }
@@ -161,11 +163,9 @@ static bool check_measure(const csv_reader *reader, const rd_point *point, curve
         return cli_fail(
             "%s: line %zu: its metric is %s, and that of the other points %s; draw them apart",
             reader->path, reader->line, metric, QUALITY_NAMES[set->quality]);
-    /* Other codecs' totals come without color_bytes. */
-    return !total || set->total_rate ||
-           cli_fail("%s: line %zu counts the colour's bytes, and the other points do not; draw "
-                    "them apart",
-                    reader->path, reader->line);
+    return total == set->total_rate ||
+           cli_fail("%s: line %zu %s the colour's bytes, unlike the other points; draw them apart",
+                    reader->path, reader->line, total ? "counts" : "leaves out");
 }
 
 static bool take_row(const csv_reader *reader, double pixels, curve_set *set, int first) {

@@ -27,6 +27,8 @@ static bool prepare_curves(rd_job *job) {
     for (int i = 0; i < options->added.count; i++)
         if (!read_csv(options->added.items[i], clip_pixels(&job->clip), set))
             return false;
+    if (!set->quality && options->metric == METRIC_SYNTHESIS)
+        set->quality = QUALITY_RGB;
     if (options->redraws && !curves_complete_rates(set))
         return false;
     if (options_have_codec(options, CODEC_PAPER_JOINT) && !options->views.files->color.count)

@@ -150,12 +150,11 @@ static bool check_report(rd_options *options) {
            cli_usage("--bpp-range: a logarithmic axis cannot start at 0; give --rate-axis linear");
 }
 
-static bool check_redrawing(rd_options *options) {
+static bool check_redrawing(const rd_options *options) {
     if (options->codecs || options->psnrs.count || options->rates.count || options->pictures ||
         options->color_qps.count || options->total_rate || options->views.files->color.count)
         return cli_usage("without DEPTH nothing is coded, and the points of --add are drawn as "
                          "they are; give the depth, or only the report's options");
-    options->quality = options->metric == METRIC_SYNTHESIS ? QUALITY_RGB : QUALITY_UNSTATED;
     return true;
 }
 
