@@ -79,14 +79,19 @@ static ptrdiff_t read_few_bytes(void *context, void *data, size_t size, int64_t 
     return read_bytes(context, data, size < 100 ? size : 100, offset);
 }
 
-static terrace_reader *open_reader(test_file *file, source_kind kind) {
+static terrace_reader *open_view(test_file *file, source_kind kind, int view, int later_views) {
     terrace_source source = {.context = file, .size = (int64_t)file->bytes.size};
     source.data = kind == MEMORY ? file->bytes.data : NULL;
     source.read = kind == MEMORY ? NULL : kind == FILE_LIKE ? read_bytes : read_few_bytes;
     source.sequential = kind == PIPE_LIKE;
     terrace_reader *reader;
-    assert_int_equal(terrace_reader_create(&source, NULL, &reader, NULL), TERRACE_OK);
+    terrace_reader_options options = {.view = view, .later_views = later_views};
+    assert_int_equal(terrace_reader_create(&source, &options, &reader, NULL), TERRACE_OK);
     return reader;
+}
+
+static terrace_reader *open_reader(test_file *file, source_kind kind) {
+    return open_view(file, kind, 0, 0);
 }
 
 static void append_frames(test_file *file, int first, int end) {
@@ -283,6 +288,123 @@ static void wrong_uses_are_refused(void **state) {
     trc_buffer_free(&file.bytes);
 }
 
+/* ---- Several views ---- */
+
+enum { VIEWS = 3, RIG_PACKETS = FRAMES * VIEWS };
+
+/* View v of frame n has the samples of frames[(n + v) % FRAMES], and v as its metadata. */
+static void encode_rig(trc_buffer *rig) {
+    static const uint8_t numbers[VIEWS] = {0, 1, 2};
+    terrace_settings settings;
+    terrace_settings_defaults(&settings);
+    settings.keyint = KEYINT;
+    settings.effort = 1;
+    terrace_stream_info infos[VIEWS];
+    for (int v = 0; v < VIEWS; v++)
+        infos[v] = (terrace_stream_info){
+            .format = {.width = SIDE, .height = SIDE},
+            .camera = {true, 40 + v, 40, .meaning = TERRACE_MEANING_LINEAR, .unit = 1}};
+    terrace_encoder *encoder;
+    assert_int_equal(terrace_encoder_create_views(infos, VIEWS, &settings, &encoder, NULL), 0);
+    for (int n = 0; n < FRAMES; n++) {
+        terrace_frame views[VIEWS];
+        terrace_packet coded[VIEWS];
+        for (int v = 0; v < VIEWS; v++)
+            views[v] = (terrace_frame){{frames[(n + v) % FRAMES], .depth_stride = SIDE},
+                                       .metadata = &numbers[v],
+                                       .metadata_size = 1};
+        assert_int_equal(terrace_encode_views(encoder, views, coded, NULL), TERRACE_OK);
+        for (int v = 0; v < VIEWS; v++)
+            trc_buffer_append(&rig[n * VIEWS + v], coded[v].data, coded[v].size);
+    }
+    terrace_encoder_destroy(encoder);
+}
+
+/* Joins two copies, and loses, cuts, damages or repeats some packets but never the first or the
+ * last frame's. good[n] is how many views of frame n can still be decoded. */
+static void append_rig(test_file *file, const trc_buffer *rig, uint32_t seed, int *good) {
+    for (int n = 0; n < 2 * FRAMES; n++) {
+        good[n] = n % KEYINT ? good[n - 1] : VIEWS;
+        bool spared = n % FRAMES == 0 || n % FRAMES == FRAMES - 1;
+        for (int v = 0; v < VIEWS; v++) {
+            const trc_buffer *packet = &rig[n % FRAMES * VIEWS + v];
+            uint32_t choice = spared ? UINT32_MAX : next_random(&seed) % 30;
+            size_t place = next_random(&seed) % packet->size;
+            trc_buffer_append(&file->bytes, packet->data,
+                              choice == 0   ? 0
+                              : choice == 1 ? place
+                                            : packet->size);
+            if (choice == 2)
+                file->bytes.data[file->bytes.size - 1 - place] ^= 4;
+            if (choice == 3)
+                trc_buffer_append(&file->bytes, packet->data, packet->size);
+            if (choice < 3 && v < good[n])
+                good[n] = v;
+        }
+    }
+}
+
+static bool view_decodes(terrace_reader *reader, int64_t number, int view) {
+    terrace_packet_info info;
+    uint8_t depth[PIXELS];
+    if (terrace_reader_decode_view(reader, view, &info, NULL))
+        return false;
+    assert_int_equal(terrace_reader_view_frame(reader, view, depth, SIDE), TERRACE_OK);
+    assert_memory_equal(depth, frames[(number + view) % FRAMES], PIXELS);
+    return true;
+}
+
+static void check_all_views(test_file *file, source_kind kind, const int *good) {
+    terrace_reader *reader = open_view(file, kind, 0, TERRACE_MAX_VIEWS);
+    int64_t count = 0;
+    for (terrace_item item, later; count < 2 * FRAMES; count += item.count) {
+        assert_int_equal(terrace_reader_next(reader, &item, NULL), TERRACE_OK);
+        assert_int_not_equal(item.kind, TERRACE_ITEM_END);
+        assert_true(item.kind == TERRACE_ITEM_IGNORED || item.number == count);
+        assert_true(item.kind != TERRACE_ITEM_GAP || !item.count || !good[count]);
+        for (int v = 0; item.kind == TERRACE_ITEM_FRAME && v < VIEWS; v++) {
+            assert_int_equal(terrace_reader_view(reader, v, &later, NULL), TERRACE_OK);
+            assert_int_equal(!later.status, v < good[count]);
+            assert_true(later.status ||
+                        (later.info.metadata[0] == v && later.info.stream.camera.fx == 40 + v));
+            if (v <= count % VIEWS) /* the others are left for a later frame to need */
+                assert_int_equal(view_decodes(reader, count, v), v < good[count]);
+        }
+    }
+    terrace_reader_destroy(reader);
+}
+
+static void check_one_view(test_file *file, source_kind kind, int view, const int *good) {
+    terrace_reader *reader = open_view(file, kind, view, 0);
+    for (int i = 0; i < 2 * FRAMES; i++) {
+        int n = kind == PIPE_LIKE ? i : i * 7 % (2 * FRAMES);
+        terrace_packet_info info;
+        assert_int_equal(!terrace_reader_read(reader, n, &info, NULL), view < good[n]);
+        assert_true(view >= good[n] || view_decodes(reader, n, view));
+        if (kind == PIPE_LIKE || view >= good[n])
+            continue;
+        assert_int_equal(terrace_reader_describe(reader, n, i % 2, &info, NULL), TERRACE_OK);
+        assert_true(info.view == view && (!info.key || info.stream.camera.fx == 40 + view));
+    }
+    terrace_reader_destroy(reader);
+}
+
+static void a_loss_costs_its_view_and_the_later_ones(void **state) {
+    (void)state;
+    trc_buffer rig[RIG_PACKETS] = {0};
+    encode_rig(rig);
+    for (uint32_t trial = 0; trial < 60; trial++) {
+        test_file file = {0};
+        int good[2 * FRAMES];
+        append_rig(&file, rig, trial, good);
+        check_all_views(&file, trial % SOURCE_KINDS, good);
+        check_one_view(&file, trial % SOURCE_KINDS, (int)trial / SOURCE_KINDS % VIEWS, good);
+        trc_buffer_free(&file.bytes);
+    }
+    for (int i = 0; i < RIG_PACKETS; i++)
+        trc_buffer_free(&rig[i]);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(frames_come_in_any_order_from_the_index),
@@ -290,6 +412,7 @@ int main(void) {
         cmocka_unit_test(the_index_agrees_with_reading_in_order),
         cmocka_unit_test(frames_are_found_by_time),
         cmocka_unit_test(the_search_for_a_packet_has_a_budget),
+        cmocka_unit_test(a_loss_costs_its_view_and_the_later_ones),
         cmocka_unit_test(wrong_uses_are_refused)};
     return cmocka_run_group_tests(tests, encode_frames, free_frames);
 }

@@ -104,7 +104,7 @@ test_the_manuals_chain_through_x265() {
     bash -e -o pipefail chain.sh >printed
     equal "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 view.y4m)" 4
     local still
-    still=$(view_psnr depth.trc --color received.y4m --move 0,0,0 --reference truth/color_%03d.png --frames 0:1)
+    still=$(view_psnr depth.trc --view 0 --color received0.y4m --move 0,0,0 --reference truth/color_%03d.png --frames 0:1)
     holds "$(awk '/^PSNR/ { print $2 }' printed) > $still + 5"
 }
 

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Streams of several views, through encode, decode, info and compare.
+# Streams of several views, through encode, decode, info, compare and render.
 source "$(dirname "$0")/lib.sh"
 
 # make_rig VIEWS FRAMES [SIZE]: folders v0, v1... of cameras in a row. "${RIG[@]}" names them all.
@@ -86,6 +86,7 @@ test_no_view_is_dropped_in_silence() {
     contains stderr %v
     refuses 2 --view terrace encode rig.trc -o out.trc
     refuses 2 --view terrace compare v0/depth_%03d.png rig.trc
+    refuses 2 --view rdcurve rig.trc -o out
     refuses 2 --view terrace segment rig.trc -o out%d.png
     refuses 1 'has 2 views, so there is no view 2' terrace decode rig.trc --view 2 -o out.npy
     refuses 2 'has no view 1' terrace encode v0/depth_%03d.png --view 1 -o out.trc
@@ -120,6 +121,96 @@ test_coded_colour_is_checked_as_colour_is() {
     "${tuned[@]}" --coded-color v1/color_%03d.png
     refuses 1 color_000.png "${tuned[@]}" --coded-color v1/color_000.png
     refuses 2 'give --color' terrace encode v0/depth_000.png --coded-color v0/color_000.png -o out.trc
+}
+
+test_info_gives_each_view() {
+    make_rig 3 2
+    terrace encode -q "${RIG[@]}" --next-view v0/depth_%03d.png --intrinsics 50,50,32,24 --poses v1/poses.txt -o rig.trc
+    terrace info rig.trc --json >info.json
+    equal "$(json frames <info.json) $(json view_count <info.json)" '2 4'
+    equal "$(json views 3 intrinsics fx <info.json)" 50
+    holds "$(json views 2 intrinsics fx <info.json) != 50"
+    local view total=0
+    for view in 0 1 2 3; do
+        total=$((total + $(json views $view size <info.json)))
+    done
+    equal $total "$(wc -c <rig.trc)"
+    terrace info rig.trc --packets >text
+    contains text 'view 3'
+    rewrite 'others(1, 2)'
+    refuses 1 'lacks 1 packet of later views' terrace info cut.trc
+}
+
+test_damage_to_a_view_costs_no_earlier_one() {
+    make_rig 3 6
+    terrace encode -q "${RIG[@]}" --keyint 3 -o rig.trc
+    for mishap in 'others(1, 1)' 'others(1, 1, flipped(p[1][1]))' 'others(1, 1, p[1][1][:40])'; do
+        rewrite "$mishap"
+        for threads in 1 2; do
+            rm -rf out first.npy
+            terrace decode -q cut.trc --threads $threads --view 0 -o first.npy
+            same_depth v0/depth_%03d.png first.npy
+            refuses 1 'of view 2' terrace decode cut.trc --threads $threads --conceal -o out/%v/%d.png
+            contains stderr 'out/0/%d.png: has 6 good frames; 0 lost' 'out/2/%d.png: has 4 good frames; 2 lost, 2 concealed'
+            same_depth v0/depth_%03d.png out/0
+            same_depth v1/depth_000.png out/1/2.png
+            same_depth v2/depth_%03d.png out/2 --frames 3:
+        done
+    done
+    rewrite 'others(5, 2, flipped(p[5][2]))'
+    same_depth v1/depth_%03d.png cut.trc --view 1
+    refuses 1 'frame 5 of view 2 is lost' terrace decode cut.trc --view 2 -o last.npy
+    rewrite 'others(3, 2)[:11] + [p[3][2][:40]]'
+    refuses 1 'ends inside a packet' terrace decode cut.trc --view 0 -o short.npy
+}
+
+test_joins_repeats_and_late_starts() {
+    make_rig 2 4
+    terrace encode -q "${RIG[@]}" --keyint 2 -o rig.trc
+    rewrite '[q for f in p for q in p[f] for _ in "ab"]'
+    same_depth v1/depth_%03d.png cut.trc --view 1
+    cat rig.trc rig.trc >joined.trc
+    terrace decode -q joined.trc --view 1 --frames 5 -o fifth.png
+    same_depth v1/depth_001.png fifth.png
+    rewrite 'others(0, 0)'
+    refuses 1 '2 lost, 2 concealed' terrace decode cut.trc --conceal -o late%v.npy
+    same_depth v1/depth_%03d.png late1.npy --frames 2:
+}
+
+test_rendering_from_one_stream() {
+    make_rig 3 4
+    terrace encode -q "${RIG[@]}" --keyint 2 -o rig.trc
+    local render=(terrace render -q -f --position 0.5 --frames 1:)
+    "${render[@]}" "${RIG[@]}" -o files.y4m
+    "${render[@]}" rig.trc --color v%v/color_%03d.png -o stream.y4m
+    cmp files.y4m stream.y4m
+    "${render[@]}" - --color v0/color_%03d.png --next-view --color v1/color_%03d.png \
+        --next-view --color v2/color_%03d.png -o stream.y4m < <(cat rig.trc)
+    cmp files.y4m stream.y4m
+    "${render[@]}" rig.trc --view 1 --color v1/color_%03d.png --next-view rig.trc --view 2 --color v2/color_%03d.png -o stream.y4m
+    "${render[@]}" --unit 0.001 "${RIG[@]:10}" -o files.y4m
+    cmp files.y4m stream.y4m
+    terrace render -q rig.trc --frames 0 -o stream.ply
+    equal "$(grep -a 'element vertex' stream.ply)" "element vertex $((3 * 64 * 48))"
+    refuses 2 --view terrace render rig.trc --color v0/color_%03d.png --move 0.1,0,0 -o out.y4m
+    refuses 2 'has no view 1' terrace render v0/depth_000.png --color v0/color_000.png --next-view --color v1/color_000.png -o out.png
+}
+
+test_rendering_goes_on_through_loss() {
+    make_rig 2 4
+    terrace encode -q "${RIG[@]}" --keyint 2 -o rig.trc
+    local colors=(--color v%v/color_%03d.png) frames
+    terrace render -q rig.trc "${colors[@]}" -o whole/%d.ppm
+    for mishap in 'others(1, 1)' 'others(1, 0)' 'others(0, 1)' 'others(0, 0)'; do
+        rewrite "$mishap"
+        rm -rf cut
+        refuses 1 'is damaged' terrace render -f cut.trc "${colors[@]}" -o out.y4m
+        refuses 1 'lost and concealed' terrace render cut.trc "${colors[@]}" --conceal -o cut/%d.ppm
+        frames=(cut/*)
+        equal ${#frames[@]} 4
+        cmp whole/2.ppm cut/2.ppm
+        cmp whole/3.ppm cut/3.ppm
+    done
 }
 
 run_tests "$@"

@@ -134,9 +134,83 @@ static void the_type_finder_wants_a_sound_packet(void **state G_GNUC_UNUSED) {
     assert_null(gst_type_find_helper_for_data(NULL, bytes->data, bytes->len, NULL));
 }
 
+enum { VIEWS = 3, RIG_FRAMES = 12 };
+
+/* View v of frame n is the numbered frame 100 * v + n. The second view of frame 5 is left out. */
+static GByteArray *record_views(const GstVideoInfo *video) {
+    terrace_stream_info infos[VIEWS];
+    for (int v = 0; v < VIEWS; v++)
+        infos[v] =
+            (terrace_stream_info){{video->width, video->height, .type = TERRACE_U16},
+                                  {true, 40, 40, .meaning = TERRACE_MEANING_LINEAR, .unit = 1},
+                                  .fps_numerator = 25,
+                                  .fps_denominator = 1};
+    terrace_settings settings;
+    terrace_settings_defaults(&settings);
+    settings.keyint = KEYINT;
+    terrace_encoder *encoder;
+    assert_int_equal(terrace_encoder_create_views(infos, VIEWS, &settings, &encoder, NULL), 0);
+    GByteArray *bytes = g_byte_array_new();
+    for (int n = 0; n < RIG_FRAMES; n++) {
+        terrace_frame frames[VIEWS];
+        terrace_packet packets[VIEWS];
+        gpointer copies[VIEWS];
+        for (int v = 0; v < VIEWS; v++) {
+            g_autoptr(GstBuffer) frame = make_frame(video, 100 * v + n);
+            gsize size;
+            gst_buffer_extract_dup(frame, 0, video->size, &copies[v], &size);
+            frames[v] = (terrace_frame){.image = {copies[v], .depth_stride = video->stride[0]}};
+        }
+        assert_int_equal(terrace_encode_views(encoder, frames, packets, NULL), TERRACE_OK);
+        for (int v = 0; v < VIEWS; v++) {
+            if (n != 5 || v != 1)
+                g_byte_array_append(bytes, packets[v].data, packets[v].size);
+            g_free(copies[v]);
+        }
+    }
+    terrace_encoder_destroy(encoder);
+    return bytes;
+}
+
+static void one_of_several_views_is_decoded(void **state G_GNUC_UNUSED) {
+    GstVideoInfo video = video_of(GST_VIDEO_FORMAT_GRAY16_LE, 32, 24);
+    g_autoptr(GByteArray) bytes = record_views(&video);
+    g_autofree char *path = NULL;
+    int file = g_file_open_tmp(NULL, &path, NULL);
+    assert_int_equal(write(file, bytes->data, bytes->len), bytes->len);
+    close(file);
+    for (int chosen = -1; chosen < VIEWS; chosen++) {
+        g_autofree char *line =
+            g_strdup_printf("filesrc location=\"%s\" ! terraceparse ! terracedec view=%d ! "
+                            "appsink name=sink sync=false max-buffers=1",
+                            path, chosen);
+        g_autoptr(GstElement) pipeline = gst_parse_launch(line, NULL);
+        g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(pipeline), "sink");
+        gst_element_set_state(pipeline, GST_STATE_PLAYING);
+        for (int step = 0; step <= RIG_FRAMES; step++) {
+            int n = step < RIG_FRAMES ? step : 3;
+            if (chosen > 0 && n >= 5 && n < KEYINT)
+                continue;
+            if (step == RIG_FRAMES)
+                assert_true(gst_element_seek_simple(pipeline, GST_FORMAT_TIME, GST_SEEK_FLAG_FLUSH,
+                                                    n * PERIOD));
+            g_autoptr(GstSample) sample = NULL;
+            g_signal_emit_by_name(sink, "try-pull-sample", PATIENCE, &sample);
+            assert_non_null(sample);
+            GstBuffer *frame = gst_buffer_ref(gst_sample_get_buffer(sample));
+            assert_int_equal(GST_BUFFER_PTS(frame), n * PERIOD);
+            expect_frame(frame, &video, 100 * MAX(chosen, 0) + n);
+        }
+        assert_int_equal(count_messages(pipeline, GST_MESSAGE_WARNING) > 0, chosen != 0);
+        gst_element_set_state(pipeline, GST_STATE_NULL);
+    }
+    unlink(path);
+}
+
 int main(void) {
     load_plugin();
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(one_of_several_views_is_decoded),
         cmocka_unit_test(joined_files_seek_to_the_frame),
         cmocka_unit_test(the_decoder_refuses_bytes_that_are_not_parsed),
         cmocka_unit_test(damage_costs_only_the_frames_that_depend_on_it),

@@ -14,6 +14,7 @@ test_encoding() { unit_tests test_encoding; }
 test_reading_streams() { unit_tests test_reading; }
 test_recordings() { unit_tests test_recording; }
 test_segmenting_and_rendering() { unit_tests test_geometry; }
+test_several_views() { unit_tests test_views; }
 test_zarr_chunks() { unit_tests test_zarr; }
 test_the_command_agrees() { unit_tests test_command; }
 

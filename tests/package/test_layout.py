@@ -74,10 +74,13 @@ class Layout(unittest.TestCase):
             f"TERRACE_{dtype.kind.upper()}{8 * dtype.itemsize}" for dtype in _c.SAMPLE_TYPES
         ]
         claims = [
-            f"TERRACE_{name} == {getattr(_c, name)}" for name in ("MAX_NAME", "MAX_NODATA")
+            f"TERRACE_{name} == {getattr(_c, name)}"
+            for name in ("MAX_NAME", "MAX_NODATA", "MAX_VIEWS")
         ]
         for kind, names in enums.items():
-            self.assertEqual(names, re.findall(r"TERRACE_\w+", body("enum", "terrace_" + kind)))
+            declared = re.findall(r"TERRACE_\w+", body("enum", "terrace_" + kind))
+            # The package may take only the first of the library's sample types.
+            self.assertEqual(names, declared[: len(names)] if kind == "sample_type" else declared)
             claims += [f"{name} == {value}" for value, name in enumerate(names)]
         self.assert_compiles(claims)
 

@@ -14,6 +14,7 @@ struct _GstTerraceDec {
     GstVideoCodecState *input;  /* NULL without caps, which RTP may lose and packets do not need */
     GstVideoCodecState *output; /* NULL until a frame decodes under the present input caps */
     terrace_stream_info stream; /* what `output` was made for */
+    int view;                   /* as the property was at the start */
     bool interrupted;           /* the last packet gave no frame */
 };
 
@@ -36,6 +37,7 @@ static gboolean start(GstVideoDecoder *base) {
     GstTerraceDec *self = GST_TERRACE_DEC(base);
     GST_OBJECT_LOCK(self);
     terrace_settings settings = self->options.settings;
+    self->view = self->options.view;
     GST_OBJECT_UNLOCK(self);
     terrace_error error;
     if (terrace_decoder_create(&settings.limits, &self->decoder, &error)) {
@@ -150,6 +152,39 @@ static GstFlowReturn fill_frame(GstTerraceDec *self, GstVideoCodecFrame *frame,
     return GST_FLOW_OK;
 }
 
+/* Decodes a buffer's packets as far as the chosen view. *info is the last one that was looked at.
+ */
+static terrace_status decode_views(GstTerraceDec *self, const GstMapInfo *bytes,
+                                   terrace_packet_info *info, terrace_error *error) {
+    int view = MAX(self->view, 0);
+    for (size_t at = 0;; at += info->size) {
+        const uint8_t *data = bytes->data + at;
+        size_t size = bytes->size - at;
+        terrace_status status = terrace_probe(data, size, info, error);
+        if (!status && info->view <= view)
+            status = terrace_decode(self->decoder, data, size, info, error);
+        if (status || info->view >= view || info->size == size)
+            return status;
+    }
+}
+
+static bool check_view(GstTerraceDec *self, int view_count) {
+    if (self->view >= view_count) {
+        GST_ELEMENT_ERROR(self, STREAM, DECODE,
+                          ("the stream has no view %d; the last is %d", self->view, view_count - 1),
+                          (NULL));
+        return false;
+    }
+    if (self->view < 0 && view_count > 1) {
+        GST_ELEMENT_WARNING(
+            self, STREAM, DECODE,
+            ("only the first of %d views is decoded; the view property chooses one", view_count),
+            (NULL));
+        self->view = 0;
+    }
+    return true;
+}
+
 static GstFlowReturn handle_frame(GstVideoDecoder *base, GstVideoCodecFrame *frame) {
     GstTerraceDec *self = GST_TERRACE_DEC(base);
     terrace_packet_info info;
@@ -158,7 +193,7 @@ static GstFlowReturn handle_frame(GstVideoDecoder *base, GstVideoCodecFrame *fra
     GstMapInfo bytes;
     if (gst_buffer_map(frame->input_buffer, &bytes, GST_MAP_READ)) {
         if (bytes.size)
-            status = terrace_decode(self->decoder, bytes.data, bytes.size, &info, &error);
+            status = decode_views(self, &bytes, &info, &error);
         gst_buffer_unmap(frame->input_buffer, &bytes);
     }
     if (status) {
@@ -169,8 +204,9 @@ static GstFlowReturn handle_frame(GstVideoDecoder *base, GstVideoCodecFrame *fra
         gst_video_decoder_request_sync_point(base, frame, 0);
         return gst_video_decoder_drop_frame(base, frame);
     }
-    GstFlowReturn flow = fill_frame(self, frame, &info);
-    if (flow == GST_FLOW_OK)
+    GstFlowReturn flow = check_view(self, info.view_count) ? GST_FLOW_OK : GST_FLOW_ERROR;
+    if (flow == GST_FLOW_OK && info.view == MAX(self->view, 0) &&
+        (flow = fill_frame(self, frame, &info)) == GST_FLOW_OK)
         return gst_video_decoder_finish_frame(base, frame);
     gst_video_decoder_release_frame(base, frame);
     return flow;

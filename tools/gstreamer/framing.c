@@ -19,6 +19,13 @@ static GstClockTime time_step(const framer *state, const terrace_packet_info *in
 }
 
 static piece_kind take_packet(framer *state, const terrace_packet_info *info) {
+    if (info->view) { /* it has its frame's time */
+        if (!state->started || info->frame_number != state->frame_number ||
+            info->view <= state->view)
+            return PIECE_UNUSABLE;
+        state->view = info->view;
+        return PIECE_FRAME;
+    }
     if (!info->key && (!state->started || info->frame_number <= state->frame_number))
         return PIECE_UNUSABLE;
     if (state->started) {
@@ -28,6 +35,7 @@ static piece_kind take_packet(framer *state, const terrace_packet_info *info) {
     if (info->key)
         state->stream = info->stream;
     state->started = true;
+    state->view = 0;
     state->frame_number = info->frame_number;
     state->has_timestamp = info->tags.has_timestamp;
     state->timestamp = info->tags.timestamp;
@@ -41,7 +49,7 @@ piece next_piece(framer *state, const uint8_t *data, size_t size, bool at_end) {
     if (!status) {
         found.kind = take_packet(state, &info);
         found.size = info.size;
-        found.key = info.key;
+        found.key = info.key && !info.view;
         found.dropped = info.dropped;
     } else if (status == TERRACE_ERROR_TRUNCATED && !at_end) {
         found.kind = PIECE_INCOMPLETE;

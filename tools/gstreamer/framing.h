@@ -10,6 +10,7 @@ typedef struct {
     bool started; /* a key frame has passed */
     GstClockTime time;
     uint64_t frame_number;
+    int view; /* of its latest packet */
     bool has_timestamp;
     int64_t timestamp;
     terrace_stream_info stream;
@@ -25,7 +26,7 @@ typedef enum {
 typedef struct {
     piece_kind kind;
     size_t size;
-    bool key, dropped;
+    bool key, dropped; /* only a key frame's first view counts as a key, where decoding may start */
     terrace_error error; /* of damage */
 } piece;
 

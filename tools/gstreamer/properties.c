@@ -13,7 +13,7 @@ typedef struct {
     const char *description;
     double min, max;
     const GEnumValue *choices;
-    bool decoder_too;
+    bool decoder_too, decoder_only;
 } property;
 
 #define NAMED(value, name)                                                                         \
@@ -29,6 +29,7 @@ static const GEnumValue tunes[] = {
 static const GEnumValue segmenters[] = {NAMED(TERRACE_METHOD_AUTO, "auto"),
                                         NAMED(TERRACE_METHOD_DEPTH, "depth"),
                                         NAMED(TERRACE_METHOD_PLANES, "planes"),
+                                        NAMED(TERRACE_METHOD_Z, "z"),
                                         {0}};
 
 /* A row's kind follows from its field's type. A property's id is its row's index plus one. */
@@ -55,6 +56,8 @@ static const property properties[] = {
     {AMOUNT("peak", settings.peak, "The peak of PSNR (0: from the first frame)")},
     {AMOUNT("bpp", settings.bpp, "Ceiling in bits a pixel (0: none)")},
     {AMOUNT("bitrate", bitrate, "Ceiling in kbit/s; needs a frame rate (0: none)")},
+    {VALUE("hole-error", settings.hole_error, 0, 0.99,
+           "Fraction of the pixels that may become holes or be filled")},
     {VALUE("effort", settings.effort, 1, 9, "1 for live capture to 9 for the smallest stream")},
     {AMOUNT("keyint", settings.keyint, "Longest key-frame interval, in frames")},
     {ONE_OF("profile", settings.profile, profiles, "Which coding tools are used")},
@@ -80,10 +83,13 @@ static const property properties[] = {
     {VALUE("max-pixels", settings.limits.max_pixels, 0, 1 << 30,
            "Refuse frames of more pixels (0: " G_STRINGIFY(TERRACE_DEFAULT_MAX_PIXELS) ")"),
      .decoder_too = true},
+    {VALUE("view", view, -1, TERRACE_MAX_VIEWS - 1,
+           "Which of several views to decode (-1: the first, with a warning)"),
+     .decoder_only = true},
 };
 
 element_options default_options(void) {
-    element_options options = {0};
+    element_options options = {.view = -1};
     terrace_settings_defaults(&options.settings);
     options.settings.effort = LIVE_EFFORT;
     return options;
@@ -126,7 +132,7 @@ void install_properties(GObjectClass *object_class, bool decoder) {
     flags |= decoder ? GST_PARAM_MUTABLE_READY : GST_PARAM_MUTABLE_PLAYING;
     for (unsigned i = 0; i < G_N_ELEMENTS(properties); i++) {
         const property *row = &properties[i];
-        if (!decoder || row->decoder_too)
+        if (decoder ? row->decoder_too || row->decoder_only : !row->decoder_only)
             g_object_class_install_property(object_class, i + 1,
                                             specify(row, (char *)&initial + row->offset, flags));
     }

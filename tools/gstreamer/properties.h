@@ -9,11 +9,12 @@ typedef struct {
     terrace_settings settings;
     terrace_stream_info stream; /* all but what the caps give */
     unsigned bitrate;           /* an integer, as other encoders' is */
+    int view;                   /* to decode, or -1 if none is chosen */
 } element_options;
 
 element_options default_options(void);
 
-/* A decoder has only the threads and the limits. */
+/* A decoder has only the view, the threads and the limits. */
 void install_properties(GObjectClass *object_class, bool decoder);
 
 void set_option(element_options *options, unsigned id, const GValue *value);

@@ -4,6 +4,7 @@
 
 #include "tools/io/color_track.h"
 #include "tools/io/description.h"
+#include "tools/io/stream_views.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/runtime/progress.h"
@@ -17,6 +18,7 @@ enum { MIN_PIXELS_AHEAD = 1 << 15 };
 
 struct frame_source {
     source_options options;
+    const frame_source *leader; /* or NULL. It decodes this view, and `depth` is never opened. */
     frame_sequence depth;
     color_track color, coded_color;
     source_options coded_options; /* with the coded colour in the colour's place */
@@ -26,6 +28,7 @@ struct frame_source {
     int64_t count, next_number;
     terrace_stream_info first_info;
     double first_peak;
+    int view_count;
     source_frame frame, handed_out; /* the second is used only when reading ahead */
     bool frame_waiting;             /* read, or being read, and not yet handed out */
     read_result result;             /* of that read */
@@ -58,12 +61,25 @@ static bool finish_colors(frame_source *source) {
            color_track_finish(&source->coded_color, source->next_number);
 }
 
+static read_result follow_leader(frame_source *source) {
+    const frame_source *leader = source->leader;
+    source_frame *frame = &source->frame;
+    if (leader->result != READ_FRAME)
+        return leader->result;
+    if (!stream_read_view(&leader->depth.reader, source->options.view.number, &source->depth.reader,
+                          &frame->depth, &frame->absent))
+        return READ_FAILED;
+    source->depth.next_file = leader->depth.next_file;
+    return READ_FRAME;
+}
+
 static read_result read_frame(frame_source *source) {
     source_frame *frame = &source->frame;
     if (interrupted() ||
         (source->options.frames.end && source->next_number >= source->options.frames.end))
         return READ_END;
-    read_result result = sequence_read(&source->depth, &frame->depth, false);
+    read_result result = source->leader ? follow_leader(source)
+                                        : sequence_read(&source->depth, &frame->depth, false);
     if (result == READ_END && !finish_colors(source))
         return READ_FAILED;
     if (result != READ_FRAME)
@@ -75,8 +91,9 @@ static read_result read_frame(frame_source *source) {
 
 static read_result skip_frames(frame_source *source, int64_t count) {
     for (; count > 0; count--, source->next_number++) {
-        read_result result =
-            interrupted() ? READ_END : sequence_skip(&source->depth, &source->frame.depth);
+        read_result result = interrupted()    ? READ_END
+                             : source->leader ? READ_FRAME
+                                              : sequence_skip(&source->depth, &source->frame.depth);
         if (result != READ_FRAME)
             return result;
         if (!skip_colors(source, &source->depth.reader.info))
@@ -126,6 +143,15 @@ static bool open_inputs(frame_source *source) {
     return true;
 }
 
+static bool join_leader(frame_source *source) {
+    const frame_source *leader = source->leader;
+    source->depth.files = leader->depth.files;
+    source->total = leader->total;
+    source->count = leader->count;
+    /* Skipping colour frames needs the depth's size and frame rate. */
+    return open_colors(source, &source->depth.files) && follow_leader(source) == READ_FRAME;
+}
+
 static bool read_first_frame(frame_source *source) {
     read_result result = skip_frames(source, source->options.frames.first);
     result = source->result = result == READ_FRAME ? read_frame(source) : result;
@@ -135,28 +161,34 @@ static bool read_first_frame(frame_source *source) {
         return cli_fail("%s: has %" PRId64 " frame%s, so --frames selects none; the first is 0",
                         input_name(source->options.depth.items[0]), source->next_number,
                         plural(source->next_number));
-    if (result == READ_FRAME && source->options.view.number &&
+    if (result == READ_FRAME && source->options.view.number && !source->leader &&
         source->depth.reader.format != &stream_format)
         return cli_usage("%s: is no terrace stream, so it has no view %d; leave out --view",
                          source->frame.path, source->options.view.number);
     source->first_info = source->frame.info;
+    source->view_count = stream_view_count(&source->depth.reader);
     source->first_peak = source->frame.peak;
     return source->frame_waiting = result == READ_FRAME;
 }
 
-frame_source *source_open(const source_options *options) {
+frame_source *source_open_view(const frame_source *leader, const source_options *options) {
     frame_source *source = calloc(1, sizeof *source);
     if (!source) {
         cli_out_of_memory();
         return NULL;
     }
     source->options = *options;
+    source->leader = leader;
     source->run_left = INT64_MAX;
     source->describer.options = &source->options;
-    if (open_inputs(source) && read_first_frame(source))
+    if ((leader ? join_leader(source) : open_inputs(source)) && read_first_frame(source))
         return source;
     source_close(source);
     return NULL;
+}
+
+frame_source *source_open(const source_options *options) {
+    return source_open_view(NULL, options);
 }
 
 static void free_frame(source_frame *frame) {
@@ -170,7 +202,10 @@ void source_close(frame_source *source) {
     if (!source)
         return;
     workers_stop(source->ahead);
-    sequence_close(&source->depth);
+    if (source->leader)
+        trc_buffer_free(&source->depth.reader.metadata);
+    else
+        sequence_close(&source->depth);
     color_track_close(&source->color);
     color_track_close(&source->coded_color);
     free_frame(&source->frame);
@@ -180,6 +215,10 @@ void source_close(frame_source *source) {
 
 const terrace_stream_info *source_info(const frame_source *source) {
     return &source->first_info;
+}
+
+int source_view_count(const frame_source *source) {
+    return source->view_count;
 }
 
 double source_peak(const frame_source *source) {
@@ -208,6 +247,9 @@ static void read_next(void *context, int worker, void *job) {
 }
 
 static bool can_read_ahead(frame_source *source) {
+    /* Later views are taken from the reader, which must stay at the frame that was handed out. */
+    if (source->options.view.later && source->view_count > 1)
+        return false;
     if (!source->options.read_ahead || !source->rereadable || source->count < 2 ||
         source->run_left < 1 || image_pixels(&source->frame.depth) < MIN_PIXELS_AHEAD)
         return false;

@@ -76,9 +76,10 @@ typedef struct {
 
     /* The format, the no-data markers, and the frame rate and camera if the input states them. */
     terrace_stream_info info;
-    double peak;         /* of the PSNR, as a terrace stream states it, or 0 */
-    bool dropped;        /* a terrace stream had no room for it, and repeats the frame before */
-    bool concealed;      /* it was lost, and is a copy of the last good frame */
+    double peak;    /* of the PSNR, as a terrace stream states it, or 0 */
+    bool dropped;   /* a terrace stream had no room for it, and repeats the frame before */
+    bool concealed; /* it was lost, and is a copy of the last good frame */
+    bool absent;    /* a later view with no good frame yet, for which an earlier one stands in */
     trc_buffer metadata; /* as file_metadata.h describes it */
 } source_frame;
 
@@ -92,6 +93,15 @@ typedef struct frame_source frame_source;
 
 /* Reads as far as the first frame: an input without one fails. Returns NULL on failure. */
 frame_source *source_open(const source_options *options);
+
+/* How many views the first frame's stream has. Any other input has one. */
+int source_view_count(const frame_source *source);
+
+/* A later view of the stream that `leader` decodes, with the colour and the view that the options
+ * name. Open it before the leader is read, read it after each read of the leader, and close it with
+ * that. It cannot be skipped or reopened. */
+frame_source *source_open_view(const frame_source *leader, const source_options *options);
+
 void source_close(frame_source *source); /* takes NULL */
 
 /* The first frame's info and peak. All frames have its size and sample type. */

@@ -129,7 +129,7 @@ bool encode_options_parse(encode_options *options, int argc, char **argv) {
         "  terrace encode depth/ -o scan.trc --unit 0.001 --keep-names\n"
         "  terrace encode depth/ -o scan.trc --unit 0.001 --max-error 2mm\n"
         "  terrace encode depth.txt --color rgb.txt -o scan.trc --psnr 50\n"
-        "  terrace encode l/ --camera rig.txt:l --next-view r/ --camera rig.txt:r -o pair.trc\n"
+        "  terrace encode l/ --camera l.yml --next-view r/ --camera r.yml -o pair.trc\n"
         "  terrace encode - --size 640x480 --pix-fmt gray16le --effort 1 -o live.trc"};
     if (!cli_parse(&command, argc, argv, &options->input.depth) ||
         !view_list_end(&options->views) || !check_options(options) || !check_views(options))

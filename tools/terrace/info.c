@@ -19,9 +19,16 @@ enum { MAX_MARKERS = 32 };
 /* A key frame that describes the stream otherwise than the one before it. */
 typedef struct {
     int64_t frame;
+    int view;
     stream_difference difference;
     terrace_stream_info stream;
 } stream_change;
+
+typedef struct {
+    int64_t packets, keys, size;
+    terrace_stream_info first, latest; /* of key frames */
+    double peak;
+} view_totals;
 
 typedef struct {
     cli_words operands;
@@ -29,10 +36,11 @@ typedef struct {
     report out;
     packet_reader packets;
 
-    terrace_packet_info first_key;
-    terrace_stream_info latest;  /* of the latest key frame */
+    view_totals views[TERRACE_MAX_VIEWS];
+    int view_count;
+    int64_t missing_packets;     /* of later views, in frames whose first view is there */
     int64_t frames, joins, base; /* the last is the number of the current encoder's frame 0 */
-    int64_t keys, dropped, named, posed, timed, first_time, last_time;
+    int64_t dropped, named, posed, timed, first_time, last_time;
     uint64_t part_sizes[TERRACE_PART_COUNT], damaged_bytes, size;
     double pixels, frame_pixels;
     double markers[MAX_MARKERS];
@@ -68,6 +76,8 @@ static void print_packet(report *out, const stream_packet *packet) {
     if (!out->json) {
         printf("frame %-6" PRId64 " %-5s at %-10" PRId64 " %8zu bytes", packet->number,
                packet->info.key ? "key" : "inter", packet->offset, packet->info.size);
+        if (packet->info.view_count > 1)
+            printf("  view %d", packet->info.view);
         if (packet->info.dropped)
             printf("  dropped");
         if (tags->has_timestamp)
@@ -82,6 +92,7 @@ static void print_packet(report *out, const stream_packet *packet) {
     }
     report_open(out, NULL);
     report_count(out, "frame", packet->number);
+    report_count(out, "view", packet->info.view);
     report_flag(out, "key", packet->info.key);
     report_flag(out, "dropped", packet->info.dropped);
     report_count(out, "offset", packet->offset);
@@ -122,8 +133,29 @@ static void print_changes(info_job *job) {
     for (size_t i = 0; i < count; i++) {
         report_open(out, out->json ? NULL : "change");
         report_count(out, "from_frame", changes[i].frame);
+        if (job->view_count > 1)
+            report_count(out, "view", changes[i].view);
         report_text(out, "differs_in", changes[i].difference.text);
         info_print_stream(out, &changes[i].stream, 0);
+        report_close(out);
+    }
+    if (out->json)
+        report_close_list(out);
+}
+
+static void print_views(info_job *job) {
+    report *out = &job->out;
+    if (out->json)
+        report_open_list(out, "views");
+    for (int i = 0; i < job->view_count; i++) {
+        const view_totals *view = &job->views[i];
+        char title[24];
+        snprintf(title, sizeof title, "view %d", i);
+        report_open(out, out->json ? NULL : title);
+        report_count(out, "frames", view->packets);
+        report_count(out, "size", view->size);
+        if (view->keys)
+            info_print_view(out, &view->first, view->peak > 0 ? view->peak : job->views->peak);
         report_close(out);
     }
     if (out->json)
@@ -133,15 +165,19 @@ static void print_changes(info_job *job) {
 static void print_summary(info_job *job) {
     report *out = &job->out;
     const packet_reader *packets = &job->packets;
-    const terrace_stream_info *stream = &job->first_key.stream;
+    const terrace_stream_info *stream = &job->views->first;
     report_text(out, "file", packets->input->name);
     report_count(out, "frames", job->frames);
-    report_count(out, "key_frames", job->keys);
+    report_count(out, "key_frames", job->views->keys);
+    if (out->json || job->view_count > 1)
+        report_count(out, "view_count", job->view_count);
     print_count_if_any(out, "missing_frames", packets->next_number - job->frames);
+    if (job->view_count > 1)
+        print_count_if_any(out, "missing_view_packets", job->missing_packets);
     print_count_if_any(out, "joins", job->joins);
     print_count_if_any(out, "dropped_frames", job->dropped);
-    if (job->keys)
-        info_print_stream(out, stream, job->first_key.peak);
+    if (job->views->keys)
+        info_print_stream(out, stream, job->views->peak);
     print_markers(job);
     print_count_if_any(out, "named_frames", job->named);
     print_count_if_any(out, "posed_frames", job->posed);
@@ -153,7 +189,7 @@ static void print_summary(info_job *job) {
     report_count(out, "size", (int64_t)job->size);
     print_count_if_any(out, "damaged_bytes", (int64_t)job->damaged_bytes);
     print_count_if_any(out, "ignored_bytes", packets->ignored_bytes);
-    if (job->keys)
+    if (job->views->keys)
         report_measure(out, "bpp", 8 * size / job->pixels);
     if (stream->fps_numerator)
         report_measure(out, "kbps",
@@ -168,6 +204,8 @@ static void print_summary(info_job *job) {
         report_either(out, PART_NAMES[part], json, text);
     }
     report_close(out);
+    if (out->json || job->view_count > 1)
+        print_views(job);
     print_changes(job);
 }
 
@@ -175,12 +213,14 @@ static void print_summary(info_job *job) {
 
 static void count_key(info_job *job, const stream_packet *packet) {
     const terrace_stream_info *stream = &packet->info.stream;
-    stream_change change = {packet->number, info_compare_streams(&job->latest, stream), *stream};
-    if (!job->keys++)
-        job->first_key = packet->info;
+    view_totals *view = &job->views[packet->info.view];
+    stream_change change = {packet->number, packet->info.view,
+                            info_compare_streams(&view->latest, stream), *stream};
+    if (!view->keys++)
+        view->first = *stream;
     else if (*change.difference.text)
         trc_buffer_append(&job->changes, &change, sizeof change);
-    job->latest = *stream;
+    view->latest = *stream;
     job->frame_pixels = (double)stream->format.width * stream->format.height;
 }
 
@@ -194,26 +234,46 @@ static void count_marker(info_job *job, double marker) {
 
 static void count_packet(info_job *job, const stream_packet *packet) {
     const terrace_packet_info *info = &packet->info;
-    int64_t base = packet->number - (int64_t)info->frame_number;
+    view_totals *view = &job->views[info->view];
+    view->packets++;
+    view->size += packet->size;
+    if (info->key && info->stream.format.width)
+        count_key(job, packet);
+    if (view->peak == 0)
+        view->peak = info->peak;
+    for (int i = 0; i < info->stream.nodata_count; i++)
+        count_marker(job, info->stream.nodata[i]);
+    job->pixels += job->frame_pixels;
+    for (int part = 0; part < TERRACE_PART_COUNT; part++)
+        job->part_sizes[part] += info->part_sizes[part];
+    if (job->list_packets)
+        print_packet(&job->out, packet);
+}
+
+/* `first` is the frame's first view, whose tags are counted. */
+static void count_frame(info_job *job, const stream_packet *first) {
+    const terrace_packet_info *info = &first->info;
+    int64_t base = first->number - (int64_t)info->frame_number;
     job->joins += base != job->base;
     job->base = base;
     job->frames++;
-    if (info->key)
-        count_key(job, packet);
-    if (job->first_key.peak == 0)
-        job->first_key.peak = info->peak;
-    for (int i = 0; i < info->stream.nodata_count; i++)
-        count_marker(job, info->stream.nodata[i]);
     job->dropped += info->dropped;
-    job->pixels += job->frame_pixels;
     job->named += info->tags.name[0] != 0;
     job->posed += info->tags.has_pose;
     if (info->tags.has_timestamp) {
         job->last_time = info->tags.timestamp;
         job->first_time = job->timed++ ? job->first_time : job->last_time;
     }
-    for (int part = 0; part < TERRACE_PART_COUNT; part++)
-        job->part_sizes[part] += info->part_sizes[part];
+    if (info->view_count > job->view_count)
+        job->view_count = info->view_count;
+    count_packet(job, first);
+    for (int view = 1; view < info->view_count; view++) {
+        stream_packet packet = packets_view(&job->packets, view);
+        if (packet.kind == TERRACE_ITEM_FRAME)
+            count_packet(job, &packet);
+        else
+            job->missing_packets++;
+    }
 }
 
 static read_result read_packet(info_job *job, stream_packet *packet) {
@@ -237,11 +297,8 @@ static bool describe(info_job *job) {
     report_open(&job->out, NULL);
     if (json_list)
         report_open_list(&job->out, "packets");
-    for (; result == READ_FRAME && !ferror(stdout); result = read_packet(job, &packet)) {
-        count_packet(job, &packet);
-        if (job->list_packets)
-            print_packet(&job->out, &packet);
-    }
+    for (; result == READ_FRAME && !ferror(stdout); result = read_packet(job, &packet))
+        count_frame(job, &packet);
     if (result == READ_FAILED)
         return false;
     if (job->changes.failed)
@@ -261,12 +318,17 @@ static bool describe(info_job *job) {
         return cli_fail("%s: %" PRId64
                         " frame%s missing; 'terrace decode' names them and gives the rest",
                         name, missing, missing == 1 ? " is" : "s are");
+    if (job->missing_packets)
+        return cli_fail("%s: lacks %" PRId64
+                        " packet%s of later views; 'terrace decode' names them",
+                        name, job->missing_packets, plural(job->missing_packets));
     return !job->damaged_bytes;
 }
 
 bool info_command(int argc, char **argv) {
     io_input input;
-    info_job job = {.packets = {.input = &input, .packets_only = true}};
+    info_job job = {
+        .packets = {.input = &input, .view.later = TERRACE_MAX_VIEWS - 1, .packets_only = true}};
     if (!parse(&job, argc, argv) || !input_open(&input, job.operands.items[0]))
         return false;
     bool done = describe(&job);

@@ -63,6 +63,10 @@ void info_print_stream(report *out, const terrace_stream_info *stream, double pe
     print_if_known(out, "fps",
                    stream->fps_numerator ? (double)stream->fps_numerator / stream->fps_denominator
                                          : 0);
+    info_print_view(out, stream, peak);
+}
+
+void info_print_view(report *out, const terrace_stream_info *stream, double peak) {
     if (peak > 0)
         report_number(out, "peak", peak);
     print_camera(out, &stream->camera);

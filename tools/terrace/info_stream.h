@@ -10,6 +10,9 @@ void info_print_pose(report *out, const terrace_pose *pose);
 /* A peak of 0 is left out, and so are the markers. */
 void info_print_stream(report *out, const terrace_stream_info *stream, double peak);
 
+/* The part of that in which views may differ. */
+void info_print_view(report *out, const terrace_stream_info *stream, double peak);
+
 /* Names what differs, such as "unit, holes". It is empty if only the markers do. */
 typedef struct {
     char text[96];

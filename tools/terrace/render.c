@@ -8,6 +8,7 @@
 #include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
 #include "tools/terrace/render_target.h"
+#include "tools/terrace/render_views.h"
 
 #include <inttypes.h>
 #include <limits.h>
@@ -37,14 +38,16 @@ typedef struct {
 /* ---- Reading ---- */
 
 static bool open_job(render_job *job) {
-    const render_options *options = &job->options;
-    view_files reference = {options->views.files->depth, .color = options->reference,
-                            .choice = options->views.files->choice};
-    job->input_count = options->views.count + (options->reference.count > 0);
-    for (int i = 0; i < job->input_count; i++)
-        if (!render_input_open(&job->inputs[i], options,
-                               i < options->views.count ? &options->views.files[i] : &reference))
-            return false;
+    render_options *options = &job->options;
+    if (!render_views_open(options, job->inputs) || !render_options_aim(options))
+        return false;
+    job->input_count = options->views.count;
+    const view_files *first = options->views.files;
+    view_files reference = {first->depth, options->reference,
+                            .choice = {true, .number = first->choice.number}};
+    if (options->reference.count &&
+        !render_input_open(&job->inputs[job->input_count++], options, &reference, NULL))
+        return false;
     bool one_sequence = source_count(job->inputs->source) > 1 && options->target_count == 1;
     for (int i = 0; i < options->target_count; i++)
         job->targets[i] =
@@ -93,11 +96,15 @@ static bool make_views(render_job *job) {
     bool concealed = false;
     for (int i = 0; i < options->views.count; i++) {
         render_input *input = &job->inputs[i];
+        concealed |= input->frame->concealed;
+        if (input->frame->absent) { /* so its camera is unknown, and its colour of no use */
+            job->views[i] = job->views[i - 1];
+            continue;
+        }
         if ((!options->cloud && !render_input_color(input)) ||
             !render_input_view(input, layout, &job->views[i]) ||
             !check_camera(job, input, &job->views[i].info))
             return false;
-        concealed |= input->frame->concealed;
     }
     job->concealed += concealed;
     return true;
@@ -228,7 +235,7 @@ static bool run(render_job *job) {
     if (ok && job->concealed)
         ok = cli_fail("%s: the depth of %" PRId64 " of %" PRId64 " frames was lost and concealed",
                       job->options.output.path, job->concealed, job->frames);
-    for (int i = 0; i < job->input_count; i++)
+    for (int i = 0; i <= MAX_VIEWS; i++)
         render_input_close(&job->inputs[i]);
     renderer_destroy(job->renderer);
     if (cut_short)

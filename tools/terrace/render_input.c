@@ -7,6 +7,8 @@
 #include "tools/io/yuv.h"
 #include "tools/runtime/message.h"
 
+#include <stdlib.h>
+
 /* Of camera_off_centre: real cameras, those with shifted sensors too, stay below it. */
 #define USUAL_OFF_CENTRE 0.2
 
@@ -37,8 +39,20 @@ static void find_calibrated_size(render_input *input, const source_frame *frame)
                  frame->path, frame->color.width, frame->color.height);
 }
 
-bool render_input_open(render_input *input, const render_options *options,
-                       const view_files *files) {
+static bool fill_color_names(render_input *input, const view_files *files) {
+    cli_words *filled = &input->filled_color;
+    if (!(filled->items = (char **)calloc(files->color.count + 1, sizeof *filled->items)))
+        return cli_out_of_memory();
+    for (; filled->count < files->color.count; filled->count++)
+        if (!(filled->items[filled->count] =
+                  name_for_view(files->color.items[filled->count], files->choice.number)))
+            return false;
+    input->options.color = *filled;
+    return true;
+}
+
+bool render_input_open(render_input *input, const render_options *options, const view_files *files,
+                       const render_input *leader) {
     source_options *reading = &input->options;
     *reading = options->input;
     reading->threads = options->threads;
@@ -48,7 +62,9 @@ bool render_input_open(render_input *input, const render_options *options,
     input->camera = options->camera;
     view_files_apply(files, reading, &input->camera);
     input->info = (frame_info){.camera = &input->camera, .input = reading};
-    input->source = source_open(reading);
+    if (!fill_color_names(input, files))
+        return false;
+    input->source = leader ? source_open_view(leader->source, reading) : source_open(reading);
     if (!input->source)
         return false;
     const source_frame *first = source_first(input->source);
@@ -64,6 +80,9 @@ void render_input_close(render_input *input) {
     source_close(input->source);
     trajectory_free(input->poses);
     image_free(&input->converted);
+    while (input->filled_color.count)
+        free(input->filled_color.items[--input->filled_color.count]);
+    free((void *)input->filled_color.items);
 }
 
 const io_image *render_input_color(const render_input *input) {
@@ -107,7 +126,8 @@ bool render_input_view(render_input *input, yuv_layout layout, render_view *view
     *view = (render_view){.depth = &frame->depth};
     if (!describe(input, &view->info))
         return false;
-    if (frame->concealed) /* repeated depth belongs where it was seen from */
+    if (frame->concealed &&
+        input->posed.has_pose) /* repeated depth belongs where it was seen from */
         tags = input->posed;
     else if (input->poses && !trajectory_tag(input->poses, frame->number, &tags))
         return false;

@@ -11,6 +11,7 @@
 typedef struct {
     source_options options;
     camera_options camera;
+    cli_words filled_color; /* the colour's names with the view's number for any %v */
     frame_source *source;
     trajectory *poses;
     frame_info info;
@@ -22,8 +23,10 @@ typedef struct {
     io_image converted;
 } render_input;
 
-/* After a failure the input is still to be closed. */
-bool render_input_open(render_input *input, const render_options *options, const view_files *files);
+/* With a leader, the depth is a later view of that input's stream. After a failure the input is
+ * still to be closed. */
+bool render_input_open(render_input *input, const render_options *options, const view_files *files,
+                       const render_input *leader);
 void render_input_close(render_input *input);
 
 /* The latest frame's colour. Fails if it has none. */

@@ -77,11 +77,13 @@ static bool parse_words(render_options *options, int argc, char **argv) {
                           {0}};
     cli_command command = {
         "terrace render DEPTH... --color COLOR... -o OUT",
-        "Renders a virtual view from one or more views with depth, or writes them as a PLY point\n"
-        "cloud. DEPTH may be a stream, whose camera is then used.",
+        "Renders a virtual view from one or more views with depth, or writes them as a\n"
+        "PLY point cloud. DEPTH may be a stream, whose camera is then used. If it has\n"
+        "several views, put %v in COLOR, or add --next-view --color COLOR for each.",
         groups,
         "terrace render depth.trc --color color.png --move 0.05,0,0 -o view.png\n"
         "terrace render l.trc --color l.png --second r.trc --second-color r.png -o middle.png\n"
+        "terrace render pair.trc --color l.png --next-view --color r.png -o middle.png\n"
         "terrace render disparity.png --color color.png --shift 0.25 -o view.png\n"
         "terrace render depth.trc --color color.png -o cloud.ply"};
     return cli_parse(&command, argc, argv, &options->input.depth) && view_list_end(&options->views);
@@ -89,15 +91,12 @@ static bool parse_words(render_options *options, int argc, char **argv) {
 
 static bool check_views(render_options *options) {
     const view_files *second = &options->second;
-    if (!second->depth.count && (second->color.count || second->camera))
-        return cli_usage("--second-color and --second-camera need --second");
-    if (second->depth.count && options->views.count > 1)
+    bool has_second = second->depth.count || second->color.count || second->camera;
+    if (has_second && options->views.count > 1)
         return cli_usage("give further views with --next-view or with --second, not both");
-    if (second->depth.count && !view_list_add(&options->views, *second))
+    if (has_second && !view_list_add(&options->views, *second))
         return false;
     for (int i = 0; i < options->views.count; i++) {
-        if (!options->views.files[i].depth.count)
-            return cli_usage("--next-view needs a view's depth before it and after it");
         if (!options->cloud && !options->views.files[i].color.count)
             return cli_usage("each view needs its colour; give --color, and --second-color with "
                              "--second");
@@ -105,7 +104,7 @@ static bool check_views(render_options *options) {
     return true;
 }
 
-static bool check_targets(render_options *options) {
+bool render_options_aim(render_options *options) {
     position_list *positions = &options->positions;
     int cameras = options->cameras.count;
     bool shifted = !isnan(options->shift), aimed = cameras || !isnan(options->move[0]);
@@ -141,5 +140,5 @@ bool render_options_parse(render_options *options, int argc, char **argv) {
         return cli_usage("give the depth, and the output with -o");
     options->cloud =
         word_is_among(output->format ? output->format : path_extension(output->path), "ply");
-    return check_views(options) && check_targets(options);
+    return check_views(options);
 }

@@ -30,4 +30,7 @@ typedef struct {
 
 bool render_options_parse(render_options *options, int argc, char **argv);
 
+/* Settles the targets, once the number of views is known. */
+bool render_options_aim(render_options *options);
+
 #endif

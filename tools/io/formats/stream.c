@@ -1,5 +1,8 @@
 /* A terrace stream as an input of frames, for comparing, rendering or coding again. */
 #include "tools/io/playback.h"
+#include "tools/io/stream_views.h"
+#include "tools/runtime/message.h"
+#include "tools/runtime/progress.h"
 
 #include <string.h>
 
@@ -14,6 +17,7 @@ typedef struct {
     bool good_waiting; /* it comes after the owed frames, which have none before them to repeat */
     int64_t owed;      /* lost frames that are yet to be given */
     int64_t gap;       /* frames lost since the last good one */
+    terrace_packet_info later[TERRACE_MAX_VIEWS]; /* of each later view's latest good frame */
 } stream_state;
 
 static bool recognise(const uint8_t *magic) {
@@ -66,27 +70,31 @@ static read_result play_on(frame_reader *reader, stream_state *state) {
     }
 }
 
-/* A repeated frame keeps its pose, which belongs to its samples. Before the first good frame there
- * is nothing to repeat, so lost ones are zeros. */
+/* A repeated frame keeps its pose, which belongs to its samples. */
+static void describe_repeat(frame_reader *reader, terrace_packet_info info) {
+    info.tags = (terrace_frame_tags){.has_pose = info.tags.has_pose, .pose = info.tags.pose};
+    info.dropped = false;
+    info.metadata_size = 0;
+    describe_frame(reader, &info);
+}
+
+/* Before the first good frame there is nothing to repeat, so lost ones are zeros. */
 static read_result read_concealing(frame_reader *reader, stream_state *state, io_image *image) {
     read_result result = state->owed || state->good_waiting ? READ_FRAME : play_on(reader, state);
     if (result != READ_FRAME)
         return result;
     if (!image_copy(image, &state->good))
         return READ_FAILED;
-    terrace_packet_info info = state->player.info;
     reader->concealed = state->owed > 0;
     if (reader->concealed) {
         state->owed--;
-        info.tags = (terrace_frame_tags){.has_pose = info.tags.has_pose, .pose = info.tags.pose};
-        info.dropped = false;
-        info.metadata_size = 0;
+        describe_repeat(reader, state->player.info);
         if (state->good_waiting)
             memset(image->data, 0, image_bytes(image));
     } else {
         state->good_waiting = false;
+        describe_frame(reader, &state->player.info);
     }
-    describe_frame(reader, &info);
     return READ_FRAME;
 }
 
@@ -109,6 +117,37 @@ static read_result read_stream(frame_reader *reader, io_image *image, bool skip)
     if (result == PLAY_FRAME)
         describe_frame(reader, &player->info);
     return result_of(result);
+}
+
+int stream_view_count(const frame_reader *reader) {
+    const stream_state *state = reader->state;
+    return reader->format == &stream_format ? state->player.info.view_count : 1;
+}
+
+bool stream_read_view(const frame_reader *first, int view, frame_reader *own, io_image *image,
+                      bool *is_absent) {
+    stream_state *state = first->state;
+    int count = stream_view_count(first), place = view - first->options->view.number - 1;
+    if (place >= state->player.later.count)
+        return cli_fail("%s: view %d cannot be read; the frame has %d view%s, counted from 0",
+                        first->input.name, view, count, plural(count));
+    const struct later_view *later = &state->player.later.views[place];
+    terrace_packet_info *good = &state->later[place];
+    if (!later->item.status)
+        *good = later->item.info;
+    *is_absent = !good->size;
+    own->input.name = first->input.name;
+    own->frames_read = first->frames_read;
+    own->concealed = first->concealed || later->item.status;
+    if (own->concealed)
+        describe_repeat(own, *is_absent ? state->player.info : *good);
+    else
+        describe_frame(own, good);
+    if (!image_copy(image, *is_absent ? &state->good : &later->image))
+        return false;
+    if (state->good_waiting)
+        memset(image->data, 0, image_bytes(image));
+    return true;
 }
 
 static void close_stream(frame_reader *reader) {

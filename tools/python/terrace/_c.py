@@ -17,6 +17,7 @@ import numpy as np
 
 MAX_NAME = 255
 MAX_NODATA = 6
+MAX_VIEWS = 32
 
 # Enumerations, in the order of their values.
 SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32))
@@ -24,7 +25,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "holes": ("zero", "none"),
     "layout": ("rgb", "yuv400", "yuv420", "yuv422", "yuv444"),
     "meaning": ("unknown", "linear", "inverse", "disparity"),
-    "method": ("auto", "joint", "color", "depth", "planes"),
+    "method": ("auto", "joint", "color", "depth", "planes", "z"),
     "profile": ("best", "paper"),
     "projection": ("perspective", "equirectangular"),
     "residual": ("auto", "jpeg2000"),
@@ -133,14 +134,14 @@ class Settings(Struct):
         bitrate=c_double, frame_count=c_int64, first_frame=c_int64, effort=c_int, keyint=c_int,
         threads=c_int, profile=c_int, residual=c_int, grid=c_int, segmentation=SegmentSettings,
         tune=c_int, shift=c_double, limits=Limits, only_named_nodata=c_bool, rms_error=c_double,
-        reserved=c_uint64 * 14,
+        targets=c_void_p, target_count=c_int, hole_error=c_double, reserved=c_uint64 * 11,
     )
 
 
 class Frame(Struct):
     _fields_ = _fields(
         image=Image, tags=FrameTags, force_key=c_bool, metadata=c_void_p, metadata_size=c_size_t,
-        reserved=c_uint64 * 2,
+        coded_color=c_void_p, reserved=c_uint64 * 1,
     )
 
 
@@ -155,7 +156,7 @@ class PacketInfo(Struct):
     _fields_ = _fields(
         size=c_size_t, part_sizes=c_size_t * 6, frame_number=c_uint64, key=c_bool, tags=FrameTags,
         stream=StreamInfo, peak=c_double, dropped=c_bool, metadata=c_void_p, metadata_size=c_size_t,
-        reserved=c_uint64 * 5,
+        view=c_int, view_count=c_int, reserved=c_uint64 * 4,
     )
 
 
@@ -170,7 +171,10 @@ class Source(Struct):
 
 
 class ReaderOptions(Struct):
-    _fields_ = _fields(limits=Limits, threads=c_int, packets_only=c_bool, reserved=c_uint64 * 8)
+    _fields_ = _fields(
+        limits=Limits, threads=c_int, packets_only=c_bool, view=c_int, later_views=c_int,
+        reserved=c_uint64 * 7,
+    )
 
 
 class Item(Struct):
@@ -213,11 +217,13 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
         POINTER(c_int), _ERROR,
     ),
     "settings_defaults": (None, POINTER(Settings)),
-    "encoder_create": (c_int, POINTER(StreamInfo), POINTER(Settings), POINTER(Handle), _ERROR),
+    "encoder_create_views": (
+        c_int, POINTER(StreamInfo), c_int, POINTER(Settings), POINTER(Handle), _ERROR,
+    ),
     "encoder_destroy": (None, c_void_p),
     "encoder_preview": (c_int, c_void_p, POINTER(Frame), _ERROR),
-    "encode": (c_int, c_void_p, POINTER(Frame), POINTER(Packet), _ERROR),
-    "encoder_reconstruction": (c_int, c_void_p, c_void_p, c_size_t),
+    "encode_views": (c_int, c_void_p, POINTER(Frame), POINTER(Packet), _ERROR),
+    "encoder_view_reconstruction": (c_int, c_void_p, c_int, c_void_p, c_size_t),
     "encoder_set_bitrate": (c_int, c_void_p, c_double),
     "decoder_create": (c_int, POINTER(Limits), POINTER(Handle), _ERROR),
     "decoder_destroy": (None, c_void_p),
@@ -228,9 +234,9 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "reader_destroy": (None, c_void_p),
     "reader_next": (c_int, c_void_p, POINTER(Item), _ERROR),
     "reader_seek": (c_int, c_void_p, c_int64, _ERROR),
-    "reader_decode": (c_int, c_void_p, POINTER(PacketInfo), _ERROR),
+    "reader_decode_view": (c_int, c_void_p, c_int, POINTER(PacketInfo), _ERROR),
     "reader_read": (c_int, c_void_p, c_int64, POINTER(PacketInfo), _ERROR),
-    "reader_frame": (c_int, c_void_p, c_void_p, c_size_t),
+    "reader_view_frame": (c_int, c_void_p, c_int, c_void_p, c_size_t),
     "reader_count": (c_int, c_void_p, POINTER(c_int64), _ERROR),
     "reader_clone": (c_int, c_void_p, POINTER(Handle), _ERROR),
     "reader_describe": (c_int, c_void_p, c_int64, c_bool, POINTER(PacketInfo), _ERROR),

@@ -36,6 +36,8 @@ class Frame:
     nodata: tuple[float, ...] = ()  # values that mark holes, beside zero and non-finite floats
     dropped: bool = False  # a bitrate had no room for it, so `depth` is the frame before
     metadata: bytes = field(default=b"", repr=False)
+    view: int = 0
+    view_count: int = 1
 
 
 def layout_of(info: _c.PacketInfo) -> tuple[tuple[int, ...], np.dtype[Any]]:
@@ -86,6 +88,8 @@ def describe(depth: NDArray[Any], info: _c.PacketInfo, number: int) -> Frame:
         nodata=nodata_of(stream),
         dropped=info.dropped,
         metadata=ctypes.string_at(info.metadata, info.metadata_size) if info.metadata else b"",
+        view=info.view,
+        view_count=info.view_count,
     )
 
 

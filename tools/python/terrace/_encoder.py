@@ -5,7 +5,7 @@ from __future__ import annotations
 import ctypes
 import threading
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,7 +14,7 @@ from . import _c
 from ._camera import pose_to_c
 from ._errors import check
 from ._images import Image, as_markers, put_layout
-from ._settings import Settings, settings_to_c
+from ._settings import Settings, settings_to_c, with_cameras
 from ._source import as_bytes
 
 if TYPE_CHECKING:
@@ -49,62 +49,113 @@ def _tags(timestamp_ns: int | None, pose: ArrayLike | None, name: str) -> _c.Fra
     return tags
 
 
+Job = list[dict[str, Any]]  # for each view of a frame, the arguments of Encoder.encode
+
+
+class _Input:
+    """One view of a frame as a struct, with the arrays that it points to."""
+
+    def __init__(
+        self, depth: ArrayLike, color: ArrayLike | None = None,
+        coded_color: ArrayLike | None = None, timestamp_ns: int | None = None,
+        pose: ArrayLike | None = None, name: str = "", key: bool = False, metadata: bytes = b"",
+    ) -> None:
+        self.image = Image(depth, color, coded_color)
+        self.frame = _c.Frame(self.image.struct, _tags(timestamp_ns, pose, name), key)
+        if self.image.coded is not None:
+            self.frame.coded_color = self.image.coded.ctypes.data
+        if len(metadata):
+            self._metadata = as_bytes(metadata)
+            self.frame.metadata = self._metadata.ctypes.data
+            self.frame.metadata_size = self._metadata.size
+
+
+def by_view(count: int, **arguments: Any) -> list[dict[str, Any]]:
+    """Turns arguments that have an item for each view, or are None, into each view's own."""
+    given = {name: items for name, items in arguments.items() if items is not None}
+    for name, items in given.items():
+        if isinstance(items, (str, bytes)) or not hasattr(items, "__len__") or len(items) != count:
+            raise ValueError(f"{name} must be a list with an item for each of the {count} cameras")
+    return [{name: items[view] for name, items in given.items()} for view in range(count)]
+
+
 class Encoder:
     """Codes a stream a frame at a time. The first frame sets its size and sample type."""
 
     def __init__(self, **settings: Unpack[Settings]) -> None:
-        self._stream, self._settings = settings_to_c(settings)
+        self._streams, self._settings = settings_to_c(settings)
+        self._targets = with_cameras(_c.StreamInfo(), settings.get("targets") or [], "targets")
+        self._settings.targets = ctypes.addressof(self._targets)
+        self._settings.target_count = len(self._targets)
         self._markers = as_markers(settings.get("nodata"))
         self._lock = threading.Lock()
         self._layout: tuple[tuple[int, ...], np.dtype[Any]] | None = None
         # An encoder for one pixel finds wrong settings now, rather than at the first frame.
-        put_layout(self._stream, np.zeros((1, 1), np.uint16), [])
+        for stream in self._streams:
+            put_layout(stream, np.zeros((1, 1), np.uint16), [])
         self._handle = self._create()
 
     def _create(self) -> _c.Handle:
         handle, error = _c.Handle(), _c.Error()
-        check(_c.library.terrace_encoder_create(self._stream, self._settings, handle, error), error)
+        create = _c.library.terrace_encoder_create_views
+        check(create(self._streams, len(self._streams), self._settings, handle, error), error)
         handle.destroy_with(_c.library.terrace_encoder_destroy)
         return handle
 
     def _for_group(self, first_frame: int, peak: float) -> Encoder:
         """An encoder of the same stream, for a key-frame group that is coded beside others."""
         other = Encoder.__new__(Encoder)
-        other._stream, other._markers, other._layout = self._stream, self._markers, self._layout
+        vars(other).update(vars(self))
         other._settings = _c.Settings.from_buffer_copy(self._settings)
         other._settings.first_frame, other._settings.peak = first_frame, peak
         other._lock = threading.Lock()
         other._handle = other._create()
         return other
 
-    def _call(self, function: Any, image: Image, *arguments: Any) -> None:
+    def _call(self, function: Any, job: Job, *arguments: Any) -> None:
         """Gives the library a frame. The first that it takes fixes the stream's size and type."""
-        rows, error = image.depth, _c.Error()
+        if len(job) != len(self._streams):
+            raise ValueError(f"the encoder has {len(self._streams)} cameras; use encode_views")
+        inputs, error = [_Input(**view) for view in job], _c.Error()
+        first = inputs[0].image.depth
+        layout = self._layout or (first.shape, first.dtype)
+        for view, rows in enumerate(each.image.depth for each in inputs):
+            if layout != (rows.shape, rows.dtype):
+                raise ValueError(
+                    f"{f'view {view}' if view else 'this frame'} is {rows.shape} {rows.dtype}, and"
+                    f" the stream's are {layout[0]} {layout[1]}"
+                )
         if self._layout is None:
-            put_layout(self._stream, rows, self._markers)
+            for stream in self._streams:
+                put_layout(stream, first, self._markers)
             self._handle = self._create()
-        elif self._layout != (rows.shape, rows.dtype):
-            raise ValueError(
-                f"this frame is {rows.shape} {rows.dtype}, and the stream's are"
-                f" {self._layout[0]} {self._layout[1]}"
-            )
-        check(function(self._handle, *arguments, error), error)
-        self._layout = rows.shape, rows.dtype
+        frames = (_c.Frame * len(inputs))(*(each.frame for each in inputs))
+        check(function(self._handle, frames, *arguments, error), error)
+        self._layout = layout
 
-    def _preview(
-        self, depth: ArrayLike, timestamp_ns: int | None = None, pose: ArrayLike | None = None,
-        name: str = "",
-    ) -> None:
-        image = Image(depth)
-        frame = _c.Frame(image.struct, _tags(timestamp_ns, pose, name))
+    def _preview(self, job: Job) -> None:
         with self._lock:
-            self._call(_c.library.terrace_encoder_preview, image, frame)
+            self._call(_c.library.terrace_encoder_preview, job)
+
+    def _encode(self, job: Job) -> list[Packet]:
+        packets = (_c.Packet * len(job))()
+        with self._lock:
+            self._call(_c.library.terrace_encode_views, job, packets)
+            return [
+                Packet(
+                    bytes((ctypes.c_char * packet.size).from_address(packet.data)), packet.key,
+                    packet.peak, packet.valid_pixels, packet.squared_error, packet.worst_error,
+                    packet.dropped,
+                )
+                for packet in packets
+            ]
 
     def encode(
         self,
         depth: ArrayLike,
         *,
         color: ArrayLike | None = None,
+        coded_color: ArrayLike | None = None,
         timestamp_ns: int | None = None,
         pose: ArrayLike | None = None,
         name: str = "",
@@ -112,27 +163,42 @@ class Encoder:
         metadata: bytes = b"",
     ) -> Packet:
         """Codes the next frame, as a key frame if `key`. A frame that raises is left out."""
-        image, packet = Image(depth, color), _c.Packet()
-        frame = _c.Frame(image.struct, _tags(timestamp_ns, pose, name), key)
-        if len(metadata):
-            own = as_bytes(metadata)
-            frame.metadata, frame.metadata_size = own.ctypes.data, own.size
-        with self._lock:
-            self._call(_c.library.terrace_encode, image, frame, packet)
-            data = bytes((ctypes.c_char * packet.size).from_address(packet.data))
-        return Packet(
-            data, packet.key, packet.peak, packet.valid_pixels, packet.squared_error,
-            packet.worst_error, packet.dropped,
+        view = dict(
+            depth=depth, color=color, coded_color=coded_color, timestamp_ns=timestamp_ns, pose=pose,
+            name=name, key=key, metadata=metadata,
         )
+        return self._encode([view])[0]
 
-    def reconstruction(self) -> NDArray[Any]:
-        """What a decoder makes of the last packet."""
+    def encode_views(
+        self,
+        depth: Sequence[ArrayLike],
+        *,
+        color: Sequence[ArrayLike | None] | None = None,
+        coded_color: Sequence[ArrayLike | None] | None = None,
+        timestamp_ns: Sequence[int | None] | None = None,
+        pose: Sequence[ArrayLike | None] | None = None,
+        name: Sequence[str] | None = None,
+        key: bool = False,
+        metadata: Sequence[bytes] | None = None,
+    ) -> list[Packet]:
+        """As `encode`, with an item for each of the `cameras` in every argument but `key`."""
+        job = by_view(
+            len(self._streams), depth=depth, color=color, coded_color=coded_color,
+            timestamp_ns=timestamp_ns, pose=pose, name=name, metadata=metadata,
+        )
+        job[0]["key"] = key
+        return self._encode(job)
+
+    def reconstruction(self, view: int = 0) -> NDArray[Any]:
+        """What a decoder makes of the view's last packet."""
+        if not 0 <= view < len(self._streams):
+            raise ValueError(f"there is no view {view} among {len(self._streams)}")
         with self._lock:
             if self._layout is None:
                 raise ValueError("no frame has been encoded")
             depth = np.empty(*self._layout)
-            address, stride = depth.ctypes.data, depth.strides[0]
-            check(_c.library.terrace_encoder_reconstruction(self._handle, address, stride))
+            copy = _c.library.terrace_encoder_view_reconstruction
+            check(copy(self._handle, view, depth.ctypes.data, depth.strides[0]))
         return depth
 
     def set_bitrate(self, bitrate: float) -> None:

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
-from typing import Any, Iterator
+from typing import Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from ._encoder import Encoder, Packet
+from ._encoder import Encoder, Job, Packet
 from ._images import as_array
 
-Job = tuple[ArrayLike, dict[str, Any]]  # a frame, and the keywords of Encoder.encode
 # What was done of a group, and the failure that cut it short.
-Coded = tuple[list[Packet], "Exception | None"]
+Coded = tuple[list[list[Packet]], "Exception | None"]
 
 # Each thread holds a whole group's frames.
 MAX_GROUP = 256
@@ -25,8 +23,8 @@ AUTOMATIC_KEYINT = 32
 def _code(encoder: Encoder, group: list[Job]) -> Coded:
     packets = []
     try:
-        for depth, extras in group:
-            packets.append(encoder.encode(depth, **extras))
+        for job in group:
+            packets.append(encoder._encode(job))
     except Exception as failure:
         return packets, failure
     return packets, None
@@ -34,9 +32,12 @@ def _code(encoder: Encoder, group: list[Job]) -> Coded:
 
 def _held(job: Job) -> Job:
     """The caller may reuse its arrays for the next frame."""
-    depth, extras = job
-    copies = {k: np.array(v) for k, v in extras.items() if k in ("color", "pose") and v is not None}
-    return as_array(depth).copy(), {**extras, **copies}
+    held = [{**view, "depth": as_array(view["depth"]).copy()} for view in job]
+    for view in held:
+        for name in ("color", "coded_color", "pose"):
+            if view.get(name) is not None:
+                view[name] = np.array(view[name])
+    return held
 
 
 def _take(jobs: Iterator[Job], count: int) -> tuple[list[Job], Exception | None]:
@@ -49,7 +50,7 @@ def _take(jobs: Iterator[Job], count: int) -> tuple[list[Job], Exception | None]
     return group, None
 
 
-def _finish(coded: Future[Coded]) -> Iterator[Packet]:
+def _finish(coded: Future[Coded]) -> Iterator[list[Packet]]:
     packets, failure = coded.result()
     yield from packets
     if failure:
@@ -58,7 +59,7 @@ def _finish(coded: Future[Coded]) -> Iterator[Packet]:
 
 def code_groups(
     encoder: Encoder, peak: float, jobs: Iterator[Job], length: int, threads: int
-) -> Iterator[Packet]:
+) -> Iterator[list[Packet]]:
     """Goes on from an encoder that has coded frame 0. A failure follows the frames before it."""
     running: deque[Future[Coded]] = deque()
     number, failure = 1, None

@@ -43,13 +43,18 @@ def _color_rows(color: ArrayLike, shape: tuple[int, ...]) -> NDArray[Any]:
 class Image:
     """Depth and optional colour as packed rows, which live as long as their struct."""
 
-    def __init__(self, depth: ArrayLike, color: ArrayLike | None = None) -> None:
+    def __init__(
+        self, depth: ArrayLike, color: ArrayLike | None = None, coded_color: ArrayLike | None = None
+    ) -> None:
         self.depth = _depth_rows(depth)
         width = self.depth.shape[1]
         self.struct = _c.Image(self.depth.ctypes.data, width * self.depth.itemsize)
         if color is not None:
             self._color = _color_rows(color, self.depth.shape)
             self.struct.color, self.struct.color_stride = self._color.ctypes.data, width * 3
+        if coded_color is not None and color is None:
+            raise ValueError("coded_color needs the original too; give color")
+        self.coded = None if coded_color is None else _color_rows(coded_color, self.depth.shape)
 
 
 def as_markers(nodata: Any) -> list[float]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ctypes
-from typing import Any
+from typing import Any, Literal
 
 from numpy.typing import NDArray
 
@@ -13,16 +13,28 @@ from ._errors import StreamError, check, exception
 from ._source import ByteSource
 
 
-def reader_options(threads: int, max_side: int, max_pixels: int) -> _c.ReaderOptions:
+def reader_options(
+    threads: int, max_side: int, max_pixels: int, view: int | Literal["all"] | None
+) -> _c.ReaderOptions:
     options = _c.ReaderOptions()
+    if view == "all":
+        options.later_views = _c.MAX_VIEWS - 1
+    else:
+        options.put("view", view or 0)
     options.put("threads", threads)
     options.limits.put("max_side", max_side)
     options.limits.put("max_pixels", max_pixels)
     return options
 
 
-def frame_error(number: int, error: StreamError) -> StreamError:
-    return type(error)(f"frame {number}: {error}")
+def one(view: int | None) -> int | None:
+    if isinstance(view, str):
+        raise TypeError(f"view is {view!r}, and must be a number; frames() takes 'all' too")
+    return view
+
+
+def frame_error(number: int, error: StreamError, view: int = 0) -> StreamError:
+    return type(error)(f"frame {number}{f' of view {view}' if view else ''}: {error}")
 
 
 def gap_error(gap: _c.Item, stop: int) -> Exception:
@@ -36,9 +48,11 @@ def gap_error(gap: _c.Item, stop: int) -> Exception:
 
 
 class Reader:
-    def __init__(self, source: ByteSource, origin: _c.ReaderOptions | Reader) -> None:
+    def __init__(
+        self, source: ByteSource, origin: _c.ReaderOptions | Reader, view_is_chosen: bool
+    ) -> None:
         """Makes a reader with these options, or a clone of that one."""
-        self.source = source
+        self.source, self._view_is_chosen = source, view_is_chosen
         self.info = _c.PacketInfo()  # of the frame last decoded or described
         self._handle = _c.Handle()
         error = _c.Error()
@@ -62,16 +76,22 @@ class Reader:
         self.call(function, *arguments, result)
         return result.value
 
+    def check_choice(self, info: _c.PacketInfo) -> None:
+        if info.view_count > 1 and not self._view_is_chosen:
+            raise ValueError(f"the stream has {info.view_count} views; choose one with view=")
+
     def read(self, number: int) -> None:
         try:
             self.call(_c.library.terrace_reader_read, number, self.info)
         except StreamError as error:
             raise frame_error(number, error) from None
+        self.check_choice(self.info)
 
     def copy(self, depth: NDArray[Any]) -> None:
         """Copies the frame last decoded into an array of its size and type, with packed rows."""
         stride = max(depth.strides[0], depth.shape[1] * depth.itemsize)
-        check(_c.library.terrace_reader_frame(self._handle, depth.ctypes.data, stride))
+        copy = _c.library.terrace_reader_view_frame
+        check(copy(self._handle, self.info.view, depth.ctypes.data, stride))
 
     def frame(self, number: int) -> Frame:
         """The frame last decoded."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from typing import Any, Callable, Generator, Iterator
+from typing import Any, Callable, Generator, Iterator, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from . import _c
 from ._decoder import Frame, Stacking
 from ._errors import StreamError
-from ._reader import Reader, frame_error, gap_error, reader_options
+from ._reader import Reader, frame_error, gap_error, one, reader_options
 from ._recording import Recording
 from ._source import ByteSource, Source
 
@@ -46,40 +46,48 @@ def _items(reader: Reader, numbers: range, on_damage: Report | None) -> Iterator
         if item.kind == _c.ItemKind.END:
             return
         if item.kind != _c.ItemKind.IGNORED:
+            reader.check_choice(item.info)
             yield item
             if item.number + item.count >= numbers.stop:
                 return
 
 
-def _frames(reader: Reader, numbers: range, on_damage: Report | None) -> Iterator[Frame]:
+def _frames(
+    reader: Reader, numbers: range, on_damage: Report | None, all_views: bool = False
+) -> Iterator[Frame]:
     """While a frame is yielded, reader.info has its format and camera."""
     items = _items(reader, numbers, on_damage)
     for item in items:
         if item.kind == _c.ItemKind.GAP:
             error = gap_error(item, numbers.stop)
             starts_later = not (item.offset or item.size or numbers.start)
-            if starts_later and on_damage is None and (lone := _lone_frame(reader, items)):
-                yield lone
+            if starts_later and not on_damage and (lone := _lone_frame(reader, items, all_views)):
+                yield from lone
             else:
                 _report(error, on_damage)
             continue
+        yield from _views(reader, item, on_damage, all_views)
+
+
+def _views(
+    reader: Reader, item: _c.Item, on_damage: Report | None, all_views: bool
+) -> Iterator[Frame]:
+    for view in range(item.info.view_count) if all_views else [item.info.view]:
         try:
-            reader.call(_c.library.terrace_reader_decode, reader.info)
+            reader.call(_c.library.terrace_reader_decode_view, view, reader.info)
         except StreamError as error:
-            _report(frame_error(item.number, error), on_damage)
-        else:
-            yield reader.frame(item.number)
+            return _report(frame_error(item.number, error, view), on_damage)
+        yield reader.frame(item.number)
 
 
-def _lone_frame(reader: Reader, items: Iterator[_c.Item]) -> Frame | None:
+def _lone_frame(reader: Reader, items: Iterator[_c.Item], all_views: bool) -> list[Frame]:
     """A single key packet is a still, whatever its number: there is no order to be misled about."""
     item = next(items, None)
     if item is None or not item.info.key:
-        return None
-    reader.call(_c.library.terrace_reader_decode, reader.info)
-    frame = reader.frame(item.number)
+        return []
+    views = list(_views(reader, item, None, all_views))
     reader.call(_c.library.terrace_reader_next, item)
-    return frame if item.kind == _c.ItemKind.END else None
+    return views if item.kind == _c.ItemKind.END else []
 
 
 def frames(
@@ -87,6 +95,7 @@ def frames(
     *,
     start: int = 0,
     stop: int | None = None,
+    view: int | Literal["all"] | None = None,
     on_damage: Report | None = None,
     threads: int = 1,
     max_side: int = 0,
@@ -96,15 +105,16 @@ def frames(
 
     `source` is any buffer of bytes, a path or a binary file. Damage and loss raise StreamError,
     after the frames before them. With `on_damage`, that is called with the error instead, and the
-    good frames go on.
+    good frames go on. A stream of several views needs `view`; "all" gives each frame's in turn.
     """
-    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels)
-    yield from _frames(Reader(ByteSource(source, index=False), options), numbers, on_damage)
+    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels, view)
+    reader = Reader(ByteSource(source, index=False), options, view is not None)
+    yield from _frames(reader, numbers, on_damage, view == "all")
 
 
-def _intact_range(source: ByteSource, numbers: range) -> range:
+def _intact_range(source: ByteSource, numbers: range, view: int | None) -> range:
     """The frames that the range has, or none if it has a gap."""
-    reader = Reader(source, _c.ReaderOptions(packets_only=True))
+    reader = Reader(source, _c.ReaderOptions(packets_only=True, view=view or 0), view is not None)
     stop = numbers.start
     for item in _items(reader, numbers, None):
         if item.kind == _c.ItemKind.GAP:
@@ -135,6 +145,7 @@ def decode(
     stack: bool = False,
     start: int = 0,
     stop: int | None = None,
+    view: int | None = None,
     threads: int = 1,
     max_side: int = 0,
     max_pixels: int = 0,
@@ -144,15 +155,17 @@ def decode(
     Any damage raises StreamError; `frames` can go on past it. With `threads`, the key-frame groups
     of a buffer or a path are decoded side by side.
     """
-    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels)
+    numbers, options = _range(start, stop), reader_options(threads, max_side, max_pixels, one(view))
     opened = ByteSource(source, index=False)
     depth: NDArray[Any] | None
-    if threads > 1 and not opened.struct.sequential and (intact := _intact_range(opened, numbers)):
+    side_by_side = threads > 1 and not opened.struct.sequential
+    if side_by_side and (intact := _intact_range(opened, numbers, view)):
         depth = Recording(
-            opened, threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=True
+            opened, threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=True,
+            view=view,
         ).read(intact)
     else:
-        depth = _stack_in_order(Reader(opened, options), numbers)
+        depth = _stack_in_order(Reader(opened, options, view is not None), numbers)
     if depth is None:
         raise ValueError(f"the stream has no frames from start={start} to stop={stop}")
     return depth if stack or len(depth) > 1 else depth.reshape(depth.shape[1:])

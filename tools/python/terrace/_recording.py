@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import os
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property, partial
 from itertools import groupby
 from typing import Any, Callable, Iterable, Iterator, SupportsIndex, overload
@@ -17,7 +17,7 @@ from . import _c
 from ._camera import pose_from_c
 from ._decoder import Frame, Stacking, layout_of
 from ._errors import StreamError
-from ._reader import Reader, reader_options
+from ._reader import Reader, one, reader_options
 from ._source import ByteSource, Source
 
 # A stream's last bytes are a checksum, which tells one recording from another.
@@ -50,18 +50,24 @@ class Recording:
     """
 
     def __init__(
-        self, source: ByteSource, *, threads: int, max_side: int, max_pixels: int, check_tags: bool
+        self, source: ByteSource, *, threads: int, max_side: int, max_pixels: int, check_tags: bool,
+        view: int | None = None,
     ) -> None:
         if source.struct.sequential:
             raise ValueError("a pipe has no index; terrace.frames reads one in order")
         self._options: dict[str, Any] = dict(
-            threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=check_tags
+            threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=check_tags,
+            view=view,
         )
+        options = reader_options(threads, max_side, max_pixels, one(view))
         # This reader is only ever cloned. A list's append and pop need no lock, so a fork in
         # another thread's call cannot leave one held.
-        self._first: Reader | None = Reader(source, reader_options(threads, max_side, max_pixels))
+        self._first: Reader | None = Reader(source, options, view is not None)
         self._idle: list[Reader] = []
         self._count = self._first.ask(_c.library.terrace_reader_count)
+        with suppress(StreamError):  # the first frame that is read is checked too
+            self._first.call(_c.library.terrace_reader_describe, 0, True, self._first.info)
+            self._first.check_choice(self._first.info)
 
     def _original(self) -> Reader:
         if (first := self._first) is None:
@@ -74,7 +80,7 @@ class Recording:
         try:
             reader = idle.pop()
         except IndexError:
-            reader = Reader(first.source, first)
+            reader = Reader(first.source, first, self._options["view"] is not None)
         try:
             yield reader
         finally:
@@ -238,6 +244,7 @@ class Recording:
 def open(
     source: Source,
     *,
+    view: int | None = None,
     threads: int = 1,
     max_side: int = 0,
     max_pixels: int = 0,
@@ -246,11 +253,12 @@ def open(
     """Indexes a path, a seekable binary file, or any buffer of bytes, which is read in place.
 
     `threads` decode a batch's key-frame groups side by side. Without `check_tags`, the arrays of
-    timestamps and poses come from the headers alone, which is quicker and blind to damage.
+    timestamps and poses come from the headers alone, which is quicker and blind to damage. A
+    stream of several views needs `view`.
     """
     return Recording(
         ByteSource(source, index=True),
-        threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=check_tags,
+        threads=threads, max_side=max_side, max_pixels=max_pixels, check_tags=check_tags, view=view,
     )
 
 

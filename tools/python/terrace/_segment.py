@@ -18,7 +18,7 @@ def segment(
     depth: ArrayLike,
     color: ArrayLike | None = None,
     *,
-    method: Literal["auto", "joint", "color", "depth", "planes"] = "auto",
+    method: Literal["auto", "joint", "color", "depth", "planes", "z"] = "auto",
     camera: Camera | None = None,
     holes: Literal["zero", "none"] = "zero",
     max_value: int | None = None,

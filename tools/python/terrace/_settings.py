@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 from fractions import Fraction
 from numbers import Real
 from typing import Any, Literal, Sequence, TypedDict
@@ -19,6 +20,7 @@ class Settings(TypedDict, total=False):
     rms_error: float | None  # in stored units
     bpp: float | None
     bitrate: float | None  # in kilobits a second; needs fps
+    hole_error: float | None  # as a fraction of each frame's pixels
     peak: float | None
 
     holes: Literal["zero", "none"]
@@ -26,6 +28,7 @@ class Settings(TypedDict, total=False):
     find_nodata: bool  # False leaves it at those; by default plain markers are found
     max_value: int | None
     camera: Camera | None
+    cameras: Sequence[Camera] | None  # one for each of several views
     fps: float | Fraction | None
     frame_count: int | None
 
@@ -40,7 +43,8 @@ class Settings(TypedDict, total=False):
     grid: int
     tune: Literal["psnr", "synthesis"]
     shift: float
-    segmenter: Literal["auto", "joint", "color", "depth", "planes"]
+    targets: Sequence[Camera] | None  # whose rendered views count, in place of shift
+    segmenter: Literal["auto", "joint", "color", "depth", "planes", "z"]
     clusters: int
     lambda_: float
     min_region: int
@@ -77,8 +81,19 @@ def _settle_quality(given: dict[str, Any], settings: _c.Settings) -> None:
         settings.psnr = settings.rms_error = 0
 
 
-def settings_to_c(keywords: Settings) -> tuple[_c.StreamInfo, _c.Settings]:
-    """The stream's size, sample type and markers are left for its first frame."""
+def with_cameras(stream: _c.StreamInfo, cameras: Any, name: str) -> ctypes.Array[_c.StreamInfo]:
+    """A copy of the stream info for each camera."""
+    if isinstance(cameras, str) or not isinstance(cameras, Sequence):
+        raise TypeError(f"{name} is {cameras!r}, and must be a list of terrace.Camera")
+    streams = (_c.StreamInfo * len(cameras))(*[stream] * len(cameras))
+    for own, camera in zip(streams, cameras):
+        put_camera(own, camera)
+    return streams
+
+
+def settings_to_c(keywords: Settings) -> tuple[ctypes.Array[_c.StreamInfo], _c.Settings]:
+    """Each view's stream info, and the settings but for their targets. The size, sample type and
+    markers are left for the first frame."""
     unknown = keywords.keys() - Settings.__annotations__.keys()
     if unknown:
         known = ", ".join(Settings.__annotations__)
@@ -96,8 +111,12 @@ def settings_to_c(keywords: Settings) -> tuple[_c.StreamInfo, _c.Settings]:
             if value not in (True, False):
                 raise TypeError(f"find_nodata is {value!r}, and must be True or False")
             settings.only_named_nodata = not value
-        elif name != "nodata":
+        elif name not in ("nodata", "cameras", "targets"):
             field = _RENAMED.get(name, name)
             next(struct for struct in structs if hasattr(struct, field)).put(field, value, name)
     _settle_quality(given, settings)
-    return stream, settings
+    if "cameras" not in given:
+        return (_c.StreamInfo * 1)(stream), settings
+    if "camera" in given:
+        raise ValueError("give camera for one view or cameras for several, not both")
+    return with_cameras(stream, given["cameras"], "cameras"), settings
