@@ -4,6 +4,7 @@
 #include "tools/io/names.h"
 #include "tools/io/yuv.h"
 #include "tools/runtime/clock.h"
+#include "tools/runtime/heap.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/terrace/commands.h"
@@ -221,6 +222,7 @@ static void summarize(const render_job *job) {
 }
 
 static bool run(render_job *job) {
+    heap_use_huge_pages();
     bool ok = open_job(job);
     interrupt_catch();
     ok = ok && render_frames(job);
