@@ -27,6 +27,7 @@ int trc_step_code_near(double step) {
 struct trc_samples {
     trc_pyramid pyramid;
     trc_wavelet wavelet;
+    trc_meter *meter;
 };
 
 trc_samples *trc_samples_create(const trc_model *model, int width, int height) {
@@ -47,10 +48,15 @@ void trc_samples_destroy(trc_samples *samples) {
     free(samples);
 }
 
+void trc_samples_use_meter(trc_samples *samples, trc_meter *meter) {
+    samples->meter = meter;
+}
+
 terrace_status trc_samples_decode(trc_samples *samples, const uint8_t *data, size_t size,
                                   const uint8_t *cracks, trc_plane *prediction,
                                   const uint8_t *predicted_cracks, trc_plane *frame) {
     trc_coder coder = trc_coder_reader(data, size);
+    coder.meter = samples->meter;
     trc_samples_header header = {0};
     trc_code_samples_header(&coder, &header);
     trc_side_info side = {cracks, prediction, predicted_cracks,

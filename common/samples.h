@@ -3,6 +3,7 @@
 #ifndef TRC_SAMPLES_H
 #define TRC_SAMPLES_H
 
+#include "common/entropy/meter.h"
 #include "common/plane.h"
 #include "common/tables/model.h"
 #include "common/terrace.h"
@@ -17,6 +18,9 @@ typedef struct trc_samples trc_samples;
 
 trc_samples *trc_samples_create(const trc_model *model, int width, int height);
 void trc_samples_destroy(trc_samples *samples);
+
+/* Has later decoding charge its bits to this meter, or to none if it is NULL. */
+void trc_samples_use_meter(trc_samples *samples, trc_meter *meter);
 
 /* Fills frame->samples, given its holes and range and the region map. `prediction` is NULL for an
  * intra frame, and its region map may be NULL. The prediction's samples are transformed in place,

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/dsp/minmax.h"
+#include "common/entropy/meter.h"
 
 enum {
     JUMP = 2,        /* units of difference from which a neighbour is on another surface */
@@ -144,8 +145,10 @@ void trc_code_sparse_residual(trc_coder *coder, const trc_plane *plane, int32_t 
     c.unit = 1 + (uint16_t)trc_code_golomb(coder, job ? (uint32_t)job->unit - 1 : 0, 0);
     size_t at = 0;
     for (int y = 0; y < plane->height; y++)
-        for (int x = 0; x < plane->width; x++, at++)
+        for (int x = 0; x < plane->width; x++, at++) {
             changed[at] = plane->holes[at] ? 0 : code_pixel(&c, x, y);
+            trc_charge(coder, x, y, 1, 1);
+        }
     for (size_t i = 0; i < at; i++)
         changed[i] += plane->samples[i];
 }

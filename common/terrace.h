@@ -438,6 +438,41 @@ TERRACE_API terrace_status terrace_decoder_frame(const terrace_decoder *decoder,
 TERRACE_API terrace_status terrace_decoder_view_frame(const terrace_decoder *decoder, int view,
                                                       void *depth, size_t depth_stride);
 
+/* What a frame was decoded from. Each layer is an image of the frame's size. */
+typedef enum {
+    TERRACE_LAYER_HOLES,      /* uint8_t: 1 at a hole, else 0 */
+    TERRACE_LAYER_BOUNDARIES, /* uint8_t: the region map as it is coded, in TERRACE_BOUNDARY flags
+                               */
+    /* uint32_t: 0 at a hole, else the region's number, from 1 in raster order. A region is a set of
+     * pixels that are connected across no boundary; a boundary may also end inside one. */
+    TERRACE_LAYER_REGIONS,
+
+    /* Those below have to be kept while the frame is decoded. */
+    TERRACE_LAYER_PREDICTION,       /* samples: what an earlier frame or view predicted */
+    TERRACE_LAYER_PREDICTION_HOLES, /* uint8_t: 1 where it predicted no sample, else 0 */
+    TERRACE_LAYER_SURFACE,          /* samples: the regions' surface, before any residual */
+    /* uint8_t: the least k for which the aligned cell of 2^k pixels a side around this pixel has a
+     * nonzero detail, or 0 if none has. The samples there are 2^(k - 1) pixels apart. */
+    TERRACE_LAYER_GRID,
+    /* float: the bits that were read for each pixel; a cell's are shared among its pixels. Headers,
+     * tables, motion, JPEG2000 and raw frames have no place, and are left out. */
+    TERRACE_LAYER_BITS
+} terrace_layer;
+
+/* A boundary parts the pixel from the one to its left, or from the one above. */
+enum { TERRACE_BOUNDARY_LEFT = 1, TERRACE_BOUNDARY_UP = 2 };
+
+/* Keeps all layers from the next packet on, which takes time and 14 bytes a pixel. */
+TERRACE_API void terrace_decoder_keep_layers(terrace_decoder *decoder, bool keep);
+
+/* Copies out a layer of the frame that terrace_decoder_frame gives. A frame may lack it
+ * (TERRACE_ERROR_MISSING_REFERENCE): one that is not predicted has no prediction, and one from the
+ * exact coder alone has no boundaries, regions, surface or grid. A repeat has the holes, boundaries
+ * and regions of the frame before, and no bits. A layer that was not kept fails with
+ * TERRACE_ERROR_ARGUMENT. */
+TERRACE_API terrace_status terrace_decoder_layer(const terrace_decoder *decoder,
+                                                 terrace_layer layer, void *data, size_t stride);
+
 /* ---- Reading streams ---- */
 
 /* A reader finds a stream's packets, numbers its frames through joins, and decodes those that are
@@ -541,6 +576,12 @@ TERRACE_API terrace_status terrace_reader_decode_view(terrace_reader *reader, in
                                                       terrace_error *error);
 TERRACE_API terrace_status terrace_reader_view_frame(const terrace_reader *reader, int view,
                                                      void *depth, size_t depth_stride);
+
+/* As terrace_decoder_keep_layers and terrace_decoder_layer, for the latest item. The layers are of
+ * the last of its views that has been decoded. */
+TERRACE_API void terrace_reader_keep_layers(terrace_reader *reader, bool keep);
+TERRACE_API terrace_status terrace_reader_layer(const terrace_reader *reader, terrace_layer layer,
+                                                void *data, size_t stride);
 
 /* The calls below use the index, so they refuse a sequential source (TERRACE_ERROR_ARGUMENT). They
  * do not move the reader. The index takes 32 bytes for a frame of any number of views, and 16 more

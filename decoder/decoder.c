@@ -16,6 +16,7 @@ struct terrace_decoder {
 static void free_workspace(trc_workspace *work) {
     trc_pool_free(&work->pool);
     trc_sliced_decoder_free(&work->sliced);
+    trc_layers_free(&work->layers);
 }
 
 terrace_status terrace_decoder_create(const terrace_limits *limits, terrace_decoder **decoder,
@@ -155,4 +156,20 @@ terrace_status terrace_decoder_frame(const terrace_decoder *decoder, void *depth
                                      size_t depth_stride) {
     return terrace_decoder_view_frame(decoder, decoder ? decoder->last_view : 0, depth,
                                       depth_stride);
+}
+
+void terrace_decoder_keep_layers(terrace_decoder *decoder, bool keep) {
+    if (decoder)
+        decoder->work.layers.wanted = keep;
+}
+
+terrace_status terrace_decoder_layer(const terrace_decoder *decoder, terrace_layer layer,
+                                     void *data, size_t stride) {
+    if (!decoder)
+        return TERRACE_ERROR_ARGUMENT;
+    const trc_decoded_view *view = &decoder->views[decoder->last_view];
+    if (!view->has_frame)
+        return TERRACE_ERROR_MISSING_REFERENCE;
+    return trc_layers_export(&decoder->work.layers, &view->frame, &view->stream.format, layer, data,
+                             stride);
 }

@@ -12,7 +12,8 @@ static terrace_status decode_exact(trc_workspace *work, trc_bytes section, int s
                                 .slices = slices,
                                 .threads = work->threads,
                                 .prediction = prediction ? &prediction->plane : NULL,
-                                .plane = plane};
+                                .plane = plane,
+                                .meter = trc_layers_meter(&work->layers)};
     return trc_decode_sliced_exact(&work->sliced, exact);
 }
 
@@ -38,7 +39,8 @@ static terrace_status decode_holes(trc_workspace *work, trc_picture *frame,
                                 .slices = trc_packet_slices(packet, packet->sliced_holes),
                                 .threads = work->threads,
                                 .prediction = prediction ? &prediction->plane : NULL,
-                                .plane = &frame->plane};
+                                .plane = &frame->plane,
+                                .meter = trc_layers_meter(&work->layers)};
     return trc_decode_sliced_holes(&work->sliced, holes);
 }
 
@@ -52,11 +54,13 @@ static terrace_status decode_surface(trc_workspace *work, trc_picture *frame,
         .prediction = prediction && trc_suits_surfaces(&frame->plane) ? &prediction->plane : NULL,
         .plane = &view,
         .cracks = frame->cracks,
-        .predicted_cracks = trc_picture_cracks(prediction)};
+        .predicted_cracks = trc_picture_cracks(prediction),
+        .meter = trc_layers_meter(&work->layers)};
     TRC_TRY(trc_decode_sliced_regions(&work->sliced, surface));
     frame->has_cracks = surface.section.size > 0;
     surface.section = packet->sections[TRC_SECTION_SAMPLES];
     TRC_TRY(trc_decode_sliced_samples(&work->sliced, surface));
+    trc_layers_keep_surface(&work->layers, &frame->plane);
     trc_bytes residual = packet->sections[TRC_SECTION_RESIDUAL];
     if (residual.size)
         TRC_TRY(trc_add_residual(&view, residual.data, residual.size));
@@ -77,6 +81,7 @@ static terrace_status decode_corrections(trc_workspace *work, trc_picture *frame
         return decode_exact(work, exact, trc_packet_slices(packet, packet->sliced_exact), &surface,
                             &frame->plane);
     trc_coder coder = trc_coder_reader(exact.data, exact.size);
+    coder.meter = trc_layers_meter(&work->layers);
     trc_code_sparse_residual(&coder, &surface.plane, frame->plane.samples, NULL);
     return TERRACE_OK;
 }
@@ -112,6 +117,7 @@ static terrace_status predict(trc_workspace *work, trc_decoded_view *view, const
     } else {
         trc_decode_motion(motion.data, motion.size, &view->motion, &view->frame, prediction);
     }
+    trc_layers_keep_prediction(&work->layers, &prediction->plane);
     return TERRACE_OK;
 }
 
@@ -120,6 +126,7 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
                                 const trc_packet *packet) {
     const terrace_format *format = &view->stream.format;
     trc_picture *frame = &view->frame;
+    TRC_TRY(trc_layers_start(&work->layers, format));
     if (packet->coding == TRC_CODING_REPEAT)
         return TERRACE_OK;
     if (packet->coding != TRC_CODING_RAW && packet->floats != trc_is_mapped(format->type))

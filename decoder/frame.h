@@ -6,12 +6,14 @@
 #include "common/motion/motion.h"
 #include "common/motion/views.h"
 #include "common/pool.h"
+#include "decoder/layers.h"
 #include "decoder/slices.h"
 
 /* Everything that is sized to the frame. Each tool is made when a packet first needs it. */
 typedef struct {
     trc_pool pool;
     trc_sliced_decoder sliced;
+    trc_layers layers;
     int threads;
 } trc_workspace;
 

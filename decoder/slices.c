@@ -49,6 +49,12 @@ static terrace_status decode_slice(void *argument, int index, int worker) {
     slice.prediction = slice.prediction ? &prediction : NULL;
     slice.cracks = slice.cracks ? slice.cracks + offset : NULL;
     slice.predicted_cracks = slice.predicted_cracks ? slice.predicted_cracks + offset : NULL;
+    trc_meter meter;
+    if (slice.meter) {
+        meter = (trc_meter){slice.meter->bits + offset, slice.meter->grid + offset, plane.width,
+                            .height = plane.height};
+        slice.meter = &meter;
+    }
     return job->decode(job->decoder, trc_slice_slot(&plane, slice.slices, worker), &slice);
 }
 
@@ -72,6 +78,7 @@ static terrace_status decode_holes(trc_sliced_decoder *decoder, int slot,
                     trc_hole_coder_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     trc_coder coder = trc_coder_reader(slice->section.data, slice->section.size);
+    coder.meter = slice->meter;
     trc_code_hole_mask(decoder->holes[slot], &coder, plane->holes,
                        slice->prediction ? slice->prediction->holes : NULL, 0, plane->samples);
     return TERRACE_OK;
@@ -84,6 +91,7 @@ static terrace_status decode_regions(trc_sliced_decoder *decoder, int slot,
                     trc_region_coder_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
     trc_coder coder = trc_coder_reader(slice->section.data, slice->section.size);
+    coder.meter = slice->meter;
     trc_code_region_map(decoder->regions[slot], &coder, slice->cracks, plane->holes,
                         slice->predicted_cracks, false, plane->samples);
     return TERRACE_OK;
@@ -95,6 +103,7 @@ static terrace_status decode_samples(trc_sliced_decoder *decoder, int slot,
     if (!TRC_ENSURE(decoder->samples[slot],
                     trc_samples_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
+    trc_samples_use_meter(decoder->samples[slot], slice->meter);
     return trc_samples_decode(decoder->samples[slot], slice->section.data, slice->section.size,
                               slice->cracks, slice->prediction, slice->predicted_cracks, plane);
 }
@@ -105,6 +114,7 @@ static terrace_status decode_exact(trc_sliced_decoder *decoder, int slot,
     if (!TRC_ENSURE(decoder->exact[slot],
                     trc_exact_create(decoder->model, plane->width, plane->height)))
         return TERRACE_ERROR_MEMORY;
+    trc_exact_use_meter(decoder->exact[slot], slice->meter);
     return trc_exact_decode(decoder->exact[slot], slice->section.data, slice->section.size,
                             slice->prediction, plane);
 }

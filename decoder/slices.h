@@ -25,6 +25,7 @@ typedef struct {
     trc_plane *plane;
     uint8_t *cracks;                 /* these two for a surface's sections only */
     const uint8_t *predicted_cracks; /* or NULL */
+    trc_meter *meter; /* or NULL; each slice is charged to a copy, over its own rows */
 } trc_sliced_section;
 
 void trc_sliced_decoder_use(trc_sliced_decoder *decoder, const trc_model *model);

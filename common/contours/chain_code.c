@@ -4,6 +4,7 @@
 
 #include "common/bitstream/bits.h"
 #include "common/dsp/minmax.h"
+#include "common/entropy/meter.h"
 
 enum {
     MEMORY = 60,
@@ -121,6 +122,9 @@ static void code_contour(chain_coder *k, uint16_t *start) {
     chain c = {start, TRC_EAST, .last_turn = 1};
     for (;;) {
         unsigned found = code_corner(k, &c);
+        ptrdiff_t at = c.corner - k->corners->origin, stride = k->corners->stride;
+        if (trc_is_metered(&k->coder))
+            trc_charge(&k->coder, (int)(at % stride), (int)(at / stride), 1, 1);
         trc_settle_corner(k->corners, c.corner, found);
         if (found)
             move(k, &c, take_branch(k, &c, found));

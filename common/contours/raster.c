@@ -6,6 +6,7 @@
 
 #include "common/contours/mixer.h"
 #include "common/dsp/minmax.h"
+#include "common/entropy/meter.h"
 
 enum {
     ROWS = TRC_MIXER_ROWS,
@@ -144,12 +145,12 @@ static uint32_t push(uint32_t left, int value, int count) {
     return count < CENTRE ? (left ^ all) >> count ^ all : all;
 }
 
-static void code_row(trc_raster *r, uint8_t *holes) {
+static void code_row(trc_raster *r, uint8_t *holes, int y) {
     bool writes = trc_coder_writes(r->coder);
     int min_run = r->mixed ? 8 : 2; /* equal pixels to the left that start run mode */
     uint32_t left = 0;
     for (int x = 0; x < r->width; x++) {
-        int value = (int)trc_row_bits((uint32_t)around(r->rows[1], x), 0, 1), hole;
+        int value = (int)trc_row_bits((uint32_t)around(r->rows[1], x), 0, 1), first = x, hole;
         if (trc_row_bits((uint32_t)around(r->edges, x), 0, 1) ||
             trc_row_bits(left ^ (0U - (uint32_t)value), -min_run, min_run)) {
             hole = code_pixel(r, left, x, writes && holes[x]);
@@ -167,6 +168,7 @@ static void code_row(trc_raster *r, uint8_t *holes) {
         if (!writes)
             holes[x] = (uint8_t)hole;
         left = push(left, hole, 1);
+        trc_charge(r->coder, first, y, x + 1 - first, 1);
     }
 }
 
@@ -197,7 +199,7 @@ void trc_code_raster(trc_raster *raster, trc_coder *coder, uint8_t *holes, const
         mark_edges(r, predicted != NULL);
         if (trc_coder_writes(coder))
             pack(holes, r->width, r->rows[0]);
-        code_row(r, holes);
+        code_row(r, holes, y);
         if (!trc_coder_writes(coder))
             pack(holes, r->width, r->rows[0]);
         rotate(r->rows, ROWS);

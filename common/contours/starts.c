@@ -2,6 +2,7 @@
 #include "common/contours/starts.h"
 
 #include "common/dsp/minmax.h"
+#include "common/entropy/meter.h"
 
 enum {
     SIDE = TRC_CELL_SIDE,
@@ -170,6 +171,7 @@ static int code_near_start(scan *s, int start) {
 static bool code_contour(scan *s, int proximity) {
     int start = trc_coder_writes(s->job->coder) ? source_start(s) : NO_START;
     start = proximity == NEAR ? code_near_start(s, start) : code_far_start(s, start, proximity);
+    trc_charge(s->job->coder, s->x, s->y, SIDE, SIDE);
     if (start == NO_START)
         return false;
     for (int i = 0; i < start; i++)

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #include "common/dsp/minmax.h"
+#include "common/entropy/meter.h"
 
 enum { WINDOW_CORNERS = 47, ORIENTATIONS = 2 * TRC_HEADINGS };
 
@@ -234,6 +235,7 @@ static unsigned code_headings(trc_walker *w, const trc_trace_job *job, unsigned 
 /* Settles the current corner, and returns the headings of its new cracks. */
 static unsigned visit(trc_walker *w, const trc_trace_job *job) {
     unsigned found = code_headings(w, job, trc_open_headings(job->corners, w->corner));
+    trc_charge(job->coder, w->x, w->y, 1, 1);
     update_statistics(w, found);
     trc_settle_corner(job->corners, w->corner, found);
     trc_cells_visit(job->cells, w->x, w->y);

@@ -6,7 +6,10 @@ enum { WINDOW_BYTES = 6, WINDOW_BITS = 8 * WINDOW_BYTES };
 #define WINDOW (UINT64_C(1) << WINDOW_BITS)
 
 static uint8_t next_byte(trc_coder *coder) {
-    return coder->next != coder->end ? *coder->next++ : 0;
+    if (coder->next != coder->end)
+        return *coder->next++;
+    coder->padded_size++;
+    return 0;
 }
 
 /* Writes the window's top byte, after passing any carry into the bytes before it. */
@@ -24,7 +27,8 @@ trc_coder trc_coder_writer(trc_buffer *out) {
 }
 
 trc_coder trc_coder_reader(const uint8_t *data, size_t size) {
-    trc_coder coder = {.range = WINDOW, .next = data, .end = size ? data + size : data};
+    trc_coder coder = {
+        .range = WINDOW, .next = data, .end = size ? data + size : data, .padded_size = size};
     for (int i = 0; i < WINDOW_BYTES; i++)
         coder.value = coder.value << 8 | next_byte(&coder);
     return coder;

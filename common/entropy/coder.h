@@ -12,12 +12,16 @@ enum { TRC_PROBABILITY_BITS = 16, TRC_PROBABILITY_ONE = 1 << TRC_PROBABILITY_BIT
 /* Between bins, the range is above this and at most 256 times it. */
 #define TRC_RANGE_FLOOR (UINT64_C(1) << 40)
 
+typedef struct trc_meter trc_meter;
+
 typedef struct {
     uint64_t range;
     uint64_t value;  /* writing: the interval's low end; reading: the message less that */
     trc_buffer *out; /* NULL when reading */
     size_t start;    /* where this message begins in out */
     const uint8_t *next, *end;
+    size_t padded_size; /* of a reader's data, with the zeros that it has read past the end */
+    trc_meter *meter;   /* NULL, unless a reader's bits are measured: see meter.h */
 } trc_coder;
 
 /* Appends a message to out; trc_coder_finish ends it. */

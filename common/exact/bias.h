@@ -5,6 +5,7 @@
 #define TRC_EXACT_BIAS_H
 
 #include "common/entropy/interval.h"
+#include "common/entropy/meter.h"
 #include "common/exact/bins.h"
 
 enum {
@@ -21,7 +22,23 @@ typedef struct {
     trc_exact_pass pass;
     trc_interval interval;
     trc_neural_size size; /* a constant, once all is inlined */
+    bool metered;         /* likewise, for the tiny size */
 } trc_bin_job;
+
+/* The interval must have been stored. */
+TRC_INLINE void trc_charge_lane(const trc_bin_job *job, size_t lane) {
+    if (job->metered)
+        trc_charge(job->interval.coder, job->pass.t - TRC_SKEW * (int)lane, (int)lane, 1, 1);
+}
+
+TRC_INLINE int trc_code_lane(trc_bin_job *job, size_t lane, unsigned value, uint32_t probability) {
+    int bit = trc_interval_code(&job->interval, value, probability);
+    if (__builtin_expect(job->metered, 0)) {
+        trc_interval_store(&job->interval);
+        trc_charge_lane(job, lane);
+    }
+    return bit;
+}
 
 /* A lane's nth bias for a bin. One context's biases share a cache line, so that a pixel's later
  * bins do not wait for memory. The small size keeps those of bin 0 apart, where they stay cached.
@@ -48,7 +65,7 @@ TRC_INLINE uint32_t trc_tiny_probability(const trc_bin_job *job, size_t lane, si
 TRC_INLINE int trc_code_tiny_bin(trc_bin_job *job, size_t lane, size_t bin, unsigned value,
                                  uint32_t probability) {
     enum { SHIFT = 9 };
-    int bit = trc_interval_code(&job->interval, value, probability);
+    int bit = trc_code_lane(job, lane, value, probability);
     int32_t update =
         ((bit << TRC_PROBABILITY_BITS) - (int32_t)probability + (1 << (SHIFT - 1))) >> SHIFT;
     for (size_t n = 0; n < 2; n++) {
@@ -85,7 +102,7 @@ TRC_INLINE int trc_code_biased(trc_bin_job *job, size_t lane, size_t bin, unsign
     int32_t biased = logit + (sum >> TRC_BIAS_BITS);
     uint32_t probability = trc_learner_probability(
         &bins->learner, mixes ? trc_clamp_abs(biased, TRC_MAX_LOGIT) : biased);
-    int bit = trc_interval_code(&job->interval, value, probability);
+    int bit = trc_code_lane(job, lane, value, probability);
     int32_t error = (bit << TRC_PROBABILITY_BITS) - (int32_t)probability;
     uint32_t variance = probability * (TRC_PROBABILITY_ONE - probability) >> 24;
     TRC_UNROLLED

@@ -107,6 +107,7 @@ TRC_INLINE uint32_t code_bucket(trc_bin_job *job, size_t i, const pass_values *v
         trc_interval_store(&job->interval);
         coded += trc_code_integer(job->interval.coder, distance - coded,
                                   &job->bins->escapes[second][shift > 0][negative]);
+        trc_charge_lane(job, i);
         trc_interval_load(&job->interval);
     }
     return (uint32_t)trc_negate_if((int32_t)coded, -negative) << shift;
@@ -156,6 +157,7 @@ TRC_INLINE void code_positions(trc_bin_job *job, unsigned lanes, const uint32_t 
     TRC_EACH_OF(i, lanes & ~repeated) {
         uint32_t position = code_position(job, i, (uint32_t)values->offsets[i] - firsts[i],
                                           firsts[i], repeats[i], __builtin_ctz(grids[i]));
+        trc_charge_lane(job, i);
         set_rank(job, i, firsts[i] + position);
     }
     trc_interval_load(&job->interval);
@@ -209,21 +211,23 @@ TRC_INLINE unsigned code_pass(trc_bin_job job) {
 /* The tiny size is fast enough to gain from a copy for each direction. */
 static unsigned code_tiny(trc_bin_coder *bins, const trc_exact_features *f,
                           const trc_exact_pass *pass, trc_coder *coder) {
+    if (trc_is_metered(coder))
+        return code_pass((trc_bin_job){bins, f, *pass, {coder, false, 0, 0}, TRC_TINY, true});
     return trc_coder_writes(coder)
-               ? code_pass((trc_bin_job){bins, f, *pass, {coder, true, 0, 0}, TRC_TINY})
-               : code_pass((trc_bin_job){bins, f, *pass, {coder, false, 0, 0}, TRC_TINY});
+               ? code_pass((trc_bin_job){bins, f, *pass, {coder, true, 0, 0}, TRC_TINY, false})
+               : code_pass((trc_bin_job){bins, f, *pass, {coder, false, 0, 0}, TRC_TINY, false});
 }
 
 static unsigned code_small(trc_bin_coder *bins, const trc_exact_features *f,
                            const trc_exact_pass *pass, trc_coder *coder) {
-    return code_pass(
-        (trc_bin_job){bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_SMALL});
+    return code_pass((trc_bin_job){
+        bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_SMALL, trc_is_metered(coder)});
 }
 
 static unsigned code_large(trc_bin_coder *bins, const trc_exact_features *f,
                            const trc_exact_pass *pass, trc_coder *coder) {
-    return code_pass(
-        (trc_bin_job){bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_LARGE});
+    return code_pass((trc_bin_job){
+        bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_LARGE, trc_is_metered(coder)});
 }
 
 const trc_exact_bin_kernels TRC_KERNEL(trc_exact_bin_kernels) = {

@@ -15,6 +15,7 @@ enum { SIZE_BYTES = 4 };
 struct trc_exact {
     const trc_model *model;
     trc_simd simd;
+    trc_meter *meter;
     trc_levels levels;
     trc_step *steps; /* the wavefront's memory */
     trc_fast *fast;
@@ -54,6 +55,10 @@ void trc_exact_use_simd(trc_exact *exact, trc_simd simd) {
     exact->simd = simd;
 }
 
+void trc_exact_use_meter(trc_exact *exact, trc_meter *meter) {
+    exact->meter = meter;
+}
+
 trc_levels *trc_exact_levels(trc_exact *exact) {
     return &exact->levels;
 }
@@ -66,6 +71,8 @@ static void code_raw(trc_coder *coder, trc_plane ranks, uint32_t max_rank) {
         uint32_t rank = trc_code_uniform(coder, writing ? (uint32_t)ranks.samples[i] : 0, max_rank);
         if (!writing)
             ranks.samples[i] = (int32_t)rank;
+        if (trc_is_metered(coder))
+            trc_charge(coder, (int)(i % (size_t)ranks.width), (int)(i / (size_t)ranks.width), 1, 1);
     }
 }
 
@@ -93,6 +100,7 @@ static bool read_fast(trc_exact *exact, bool regresses, trc_wavefront *front, co
     if (body_size > size - SIZE_BYTES)
         return false;
     trc_coder coder = trc_coder_reader(data + body_size, size - SIZE_BYTES - body_size);
+    coder.meter = exact->meter;
     return trc_levels_code(&coder, &exact->levels, &front->ranks) &&
            trc_fast_read(exact->fast, exact->simd, regresses, front, &coder, data, body_size);
 }
@@ -125,6 +133,8 @@ static terrace_status code_message(trc_exact *exact, trc_coder *coder, trc_exact
                                    size_t limit) {
     if (!trc_levels_code(coder, &exact->levels, &front->ranks))
         return TERRACE_ERROR_DAMAGED;
+    if (trc_is_metered(coder))
+        trc_meter_take(coder);
     if (mode.method == TRC_EXACT_RAW || !exact->levels.max_rank) {
         code_raw(coder, front->ranks, exact->levels.max_rank);
         return TERRACE_OK;
@@ -177,6 +187,7 @@ terrace_status trc_exact_decode(trc_exact *exact, const uint8_t *data, size_t si
     trc_wavefront front = trc_wavefront_over(
         exact->steps, mode.residual ? trc_with_residual_range(frame) : *frame, false);
     trc_coder coder = trc_coder_reader(data + 1, size - 1);
+    coder.meter = exact->meter;
     terrace_status status = TERRACE_OK;
     if (mode.method != TRC_EXACT_FAST)
         status = code_message(exact, &coder, mode, &front, prediction, SIZE_MAX);

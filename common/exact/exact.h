@@ -5,6 +5,7 @@
 
 #include "common/buffer.h"
 #include "common/dsp/cpu.h"
+#include "common/entropy/meter.h"
 #include "common/plane.h"
 #include "common/tables/model.h"
 #include "common/terrace.h"
@@ -30,6 +31,10 @@ void trc_exact_destroy(trc_exact *exact);
 
 /* Replaces the best SIMD level, so that tests can compare the levels. */
 void trc_exact_use_simd(trc_exact *exact, trc_simd simd);
+
+/* Has later decoding charge its bits to this meter, or to none if it is NULL. Tables have no place,
+ * and are not charged. */
+void trc_exact_use_meter(trc_exact *exact, trc_meter *meter);
 
 /* Fills frame->samples, given its holes and range. `prediction` has holes of its own, and may be
  * NULL. Any bytes decode to some frame within the range, or are refused. */

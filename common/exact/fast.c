@@ -57,7 +57,7 @@ bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront 
                    (int)(symbol % TRC_TOKENS), range >> 16);
     }
     const uint8_t *words = body + bits_size;
-    trc_fast_body position = {.next_bits = body, words, words, body + size};
+    trc_fast_body position = {.next_bits = body, words, words, body + size, coder->meter};
     trc_fast_kernels_for(simd)->scan(fast, regresses, front, &position);
     return true;
 }

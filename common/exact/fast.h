@@ -36,6 +36,7 @@ typedef struct {
     int bit_count;
     trc_buffer *out; /* NULL when reading */
     const uint8_t *next_bits, *bits_end, *next_word, *words_end;
+    trc_meter *meter; /* or NULL */
 } trc_fast_body;
 
 typedef struct {

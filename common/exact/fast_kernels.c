@@ -1,5 +1,8 @@
 /* The fast method's contexts, tokens and rANS coding. */
+#include <math.h>
+
 #include "common/entropy/integers.h"
+#include "common/entropy/meter.h"
 #include "common/exact/fast.h"
 
 enum {
@@ -43,9 +46,13 @@ static uint32_t write_large(trc_fast_body *body, uint32_t folded) {
            (fine ? (uint32_t)octave + (folded >> count & 1) : FINE_OCTAVES);
 }
 
+static inline int raw_bits_of(uint32_t token) {
+    int index = (int)token - DIRECT;
+    return index < 2 * FINE_OCTAVES ? index / 2 + 3 : index - FINE_OCTAVES + 4;
+}
+
 static uint32_t read_large(trc_fast_body *body, uint32_t token) {
-    int index = (int)token - DIRECT, fine = index < 2 * FINE_OCTAVES;
-    int count = fine ? index / 2 + 3 : index - FINE_OCTAVES + 4;
+    int fine = token < DIRECT + 2 * FINE_OCTAVES, count = raw_bits_of(token);
     for (; body->bit_count < count; body->bit_count += 8)
         if (body->next_bits < body->bits_end)
             body->bits |= (uint64_t)*body->next_bits++ << body->bit_count;
@@ -96,6 +103,18 @@ TRC_INLINE void read_errors(trc_fast *fast, trc_fast_body *body, const int32_t *
         folded[i] = read_large(body, folded[i]);
 }
 
+/* Charges each lane of step t for the token and the raw bits that it is about to read. */
+static void charge_step(const trc_fast *fast, const trc_meter *meter, const int32_t *contexts,
+                        int t, int top) {
+    for (int i = 0; i < TRC_LANES; i++) {
+        uint32_t context = (uint32_t)contexts[i];
+        uint32_t token = fast->tokens[context * TRC_SLOTS + fast->states[i] % TRC_SLOTS];
+        double bits = TRC_SLOT_BITS - log2(fast->ranges[context * TRC_TOKENS + token] >> 16);
+        trc_meter_add(meter, t - TRC_SKEW * i, top + i, 1, 1,
+                      bits + (token < DIRECT ? 0 : raw_bits_of(token)));
+    }
+}
+
 /* Without a regression, the fraction says on which side of the centre three neighbours lie. */
 TRC_INLINE void centre_on_initial(const trc_step *step, trc_predictor *p) {
     TRC_EACH_LANE(i) {
@@ -132,6 +151,8 @@ TRC_INLINE void code_stripe(trc_fast *fast, const bool regresses, const trc_wave
             }
             write_errors(fast, body, contexts, folded);
         } else {
+            if (__builtin_expect(body->meter != NULL, 0))
+                charge_step(fast, body->meter, contexts, t, front->top);
             read_errors(fast, body, contexts, folded);
             TRC_EACH_LANE(i)
                 TRC_HERE(step, rank, i) =

@@ -1,4 +1,5 @@
 /* The neural method's scan of a plane: each step's flat pixels, its passes and its training. */
+#include "common/entropy/meter.h"
 #include "common/exact/neural.h"
 #include "common/exact/residual.h"
 
@@ -97,6 +98,14 @@ TRC_INLINE unsigned code_exceptions(flat_models *models, trc_coder *coder, lane_
         exceptions |=
             (unsigned)code_rare(coder, masks.changed >> i & 1, &models->single[contexts[i]]) << i;
     return exceptions;
+}
+
+/* Flags serve several lanes of step t at once, which share their bits. */
+static void charge_lanes(const trc_coder *coder, int t, unsigned lanes) {
+    double bits = trc_meter_take(coder);
+    TRC_EACH_OF(i, lanes)
+        trc_meter_add(coder->meter, t - TRC_SKEW * (int)i, (int)i, 1, 1,
+                      bits / __builtin_popcount(lanes));
 }
 
 /* Takes the place of trc_finish_step when every lane repeats its neighbours. */
@@ -205,6 +214,8 @@ TRC_INLINE void code_step(plane_job *job, trc_neural *neural, trc_exact_pass *pa
     lane_masks masks =
         classify_lanes(step, neural->features.activity, contexts, TRC_SHAPES[size].flat_taps);
     unsigned exceptions = code_exceptions(&job->flat, job->coder, masks, contexts);
+    if (trc_is_metered(job->coder))
+        charge_lanes(job->coder, pass->t, exceptions ? exceptions : masks.flat);
     unsigned repeats = masks.flat & ~exceptions;
     if (repeats == (1 << TRC_LANES) - 1) {
         finish_flat_step(step);
@@ -271,6 +282,8 @@ static bool code(trc_neural *neural, const trc_neural_settings *settings, trc_wa
     }
     for (int top = 0; top < front->ranks.height; top += TRC_LANES) {
         trc_start_stripe(front, top);
+        if (trc_is_metered(coder))
+            coder->meter->top = top;
         if (size == TRC_TINY)
             code_stripe(&job, TRC_TINY);
         else if (size == TRC_SMALL)

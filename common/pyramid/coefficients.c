@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "common/entropy/meter.h"
 #include "common/pyramid/kernels.h"
 
 enum {
@@ -233,6 +234,7 @@ static void code_root(trc_coefficient_coder *c, const trc_split *split, int k, i
     int32_t value =
         (int32_t)trc_clamp(prediction + dequantise(index, step, 0), split->min, split->max);
     pyramid->values.levels[k][node] = value;
+    trc_charge(c->coder, root.x - half, root.y - half, 1 << k, 1 << k);
     root.value = value - base;
     c->roots[c->root_count++ % TRC_RECENT_ROOTS] = root;
 }

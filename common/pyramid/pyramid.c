@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/dsp/scan.h"
+#include "common/entropy/meter.h"
 #include "common/motion/flags.h"
 #include "common/pyramid/coefficients.h"
 #include "common/pyramid/kernels.h"
@@ -141,13 +142,14 @@ static void split_level(level_coder *l, const trc_pyramid_kernels *kernels) {
         kernels->predict_row(&l->split, y, l->grades);
         for (int x = 0; x < level->width;) {
             int32_t cell = y * level->width + x;
-            if (l->grades[x] != TRC_UNGRADED) {
-                x += split_interior(l, x, cell);
-                continue;
-            }
-            if (level->closed[cell] != empty)
+            int count = 1;
+            if (l->grades[x] != TRC_UNGRADED)
+                count = split_interior(l, x, cell);
+            else if (level->closed[cell] != empty)
                 split_near_boundary(l, x, cell);
-            x++;
+            trc_charge_cells(l->coefficients.coder, level->k, x, y, count,
+                             l->significant[x + count - 1]);
+            x += count;
         }
     }
 }

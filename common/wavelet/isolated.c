@@ -1,5 +1,6 @@
 /* Codes the isolated samples, which lifting cannot predict, each from a decoded point beside it. */
 #include "common/dsp/scan.h"
+#include "common/entropy/meter.h"
 #include "common/wavelet/coefficients.h"
 
 enum { ROW_NORM = 56, COLUMN_NORM = 72, TOP_NORM = 32 };
@@ -125,6 +126,7 @@ void trc_code_isolated(const trc_wavelet_pass *pass, trc_isolated_contexts *cont
         ptrdiff_t stored = y * lattice->pitch + in_row * lattice->evens + x;
         code_sample(pass, contexts,
                     &(isolated){lattice, in_row, in_row ? 2 * x + 1 : x, y, step, stored});
+        trc_charge(pass->coder, (2 * x + in_row) << k, y << k, 1, 1);
     }
 }
 

@@ -1,6 +1,7 @@
 /* Codes the details of one lattice: a flag for each tile, then for each cell of a coded one. */
 #include <string.h>
 
+#include "common/entropy/meter.h"
 #include "common/wavelet/coefficients.h"
 
 /* Summaries are the context of later cells and tiles. A cell's has four bits for the magnitude of
@@ -132,11 +133,16 @@ static inline void code_tile(const tile_coder *t, trc_wavelet_chooser *chooser, 
         energy +=
             3 * (total_of(upper[0]) + total_of(upper[1]) + total_of(lower[0]) + total_of(lower[1]));
     trc_bit_model *model = &t->contexts->coded[t->tier][class_of(energy)];
-    if (trc_code_wavelet_bin(pass->coder, chooser && chooser->is_coded(chooser, x, inter, model),
-                             model))
-        for (int y = t->row.y; y < t->row.y + t->row.height; y++)
-            for (int column = x; column < end; column++)
-                sum += code_cell(t, chooser, column, y);
+    bool coded = trc_code_wavelet_bin(
+        pass->coder, chooser && chooser->is_coded(chooser, x, inter, model), model);
+    int k = t->row.lattice->k + 1; /* a cell spans two points each way */
+    trc_charge(pass->coder, x << k, t->row.y << k, TRC_TILE << k, TRC_TILE << k);
+    for (int y = t->row.y; coded && y < t->row.y + t->row.height; y++)
+        for (int column = x; column < end; column++) {
+            unsigned total = code_cell(t, chooser, column, y);
+            trc_charge_cells(pass->coder, k, column, y, 1, total != 0);
+            sum += total;
+        }
     *summary = (uint8_t)(trc_min((int32_t)sum, MAX_TILE_SUM) + inter * INTER);
 }
 

@@ -361,6 +361,22 @@ terrace_status terrace_reader_next(terrace_reader *reader, terrace_item *item,
     return TERRACE_OK;
 }
 
+/* ---- Layers ---- */
+
+void terrace_reader_keep_layers(terrace_reader *reader, bool keep) {
+    if (reader)
+        terrace_decoder_keep_layers(reader->decoder, keep);
+}
+
+terrace_status terrace_reader_layer(const terrace_reader *reader, terrace_layer layer, void *data,
+                                    size_t stride) {
+    if (!reader)
+        return TERRACE_ERROR_ARGUMENT;
+    if (reader->holds != HOLDS_CURRENT || !reader->decoded)
+        return TERRACE_ERROR_MISSING_REFERENCE;
+    return terrace_decoder_layer(reader->decoder, layer, data, stride);
+}
+
 /* ---- Seeking ---- */
 
 terrace_status terrace_reader_seek(terrace_reader *reader, int64_t number, terrace_error *error) {
