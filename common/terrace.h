@@ -70,7 +70,7 @@ typedef enum {
 } terrace_sample_type;
 
 typedef enum {
-    TERRACE_HOLES_ZERO, /* the set of zero pixels is kept exactly at every quality */
+    TERRACE_HOLES_ZERO, /* the set of zero pixels is kept exactly, but under hole_error */
     TERRACE_HOLES_NONE  /* zero is an ordinary depth; non-finite floats are still holes */
 } terrace_holes;
 

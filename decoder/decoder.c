@@ -105,7 +105,6 @@ static terrace_status accept_packet(terrace_decoder *decoder, trc_packet *packet
     if (packet->key)
         *view = (trc_decoded_view){.stream = packet->stream, .peak = packet->peak};
     update_stream(view, packet);
-    view->pose = trc_pose_of(&view->stream, &packet->tags);
     decoder->last_view = packet->view;
     trc_pool_reclaim(&decoder->work.pool);
     for (int i = 0; i < decoder->view_count; i++)

@@ -22,8 +22,11 @@ static terrace_status decode_fills(trc_workspace *work, trc_picture *frame,
     frame->mixed_fills = packet->mixed_fills;
     frame->fill = packet->fill;
     double fill = trc_value_of_rank(format->type, frame->fill);
- if (format->type != TERRACE_F32 && (fill < trc_type_min(format->type) || fill > trc_type_max(format->type))) return TERRACE_ERROR_DAMAGED;
- if (!frame->mixed_fills) return TERRACE_OK;
+    if (format->type != TERRACE_F32 &&
+        (fill < trc_type_min(format->type) || fill > trc_type_max(format->type)))
+        return TERRACE_ERROR_DAMAGED;
+    if (!frame->mixed_fills)
+        return TERRACE_OK;
     uint8_t *mask = trc_pool_take(&work->pool, TRC_BYTE_PLANE);
     if (!mask)
         return TERRACE_ERROR_MEMORY;
@@ -111,9 +114,7 @@ static terrace_status predict(trc_workspace *work, trc_decoded_view *view, const
     } else if (!trc_pool_take_picture(&work->pool, prediction, true, false)) {
         return TERRACE_ERROR_MEMORY;
     } else if (packet->base) {
-        trc_decode_view_motion(
-            motion.data, motion.size, &(trc_view_camera){&base->stream, base->pose},
-            &(trc_view_camera){&view->stream, view->pose}, &base->frame, prediction);
+        trc_decode_view_warp(motion.data, motion.size, &base->frame, prediction);
     } else {
         trc_decode_motion(motion.data, motion.size, &view->motion, &view->frame, prediction);
     }
@@ -141,7 +142,8 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
         return decode_raw(frame, format, packet->sections[TRC_SECTION_EXACT]);
 
     trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
-    if (!trc_picture_set_map(frame, format, &packet->map)) return TERRACE_ERROR_DAMAGED;
+    if (!trc_picture_set_map(frame, format, &packet->map))
+        return TERRACE_ERROR_DAMAGED;
     TRC_TRY(decode_holes(work, frame, packet, prediction));
     TRC_TRY(decode_fills(work, frame, format, packet));
     if (packet->coding == TRC_CODING_EXACT)

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
     terrace_stream_info stream;
     double peak;
-    terrace_pose pose;
+
     trc_camera_motion motion; /* as last coded in this group */
     trc_picture frame;        /* its planes are the pool's */
     bool has_frame;           /* that is good, and came from the packet with this number and mark */

@@ -47,14 +47,18 @@ terrace_status trc_preview_frame(trc_preview *preview, const terrace_stream_info
     uint32_t checksum = 0;
     for (int i = 0; i < views; i++) {
         const terrace_image *image = &frames[i].image;
-        terrace_packet_info parts;
-        TRC_TRY(terrace_probe(packets[i].data, packets[i].size, &parts, error));
         for (int y = 0; y < infos->format.height; y++)
             checksum =
                 (uint32_t)crc32_z(checksum, (const uint8_t *)image->depth + y * image->depth_stride,
                                   trc_row_bytes(&infos->format));
-        seen.intra_bytes += (double)parts.size + MARGIN_BYTES;
-        seen.repeat_bytes += (double)parts.part_sizes[TERRACE_PART_HEADER] + MARGIN_BYTES;
+        seen.intra_bytes += (double)packets[i].size + MARGIN_BYTES;
+        trc_packet repeat = {.frame_number = (uint64_t)settings->frame_count,
+                             .view = i,
+                             .later_views = views - 1,
+                             .coding = TRC_CODING_REPEAT,
+                             .tags = frames[i].tags,
+                             .metadata = {frames[i].metadata, frames[i].metadata_size}};
+        seen.repeat_bytes += (double)trc_rate_charge(&(trc_rate_control){0}, &repeat);
         may_repeat &= !frames[i].force_key;
     }
     if (!may_repeat || checksum != preview->checksum)

@@ -91,7 +91,8 @@ static void a_late_marker_moves_no_key_frame(void **state) {
     terrace_settings settings = trip_settings(&source);
     settings.psnr = 50;
     trip result = trip_run(&source, &settings);
-    assert_true(result.decoded.info.nodata_count == 1 && !probe(&result, 2).key);
+    assert_int_equal(result.decoded.info.nodata_count, 1);
+    assert_false(probe(&result, 2).key);
     trip_free(&result);
     settings.only_named_nodata = true;
     result = trip_run(&source, &settings);

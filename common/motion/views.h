@@ -62,14 +62,6 @@ typedef struct {
     terrace_pose pose; /* in this frame */
 } trc_view_camera;
 
-static inline void trc_decode_view_motion(const uint8_t *data, size_t size,
-                                          const trc_view_camera *from, const trc_view_camera *to,
-                                          const trc_picture *reference, trc_picture *prediction) {
-    (void)from;
-    (void)to;
-    trc_decode_view_warp(data, size, reference, prediction);
-}
-
 typedef struct {
     /* The projection stage of reprojection, for a run of pixels of this plane. */
     void (*project)(const trc_view_warp *warp, const trc_plane *plane, trc_point_run *run);

@@ -6,13 +6,16 @@
 #include "encoder/analysis/peak.h"
 #include "encoder/kernels.h"
 
-/* Samples are near a marker from this fraction of it on: a customary marker, and any other. */
+/* Samples are near a marker from this fraction of it on: a customary marker that is common, one
+ * that is not, and any other. */
+#define NEAR_COMMON 0.9
 #define NEAR_CUSTOMARY 0.8
 #define NEAR_OTHER 0.125
 #define SKY 32768 /* a float from here on may mean "very far" */
 
 enum {
-    NEAR_SHARE = 20, /* a marker is at least so many times as frequent as the samples near it */
+    NEAR_SHARE = 20,    /* a marker is at least so many times as frequent as the samples near it */
+    COMMON_SHARE = 100, /* a common one has one in so many pixels */
     FREQUENT_SHARE = 1000 /* one that is not customary has one in so many pixels */
 };
 
@@ -39,13 +42,17 @@ static bool is_marker(const trc_plane *plane, const terrace_format *format, trc_
     bool customary = is_customary(format, value);
     if (all.min == all.max)
         return customary || (floats && (fabs(value) >= SKY || value == 10000));
+    size_t pixels = trc_plane_pixels(plane);
     size_t count = kernels->count_in(plane, (trc_extent){sample, sample});
-    if (!customary && count < 4 + trc_plane_pixels(plane) / FREQUENT_SHARE)
+    if (!customary && count < 4 + pixels / FREQUENT_SHARE)
         return false;
-    double reach = value * (customary && fabs(value) < 1e9 ? NEAR_CUSTOMARY : NEAR_OTHER);
-    int32_t from = trc_rank_of_value(format->type, reach) + (!floats && value > 0);
-    trc_extent near = value > 0 ? (trc_extent){from, sample - 1} : (trc_extent){sample + 1, from};
-    if (NEAR_SHARE * kernels->count_in(plane, near) > count)
+    double near = !customary || fabs(value) >= 1e9 ? NEAR_OTHER
+                  : count > pixels / COMMON_SHARE  ? NEAR_COMMON
+                                                   : NEAR_CUSTOMARY;
+    int32_t from = trc_rank_of_value(format->type, near * value) + (!floats && value > 0);
+    if (NEAR_SHARE * kernels->count_in(plane, value > 0 ? (trc_extent){from, sample - 1}
+                                                        : (trc_extent){sample + 1, from}) >
+        count)
         return false;
     if (customary || (floats && fabs(value) >= 1000))
         return true;
