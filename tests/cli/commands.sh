@@ -151,4 +151,12 @@ test_compare_takes_streams_and_refuses_unlike_inputs() {
     refuses 1 '32x24 16-bit, but small.pgm is 1x1' terrace compare out small.pgm
 }
 
+test_compare_measures_the_kept_pixels_apart() {
+    py 'np.save("a.npy", np.uint16([[1000, 1000], [1000, 0]])); np.save("b.npy", np.uint16([[1000, 1004], [0, 0]]))'
+    terrace compare a.npy b.npy --json >out.json
+    equal "$(json max_error <out.json) $(json kept_max_error <out.json)" '1000 4'
+    holds "($(json kept_rms_error <out.json) ^ 2 - 8) ^ 2 < 1e-9"
+    holds "($(json kept_psnr <out.json) - 50.969) ^ 2 < 1e-6"
+}
+
 run_tests "$@"

@@ -261,6 +261,11 @@ static void print_results(compare_job *job) {
                  tally->filled_holes + tally->new_holes + tally->changed_kinds);
     report_count(out, "filled_holes", tally->filled_holes);
     report_count(out, "new_holes", tally->new_holes);
+    if (tally->new_holes && tally->kept.pixels) {
+        report_measure(out, "kept_psnr", psnr_of(tally->kept_at_peak / (double)tally->kept.pixels));
+        report_measure(out, "kept_rms_error", sqrt(mean_square(&tally->kept)));
+        report_measure(out, "kept_max_error", tally->kept.worst);
+    }
     report_count(out, "flying_pixels", job->geometry.flying_pixels);
     report_measure(out, "normal_error_degrees", mean_normal_error_degrees(&job->geometry));
     report_measure(out, "flicker", rms_flicker(&job->geometry));

@@ -14,10 +14,11 @@ typedef struct {
     bool differs;
     int64_t filled_holes, new_holes, changed_kinds;
     error_sum frame, all, edges; /* `all` is of the frames that have been ended */
+    error_sum frame_kept, kept;  /* without the pixels that became holes */
     double worst_share;
 
     /* Errors over the square of each frame's own peak: summed, and the worst frame's mean. */
-    double squared_at_peak, worst_frame_at_peak;
+    double squared_at_peak, worst_frame_at_peak, kept_at_peak;
 
     io_image rows; /* scratch, which the caller frees */
 } error_tally;
