@@ -8,6 +8,7 @@
 bool encode_command(int argc, char **argv);
 bool decode_command(int argc, char **argv);
 bool info_command(int argc, char **argv);
+bool inspect_command(int argc, char **argv);
 bool compare_command(int argc, char **argv);
 bool segment_command(int argc, char **argv);
 bool render_command(int argc, char **argv);

@@ -15,9 +15,6 @@
 #include <string.h>
 #include <sys/stat.h>
 
-/* Of the peak: above a sensor's noise, and below the step at an object's outline. */
-static const double DEFAULT_EDGE_SHARE = 0.02;
-
 typedef struct {
     source_options options;
     cli_words operands;

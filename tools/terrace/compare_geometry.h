@@ -4,6 +4,9 @@
 
 #include "tools/terrace/compare_rows.h"
 
+/* Of the peak: above a sensor's noise, and below the step at an object's outline. */
+#define DEFAULT_EDGE_SHARE 0.02
+
 /* Marks with 1 the row's flying pixels, the others with 0, and returns how many fly. A valid
  * decoded pixel flies if it is further than `step` from every valid original of the 3x3 around it.
  */
