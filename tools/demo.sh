@@ -29,8 +29,10 @@ terrace compare $depth decoded/depth_%03d.png --json | tr , '\n' | awk -F: -v ps
     echo "The decoded depth is under $psnr dB." >&2
     exit 1
 }
+show terrace inspect scene.trc --original $depth -o inspection/
 show terrace render scene.trc --color $color --move 0.1,0,0 -o views/view_%03d.png
 show terrace render scene.trc --color $color --frames 0:1 -o cloud.ply
 show rdcurve $depth --color $color --frames 0:1 --title "A generated room" -o curve
 
 printf '\nLook at curve.svg, views/view_000.png and cloud.ply in %s\n' "$PWD"
+printf 'To see what the codec did, open %s/inspection/index.html\n' "$PWD"
