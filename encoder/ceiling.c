@@ -11,6 +11,8 @@
 /* What the floor needs is taken to fall by this factor with each frame, so that lower sizes get a
  * try as the scene changes. */
 #define NEED_DECAY 0.97
+/* With so many bits for each valid sample, large errors are the noise of the source. */
+#define AMPLE_BITS 0.5
 #define PRINTED_MARGIN 1.1 /* so that asking for the printed rate works */
 
 static terrace_status refuse(const trc_stream *stream, double bytes, const char *cause,
@@ -43,7 +45,9 @@ static bool meets_floor(const trc_stream *stream) {
     for (int i = 0; i < stream->scene.count && !trc_tunes_for_synthesis(&stream->settings); i++) {
         const trc_view *view = &stream->views[i];
         const trc_choice *best = &view->coder.best;
-        if (best->packet.coding != TRC_CODING_REPEAT && best->score.errors.squared > 0 &&
+        bool starved =
+            8 * (double)best->history.sample_bytes < AMPLE_BITS * (double)view->job.valid_pixels;
+        if (starved && best->packet.coding != TRC_CODING_REPEAT && best->score.errors.squared > 0 &&
             !trc_meets_quality_floor(&best->picture, &view->given.format, view->job.image,
                                      view->frame_peak))
             return false;
