@@ -116,6 +116,7 @@ static void close_pinholes(const trc_view *view) {
                 if (is_pinhole(&to, at, 1, TRC_CRACK_LEFT) ||
                     is_pinhole(&to, at, width, TRC_CRACK_UP)) {
                     to.plane.holes[at] = TRC_EMPTY;
+                    to.plane.samples[at] = 0;
                     to.cracks[at] = 0;
                 }
         }
@@ -137,9 +138,9 @@ static void finish_map(const trc_view *view) {
     ptrdiff_t width = to.plane.width;
     /* A reference without a region map gets one from its steps. */
     uint8_t left = TRC_STEP_LEFT | (to.has_cracks ? 0 : TRC_CRACK_LEFT), flags[TRC_RUN_POINTS];
-    uint8_t up = TRC_STEP_UP | (to.has_cracks ? 0 : TRC_CRACK_UP);
     for (ptrdiff_t y = 0; y < to.plane.height; y++) {
-        ptrdiff_t above = y ? width : 0; /* a pixel makes no step with itself */
+        ptrdiff_t above = y ? width : 0;
+        uint8_t up = y ? TRC_STEP_UP | (to.has_cracks ? 0 : TRC_CRACK_UP) : 0;
         to.cracks[y * width] |= TRC_WARPED | (is_step(&to, to.cracks, y * width, above) ? up : 0);
         for (ptrdiff_t x = 1; x < width; x += TRC_RUN_POINTS) {
             ptrdiff_t first = y * width + x, count = trc_clamp(width - x, 0, TRC_RUN_POINTS);

@@ -105,7 +105,8 @@ static int32_t code_with_network(trc_coefficient_coder *c, int k, trc_parent *pa
         for (int i = 0; i < TRC_INDEX_PARAMETERS; i++)
             model.of[i] = outputs[d * TRC_INDEX_PARAMETERS + i];
         model.of[TRC_OFFSET] = trc_clamp_offset(model.of[TRC_OFFSET]);
-        int64_t prediction = (int64_t)model.of[TRC_PREDICTION] * f->scale >> TRC_NETWORK_BITS;
+        int64_t prediction =
+            (int64_t)model.of[TRC_PREDICTION] * f->prediction_scale >> TRC_NETWORK_BITS;
         details[d] = prediction * f->sign;
         int32_t index = coded
                             ? code_index(c, k, parent->node, errors[d] - prediction, haar->steps[d],
@@ -125,8 +126,8 @@ static int32_t code_with_network(trc_coefficient_coder *c, int k, trc_parent *pa
     }
     observe(c->chooser, &evaluation, TRC_MEAN);
     int64_t correction = trc_clamp32(outputs[TRC_MEAN_OUTPUT], -ONE, ONE);
-    parent->mean +=
-        f->sign * (int32_t)(correction * trc_mean_scale(f->scale, haar) >> TRC_NETWORK_BITS);
+    parent->mean += f->sign * (int32_t)(correction * trc_mean_scale(f->prediction_scale, haar) >>
+                                        TRC_NETWORK_BITS);
     return magnitudes;
 }
 
@@ -143,6 +144,9 @@ bool trc_code_details(trc_coefficient_coder *c, const trc_split *split, trc_pare
     trc_features features;
     const trc_pyramid_kernels *kernels = trc_pyramid_kernels_for(c->pyramid->shape.simd);
     kernels->gather_features(&features, split, &around, &haar, history->levels[level->k]);
+    /* Where another view has been right so far, the network's predictions would only add noise. */
+    bool exact = c->pyramid->warped && around.inter && !around.fit.roughness;
+    features.prediction_scale = exact ? 0 : features.scale;
     features.inputs.named.flagged = flagged ? ONE : 0;
     int64_t errors[TRC_MEAN + 1] = {0}, details[TRC_DETAILS] = {0}, corrections[4];
     if (c->chooser) {

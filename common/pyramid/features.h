@@ -63,6 +63,7 @@ typedef struct {
         _Alignas(64) int16_t all[TRC_INTER_INPUTS];
     } inputs;
     int32_t scale, sign;
+    int32_t prediction_scale; /* of the network's predictions: the scale, or 0 to ignore them */
 } trc_features;
 
 /* The unit of the mean's correction: a node's own value is seldom more than a step out. */

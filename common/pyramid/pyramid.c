@@ -25,6 +25,7 @@ bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc
                          bool bridged) {
     trc_shape *shape = &pyramid->shape;
     pyramid->predicted = side->prediction != NULL;
+    pyramid->warped = pyramid->predicted && trc_is_warped(side->predicted_cracks);
     if (!trc_shape_build(shape, frame->holes, side->cracks, bridged) ||
         !trc_field_fit(&pyramid->values, shape, frame->samples) ||
         !trc_field_fit(&pyramid->history, shape, NULL))
@@ -34,7 +35,7 @@ bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc
     if (!trc_field_fit(&pyramid->differences, shape, NULL) ||
         !trc_field_fit(&pyramid->reference, shape, side->reference))
         return false;
-    if (trc_is_warped(side->predicted_cracks))
+    if (pyramid->warped)
         trc_make_warped_reference(shape, &pyramid->reference, frame, side);
     else
         trc_align_reference(shape->levels, frame, side);

@@ -40,6 +40,7 @@ typedef struct {
     trc_field reference;            /* the prediction, averaged over this frame's nodes */
     trc_field differences;          /* values less reference */
     bool predicted;                 /* the last two are in use */
+    bool warped;                    /* the prediction is from another view */
     uint8_t *rows;                  /* scratch: three rows with margins */
     const trc_network *networks[2]; /* for intra and for predicted frames */
 } trc_pyramid;

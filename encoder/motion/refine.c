@@ -8,10 +8,15 @@
 #include "encoder/motion/rig.h"
 
 enum {
+    PIVOTS = 3, /* none, the depth of the whole frame, and that of its edges */
     GRID_POINTS = 500,
+    GRID_TOLERANCE =
+        128, /* a point of the grid misses by one part in this many, beyond the noise */
     EDGE_POINTS = 1500,
-    FAST_SHARE = 4,  /* a fast search takes one in this many */
-    MAX_STEPS = 64,  /* of a coefficient, in the search's first move */
+    FAST_SHARE = 4, /* a fast search takes one in this many */
+    MAX_SHIFT = 64, /* in steps of a coefficient, as are the next two */
+    SCAN_STEPS = 4,
+    MAX_STEPS = 8,   /* of a move after the scan; larger ones trade the background for the edges */
     MAX_REPEATS = 4, /* of a move at one size */
 };
 
@@ -29,7 +34,6 @@ typedef struct {
     const trc_plane *reference, *source;
     trc_view_warp best;
     double cost;
-    double mean_q;
     int count;
     point points[GRID_POINTS + 2 * EDGE_POINTS];
     trc_point_run run;
@@ -75,7 +79,6 @@ static void add_edges(search *s, const trc_picture *reference, int max) {
 
 static void add_grid(search *s, int max, double noise) {
     const trc_plane *plane = s->reference;
-    double sum = 0, unit = ldexp(1, s->best.depth_bits);
     for (int i = 0; i < max; i++) {
         /* The golden ratio spreads the points evenly over a frame of any shape. */
         int x = (int)(fmod(i * 0.618034, 1) * plane->width),
@@ -85,10 +88,8 @@ static void add_grid(search *s, int max, double noise) {
             continue;
         double depth = fmax(plane->samples[at] + s->best.offset, 1);
         s->points[s->count++] =
-            (point){x, y, plane->samples[at], (float)(noise + depth / 64), false};
-        sum += s->best.linear ? unit / depth : depth / unit;
+            (point){x, y, plane->samples[at], (float)(noise + depth / GRID_TOLERANCE), false};
     }
-    s->mean_q = sum / fmax(s->count, 1);
 }
 
 /* About how many points miss. One that leaves the view or meets a hole counts as a miss, less a
@@ -127,25 +128,52 @@ static bool try_warp(search *s, const trc_view_warp *warp) {
     return true;
 }
 
-/* Moves the view along an axis. A change of parallax leaves the mean depth where it is. */
-static bool try_move(search *s, int axis, bool parallax, int steps) {
+/* The mean q of the points from `first` on. */
+static double mean_q(const search *s, int first) {
+    double sum = 0, unit = ldexp(1, s->best.depth_bits);
+    for (int i = first; i < s->count; i++) {
+        double depth = fmax(s->points[i].sample + s->best.offset, 1);
+        sum += s->best.linear ? unit / depth : depth / unit;
+    }
+    return sum / fmax(s->count - first, 1);
+}
+
+/* Moves the view along an axis. With a pivot, it changes the parallax instead, and leaves the
+ * points of that q where they are. */
+static bool try_move(search *s, int axis, double pivot, int steps) {
     trc_view_warp warp = s->best;
     int32_t *row = warp.matrix[axis];
     double change = ldexp(steps, warp.precision);
-    if (parallax)
-        row[3] = trc_round_coefficient(row[3] + change / s->mean_q, warp.precision);
-    row[2] = trc_round_coefficient(row[2] + (parallax ? -change : change), warp.precision);
+    if (pivot > 0)
+        row[3] = trc_round_coefficient(row[3] - change / pivot, warp.precision);
+    row[2] = trc_round_coefficient(row[2] + change, warp.precision);
     return try_warp(s, &warp);
 }
 
-static void descend(search *s, int max_steps) {
+/* Edges give a narrow minimum, which a descent from far off would miss. */
+static void scan_shifts(search *s, int axis) {
+    trc_view_warp warp = s->best;
+    int32_t start = warp.matrix[axis][2];
+    for (int steps = SCAN_STEPS; steps <= MAX_SHIFT; steps += SCAN_STEPS)
+        for (int sign = -1; sign <= 1; sign += 2) {
+            warp.matrix[axis][2] =
+                trc_round_coefficient(start + ldexp(sign * steps, warp.precision), warp.precision);
+            try_warp(s, &warp);
+        }
+}
+
+static void descend(search *s, const double pivots[PIVOTS]) {
     int axes = trc_warp_is_rectified(&s->best) ? 1 : 2;
-    for (int steps = max_steps; steps > 0; steps /= 2)
-        for (int move = 0; move < 2 * axes; move++)
-            for (int i = 0; i < MAX_REPEATS && (try_move(s, move / 2, move % 2, steps) ||
-                                                try_move(s, move / 2, move % 2, -steps));
-                 i++)
+    for (int axis = 0; axis < axes; axis++)
+        scan_shifts(s, axis);
+    for (int steps = MAX_STEPS; steps > 0; steps /= 2)
+        for (int move = 0; move < PIVOTS * axes; move++) {
+            int axis = move / PIVOTS, repeats = 0;
+            double pivot = pivots[move % PIVOTS];
+            while (repeats++ < MAX_REPEATS &&
+                   (try_move(s, axis, pivot, steps) || try_move(s, axis, pivot, -steps)))
                 continue;
+        }
 }
 
 bool trc_refine_warp(trc_view_warp *warp, const trc_predict_job *job) {
@@ -158,9 +186,12 @@ bool trc_refine_warp(trc_view_warp *warp, const trc_predict_job *job) {
     s->count = 0;
     int share = job->fast ? FAST_SHARE : 1;
     add_grid(s, GRID_POINTS / share, 1 + 2 * job->tolerance);
+    double pivots[PIVOTS] = {0, mean_q(s, 0)};
+    int grid_count = s->count;
     add_edges(s, job->reference, EDGE_POINTS / share / 2 * 2);
     s->cost = cost_of(s, warp);
-    descend(s, MAX_STEPS);
+    pivots[2] = mean_q(s, grid_count);
+    descend(s, pivots);
     *warp = s->best;
     free(s);
     return true;

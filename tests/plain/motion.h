@@ -1,4 +1,4 @@
-// The prediction from the frame before (docs/format/motion.md).
+// The prediction from the frame before, or from another view (docs/format/motion.md).
 #ifndef PLAIN_MOTION_H
 #define PLAIN_MOTION_H
 
@@ -19,5 +19,8 @@ prediction decode_motion(bytes section, camera_motion *camera, prediction refere
 
 // The reference as the moved camera sees it.
 prediction reproject(const camera_motion *camera, prediction reference);
+
+// The motion section of a packet whose base is another view. It may be empty.
+prediction decode_view_motion(bytes section, prediction reference);
 
 #endif

@@ -52,5 +52,10 @@ region_map *region_map_rows(const region_map *whole, integer first, integer coun
     rows->height = count;
     rows->left += first * whole->width;
     rows->up += first * whole->width;
+    if (whole->unseen) {
+        rows->step_left += first * whole->width;
+        rows->step_up += first * whole->width;
+        rows->unseen += first * whole->width;
+    }
     return rows;
 }

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     integer width, height;
     bool *left, *up; // a crack between the pixel and the one to its left, or above it
+    // Only a prediction from another view has these. Otherwise they are NULL.
+    bool *step_left, *step_up, *unseen;
 } region_map;
 
 // All pixels are valid, and all samples 0.

@@ -1,5 +1,6 @@
 /* Paints holes, cracks and values, from the plausible to the absurd. */
 #include "tests/random/paint.h"
+#include "common/motion/flags.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -86,6 +87,7 @@ void paint_cracks(choices *c, const canvas *on) {
     if (on->predicted_cracks && !one_in(c, 3))
         copy_nearby(c, plane, on->predicted_cracks, cracks);
     for (size_t i = 0; i < pixels; i++) {
+        cracks[i] &= TRC_BOTH_CRACKS; /* without a predicted map's flags */
         if (allows(c, USE_MESH))
             cracks[i] = TRC_CRACK_LEFT | TRC_CRACK_UP;
         else if (one_in(c, gaps))

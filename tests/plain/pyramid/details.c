@@ -53,11 +53,13 @@ integer details(pyramid *p, site at, bool was_flagged) {
     fit signal = predict(p, at, window_fit);
     network_inputs inputs = make_inputs(p, at, &signal, &own, was_flagged);
     integer scale = inputs.scale, out[OUTPUTS], detail[3] = {0};
+    integer prediction_scale =
+        p->warped && signal.field == DIFFERENCE && signal.roughness == 0 ? 0 : scale;
     evaluate_network(p, &inputs, out);
     for (integer d = 0; d < 3; d++) {
         if (own.steps[d] == 0)
             continue;
-        detail[d] = shr(out[8 * d + 7] * scale, 8);
+        detail[d] = shr(out[8 * d + 7] * prediction_scale, 8);
         integer i = p->coded ? read_index(p->message, &out[8 * d], &p->detail_biases[d], 5) : 0;
         if (i != 0) {
             integer a = dequantise(i, own.steps[d], clamp(out[8 * d + 6], -128, 256));
@@ -74,6 +76,6 @@ integer details(pyramid *p, site at, bool was_flagged) {
     }
 
     move_children(n, &own, detail);
-    return n->value +
-           inputs.polarity * shr(clamp(out[24], -256, 256) * min(scale, own.steps[3]), 8);
+    return n->value + inputs.polarity *
+                          shr(clamp(out[24], -256, 256) * min(prediction_scale, own.steps[3]), 8);
 }

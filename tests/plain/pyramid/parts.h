@@ -23,6 +23,7 @@ typedef struct node {
     struct node *joined; // while parents are made: a node of its connected set, nearer the leader
     int quadrant;        // of its parent's cell
     bool has_link[4];    // known before the links themselves are
+    bool guessed;        // while a reference is made from another view
     integer value, reference, activity, classes[3];
 } node;
 
@@ -82,7 +83,7 @@ typedef struct {
     message *message;
     const plane *frame;
     const region_map *regions;
-    bool predicted, bridged;
+    bool predicted, warped, bridged;
     integer step, skip_grade, finest, shift, low, high, top;
     level levels[MAX_LEVELS];
 
@@ -137,6 +138,11 @@ void build_shape(pyramid *p);
 
 // reference.c
 void make_reference(pyramid *p, const plane *prediction, const region_map *predicted_regions);
+
+// warped.c
+// Sets the pixels' references from a prediction that comes from another view.
+void make_warped_reference(pyramid *p, const plane *prediction, const region_map *predicted,
+                           integer *pixels);
 
 // indices.c
 integer read_index(message *m, const integer e[6], bias *adapted, integer rate_shift);

@@ -76,20 +76,29 @@ static void fill_unknown(draft d) {
     }
 }
 
-void make_reference(pyramid *p, const plane *prediction, const region_map *predicted_regions) {
+static void align(draft d, const plane *prediction) {
+    const pyramid *p = d.pyramid;
     integer width = p->frame->width, count = width * p->frame->height;
-    draft d = {p, predicted_regions, ALLOCATE(integer, count)};
     for (integer i = 0; i < count; i++) {
         integer sample = clamp(prediction->sample[i], p->frame->lowest, p->frame->highest);
         d.pixels[i] = prediction->hole[i] ? UNKNOWN : shl(sample, p->shift);
     }
-    if (predicted_regions) {
+    if (d.predicted_regions) {
         for (integer i = 0; i < count; i++) {
             move_crack(d, (position){i % width, i / width}, LEFT);
             move_crack(d, (position){i % width, i / width}, UP);
         }
     }
     fill_unknown(d);
+}
+
+void make_reference(pyramid *p, const plane *prediction, const region_map *predicted_regions) {
+    draft d = {p, predicted_regions, ALLOCATE(integer, (p->frame->width * p->frame->height))};
+    p->warped = predicted_regions && predicted_regions->unseen;
+    if (p->warped)
+        make_warped_reference(p, prediction, predicted_regions, d.pixels);
+    else
+        align(d, prediction);
 
     for (integer k = 0; k <= p->top; k++) {
         const level *l = &p->levels[k];
