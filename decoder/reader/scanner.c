@@ -12,6 +12,8 @@ enum {
     /* Room for a header with every tag. A packet no longer than this is always checked: that costs
      * no further read, and a short length has little protection of its own. */
     PEEK_BYTES = 1024,
+    /* Room for a length with its check bytes. */
+    PREFIX_BYTES = 16,
     /* Less junk than this, such as a line's end, is not taken for a lost frame. */
     MIN_PACKET_BYTES = 8,
     /* No packet is larger than raw floats, with room to spare. */
@@ -114,12 +116,19 @@ static terrace_status probe_here(trc_scanner *scanner, trc_window *window, trc_f
     terrace_packet_info *info = &found->info;
     terrace_error *cause = scanner->damage.size ? NULL : &scanner->damage.cause;
     trc_bytes bytes;
-    for (size_t offered = 1;; offered = info->size) {
+    for (size_t offered = 1;;) {
         TRC_TRY(trc_window_get(window, scanner->offset, offered, &bytes, error));
         size_t size = min_size(offered, bytes.size);
         *verdict = terrace_probe(bytes.data, size, info, NULL);
-        if (*verdict == TERRACE_ERROR_TRUNCATED && worth_checking(scanner, window, info->size))
-            continue;
+        if (*verdict == TERRACE_ERROR_TRUNCATED) {
+            /* Even a claim that goes unchecked has its length checked, as far as the bytes go. */
+            size_t left = (size_t)(window->source.size - scanner->offset);
+            offered = worth_checking(scanner, window, info->size)
+                          ? info->size
+                          : min_size(min_size(info->size, PREFIX_BYTES), left);
+            if (offered > size)
+                continue;
+        }
         if (*verdict == TERRACE_ERROR_TRUNCATED)
             *verdict = trc_fail(cause, *verdict,
                                 "the data ends inside a packet of %zu bytes or more", info->size);
