@@ -110,6 +110,7 @@ test_refusals_leave_older_reports_alone() {
     refuses 1 'same frames' rdcurve "${QUICK[@]}" --add points.csv --force -o report
     refuses 2 'not both' rdcurve "${QUICK[@]}" --psnr 40 -o report
     refuses 2 --shift rdcurve "${QUICK[@]}" --metric synthesis -o report
+    refuses 2 'holds distance' rdcurve "${QUICK[@]}" --metric synthesis --shift 1 --unit 0.001 --force -o report
     refuses 2 'no codec' rdcurve "${QUICK[@]}" --anchor vvc -o report
     equal "$(cat report.svg)" old
     absent report.csv report.csv.part report.svg.part
@@ -236,6 +237,28 @@ test_several_views_are_scored_between_them() {
     refuses 1 'has 1 frame' rdcurve v0/depth_%03d.png --next-view v1/depth_000.png -o other
     refuses 2 intrinsics rdcurve v0/depth_000.png --color v0/color_000.png --next-view \
         v1/depth_000.png --color v1/color_000.png -o other
+}
+
+test_luma_is_that_of_the_view_that_render_draws() {
+    make_rig 2
+    local views=("${RIG[@]:4}") common=(--unit 0.001 --frames 0:1)
+    rdcurve "${views[@]}" "${common[@]}" --between 1 --codecs terrace-psnr --psnr 35 -o report >table
+    terrace encode "${views[@]}" "${common[@]}" --psnr 35 --peak "$(sed -n 's/.*with peak //p' table)" -o rig.trc
+    terrace render "${views[@]}" "${common[@]}" -o original.yuv
+    terrace decode rig.trc -o v%v/depth_%03d.png --force
+    terrace render "${views[@]}" "${common[@]}" -o decoded.yuv
+    holds "($(cell terrace-psnr 0 psnr) - $(py '
+a, b = (np.fromfile(name + ".yuv", "u1", 96 * 64).astype(float) for name in ("original", "decoded"))
+print(10 * np.log10(255**2 / np.mean((a - b)**2)))'))^2 < 1e-4"
+}
+
+test_a_rate_under_the_quality_floor_has_no_point() {
+    py 'np.save("noise.npy", np.random.default_rng(1).integers(1000, 3000, (48, 64)).astype("u2"))'
+    rdcurve noise.npy --codecs terrace,jpeg2000 --bpp 0.5,8 -o report >table 2>notes
+    contains notes 'terrace has no point at 0.5 bpp' 'usable frame'
+    equal "$(grep -c ^terrace report.csv)" 1
+    rdcurve noise.npy --codecs terrace --bpp 0.5 -o empty >table
+    equal "$(wc -l <empty.csv)" 1
 }
 
 test_coded_colour_counts_in_the_total_rate() {

@@ -8,6 +8,7 @@
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -81,6 +82,7 @@ bool rule_prepare(score_rule *rule, const test_clip *clip, const rd_options *opt
     if (!check_views(clip, options))
         return false;
     int targets = rule->between ? rule->between * (clip->view_count - 1) : 1;
+    assert(targets > 0 && clip->count > 0);
     if (!(rule->references = calloc((size_t)targets * clip->count, sizeof *rule->references)))
         return cli_out_of_memory();
     rule->target_count = targets;
