@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # rdcurve: its points, its deltas, and the files that it reads and writes.
 source "$(dirname "$0")/lib.sh"
+export LSAN_OPTIONS=suppressions=$ROOT/tests/cli/rdcurve.supp:print_suppressions=0
 
 INPUT=(scene/depth_%03d.png --color scene/color_%03d.png)
 QUICK=("${INPUT[@]}" --codecs jpeg2000 --bpp "0.5,1")

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # Runs the examples of docs/rdcurve.md.
 source "$(dirname "$0")/lib.sh"
+export LSAN_OPTIONS=suppressions=$ROOT/tests/cli/rdcurve.supp:print_suppressions=0
 
 test_rdcurve_page() {
     make_views
