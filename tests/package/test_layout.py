@@ -88,6 +88,7 @@ class Layout(unittest.TestCase):
         types = {name + " *": ctypes.POINTER(struct) for name, struct in STRUCTS.items()}
         types.update({
             "void": None, "int": ctypes.c_int, "terrace_status": ctypes.c_int,
+            "terrace_layer": ctypes.c_int,
             "double": ctypes.c_double, "size_t": ctypes.c_size_t, "void *": ctypes.c_void_p,
             "char *": ctypes.c_char_p, "uint8_t *": ctypes.c_void_p, "bool": ctypes.c_bool,
             "uint16_t *": ctypes.c_void_p, "float *": ctypes.c_void_p, "int64_t": ctypes.c_int64,

@@ -36,6 +36,21 @@ class Recordings(unittest.TestCase):
     def setUp(self):
         Path("x.trc").write_bytes(STREAM)
 
+    def test_a_lossy_frame_has_a_region_map(self):
+        box = np.pad(np.ones((12, 20), bool), 10)
+        depth = np.where(box, 1000, 3000).astype(np.uint16)
+        depth[0, 0] = 0
+        depth[-1] += np.arange(40, dtype=np.uint16)
+        stream = terrace.Encoder(psnr=50, residual="jpeg2000").encode(depth).data
+        decoder = terrace.Decoder()
+        self.assertIsNone(decoder.region_map())
+        decoder.decode(stream)
+        for regions in terrace.open(stream).region_map(0), decoder.region_map():
+            assert_same(regions.labels, ((1 + box) * (depth > 0)).astype(np.uint32))
+            assert_same(regions.left, box != np.roll(box, 1, 1))
+            assert_same(regions.up, box != np.roll(box, 1, 0))
+        self.assertIsNone(terrace.open(STREAM).region_map(3))
+
     def test_sources(self):
         Path("x.gz").write_bytes(gzip.compress(STREAM))
         with open("x.trc", "rb") as file, gzip.open("x.gz") as zipped:

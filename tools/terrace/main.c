@@ -13,6 +13,7 @@ static const struct {
     {"encode", "compress depth frames into a stream", encode_command},
     {"decode", "restore the frames", decode_command},
     {"info", "print what a stream holds and where its bytes went", info_command},
+    {"inspect", "draw depth, and what the codec did with it", inspect_command},
     {"compare", "measure the errors between two sets of frames", compare_command},
     {"segment", "split depth into regions or planar faces", segment_command},
     {"render", "render a virtual view or a point cloud", render_command},

@@ -9,7 +9,7 @@ any order. `Encoder` and `Decoder` work a packet at a time.
 
 from ._c import library as _library
 from ._camera import Camera
-from ._decoder import Decoder, Frame
+from ._decoder import Decoder, Frame, RegionMap
 from ._encoder import Encoder, Packet
 from ._errors import (
     DroppedFramesWarning,
@@ -44,6 +44,7 @@ __all__ = [
     "Packet",
     "RateError",
     "Recording",
+    "RegionMap",
     "Settings",
     "StreamError",
     "TruncatedError",

@@ -33,6 +33,11 @@ CHOICES: dict[str, tuple[Any, ...]] = {
 }
 
 
+class Layer(IntEnum):
+    BOUNDARIES = 1
+    REGIONS = 2
+
+
 class Status(IntEnum):
     OK = 0
     ARGUMENT = 1
@@ -230,6 +235,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "decoder_set_threads": (None, c_void_p, c_int),
     "decode": (c_int, c_void_p, c_void_p, c_size_t, POINTER(PacketInfo), _ERROR),
     "decoder_frame": (c_int, c_void_p, c_void_p, c_size_t),
+    "decoder_layer": (c_int, c_void_p, c_int, c_void_p, c_size_t),
     "reader_create": (c_int, POINTER(Source), POINTER(ReaderOptions), POINTER(Handle), _ERROR),
     "reader_destroy": (None, c_void_p),
     "reader_next": (c_int, c_void_p, POINTER(Item), _ERROR),
@@ -237,6 +243,7 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "reader_decode_view": (c_int, c_void_p, c_int, POINTER(PacketInfo), _ERROR),
     "reader_read": (c_int, c_void_p, c_int64, POINTER(PacketInfo), _ERROR),
     "reader_view_frame": (c_int, c_void_p, c_int, c_void_p, c_size_t),
+    "reader_layer": (c_int, c_void_p, c_int, c_void_p, c_size_t),
     "reader_count": (c_int, c_void_p, POINTER(c_int64), _ERROR),
     "reader_clone": (c_int, c_void_p, POINTER(Handle), _ERROR),
     "reader_describe": (c_int, c_void_p, c_int64, c_bool, POINTER(PacketInfo), _ERROR),

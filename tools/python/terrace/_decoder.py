@@ -40,6 +40,27 @@ class Frame:
     view_count: int = 1
 
 
+@dataclass(frozen=True, eq=False)
+class RegionMap:
+    """The boundaries that a lossy frame was coded with, and the regions that they enclose."""
+
+    labels: NDArray[np.uint32]  # 0 at holes, else from 1; a boundary may end inside a region
+    left: NDArray[np.bool_]  # a boundary parts the pixel from the one to its left
+    up: NDArray[np.bool_]  # and from the one above
+
+
+def region_map_of(copy_layer: Any, handle: _c.Handle, info: _c.PacketInfo) -> RegionMap | None:
+    shape = layout_of(info)[0]
+    labels, flags = np.empty(shape, np.uint32), np.empty(shape, np.uint8)
+    images: dict[int, NDArray[Any]] = {_c.Layer.REGIONS: labels, _c.Layer.BOUNDARIES: flags}
+    for layer, image in images.items():
+        status = copy_layer(handle, layer, image.ctypes.data, shape[1] * image.itemsize)
+        if status == _c.Status.MISSING_REFERENCE:
+            return None
+        check(status)
+    return RegionMap(labels, flags & 1 != 0, flags & 2 != 0)
+
+
 def layout_of(info: _c.PacketInfo) -> tuple[tuple[int, ...], np.dtype[Any]]:
     layout = info.stream.format
     return (layout.height, layout.width), _c.SAMPLE_TYPES[layout.type]
@@ -102,6 +123,7 @@ class Decoder:
         settings.limits.put("max_side", max_side)
         settings.limits.put("max_pixels", max_pixels)
         self._lock = threading.Lock()
+        self._info = _c.PacketInfo()  # of the last packet that decoded
         self._handle = _c.Handle()
         check(_c.library.terrace_decoder_create(settings.limits, self._handle, error), error)
         self._handle.destroy_with(_c.library.terrace_decoder_destroy)
@@ -113,9 +135,15 @@ class Decoder:
         with self._lock:
             address = data.ctypes.data
             check(_c.library.terrace_decode(self._handle, address, data.size, info, error), error)
+            self._info = info
             if info.size < data.size:
                 raise ValueError("more bytes follow the packet; terrace.frames reads a stream")
             depth = empty_frame(info)
             address, stride = depth.ctypes.data, depth.strides[0]
             check(_c.library.terrace_decoder_frame(self._handle, address, stride))
         return describe(depth, info, info.frame_number)
+
+    def region_map(self) -> RegionMap | None:
+        """Of the last frame, or None if there is none or it was coded without regions."""
+        with self._lock:
+            return region_map_of(_c.library.terrace_decoder_layer, self._handle, self._info)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 from numpy.typing import NDArray
 
 from . import _c
-from ._decoder import Frame, describe, empty_frame
+from ._decoder import Frame, RegionMap, describe, empty_frame, region_map_of
 from ._errors import StreamError, check, exception
 from ._source import ByteSource
 
@@ -92,6 +92,9 @@ class Reader:
         stride = max(depth.strides[0], depth.shape[1] * depth.itemsize)
         copy = _c.library.terrace_reader_view_frame
         check(copy(self._handle, self.info.view, depth.ctypes.data, stride))
+
+    def region_map(self) -> RegionMap | None:
+        return region_map_of(_c.library.terrace_reader_layer, self._handle, self.info)
 
     def frame(self, number: int) -> Frame:
         """The frame last decoded."""

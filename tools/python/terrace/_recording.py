@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from . import _c
 from ._camera import pose_from_c
-from ._decoder import Frame, Stacking, layout_of
+from ._decoder import Frame, RegionMap, Stacking, layout_of
 from ._errors import StreamError
 from ._reader import Reader, one, reader_options
 from ._source import ByteSource, Source
@@ -195,6 +195,12 @@ class Recording:
 
         self._visit(numbers, take)
         return out
+
+    def region_map(self, index: SupportsIndex) -> RegionMap | None:
+        """A frame's region map, or None if it was coded without one, as a lossless frame is."""
+        with self._reader() as reader:
+            reader.read(self._number(index))
+            return reader.region_map()
 
     # ---- Tags ----
 
