@@ -119,19 +119,23 @@ static terrace_status probe_here(trc_scanner *scanner, trc_window *window, trc_f
     for (size_t offered = 1;;) {
         TRC_TRY(trc_window_get(window, scanner->offset, offered, &bytes, error));
         size_t size = min_size(offered, bytes.size);
+        size_t left = (size_t)(window->source.size - scanner->offset);
         *verdict = terrace_probe(bytes.data, size, info, NULL);
         if (*verdict == TERRACE_ERROR_TRUNCATED) {
             /* Even a claim that goes unchecked has its length checked, as far as the bytes go. */
-            size_t left = (size_t)(window->source.size - scanner->offset);
             offered = worth_checking(scanner, window, info->size)
                           ? info->size
                           : min_size(min_size(info->size, PREFIX_BYTES), left);
             if (offered > size)
                 continue;
         }
-        if (*verdict == TERRACE_ERROR_TRUNCATED)
+        if (*verdict == TERRACE_ERROR_TRUNCATED && left < info->size)
             *verdict = trc_fail(cause, *verdict,
-                                "the data ends inside a packet of %zu bytes or more", info->size);
+                                "the data ends after %zu bytes, inside a packet of %zu or more",
+                                left, info->size);
+        else if (*verdict == TERRACE_ERROR_TRUNCATED)
+            *verdict = trc_fail(cause, *verdict, "a packet claims %zu bytes, too many to check",
+                                info->size);
         else if (*verdict && cause)
             terrace_probe(bytes.data, size, info, cause);
         else if (!*verdict && !trc_number_fits(&scanner->numbering, info->frame_number))

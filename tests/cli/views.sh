@@ -161,7 +161,7 @@ test_damage_to_a_view_costs_no_earlier_one() {
     same_depth v1/depth_%03d.png cut.trc --view 1
     refuses 1 'frame 5 of view 2 is lost' terrace decode cut.trc --view 2 -o last.npy
     rewrite 'others(3, 2)[:11] + [p[3][2][:40]]'
-    refuses 1 'ends inside a packet' terrace decode cut.trc --view 0 -o short.npy
+    refuses 1 'inside a packet' terrace decode cut.trc --view 0 -o short.npy
 }
 
 test_joins_repeats_and_late_starts() {
