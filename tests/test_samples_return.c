@@ -144,7 +144,7 @@ static void a_far_sky_does_not_ruin_the_rest(void **state) {
         trip result = trip_run(&source, &settings);
         for (size_t i = 0; i < pixels; i++)
             assert_true(fabs(clip_get(&result.decoded, i) - clip_get(&source, i)) < 0.05);
-        assert_in_range(result.bytes.size, 1, trip_bytes(&skyless, &settings) * 9 / 8);
+        assert_in_range(result.bytes.size, 1, trip_bytes(&skyless, &settings) + 12); /* for the marker */
         trip_free(&result);
     }
     clip_free(&integers);
@@ -252,7 +252,7 @@ static void the_default_peak_ignores_holes_and_outliers(void **state) {
     (void)state;
     clip source = clip_blank((terrace_format){.width = 100, .height = 20, .type = TERRACE_U16}, 2);
     for (size_t i = 0; i <= 1000; i++)
-        clip_set(&source, 2000 + i, i < 995 ? 3000 + (double)i : 65535);
+        clip_set(&source, 2000 + i, (i < 995 ? 3000 : 60000) + (double)i);
     double peak;
     assert_false(
         terrace_default_peak(&source.info.format, clip_frame(&source, 1).image.depth, 200, &peak));

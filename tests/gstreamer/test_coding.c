@@ -131,7 +131,7 @@ static void a_dropped_frame_is_a_gap_after_decoding(void **state G_GNUC_UNUSED) 
 
 static void a_request_from_either_side_gives_a_key_frame(void **state G_GNUC_UNUSED) {
     GstVideoInfo video = SMALL;
-    GstHarness *encoder = open_harness("terraceenc", &video);
+    GstHarness *encoder = open_harness("terraceenc keyint=32", &video);
     GstClockTime now = GST_CLOCK_TIME_NONE;
     for (int number = 0; number < 8; number++) {
         if (number == 3)

@@ -160,7 +160,7 @@ class Markers(unittest.TestCase):
 class Rates(unittest.TestCase):
     def test_dropped_frames_are_marked_and_keep_their_place(self):
         depth = np.random.default_rng(8).integers(1, 4000, (30, 24, 32), np.uint16)
-        settings = dict(bitrate=80, fps=30, effort=1)
+        settings = dict(bitrate=12, fps=30, effort=1)
         with self.assertWarnsRegex(terrace.DroppedFramesWarning, "of 30 frames"):
             terrace.save("starved.trc", depth, timestamps_ns=range(30), **settings)
         frames = terrace.open("starved.trc")[:]
