@@ -116,7 +116,7 @@ static void replace_value(trc_plane *plane, int32_t value, int32_t replacement) 
     int32_t *restrict samples = plane->samples;
     const uint8_t *holes = plane->holes;
     for (size_t i = 0, pixels = trc_plane_pixels(plane); i < pixels; i++)
-        samples[i] = (samples[i] == value) & !holes[i] ? replacement : samples[i];
+        samples[i] = ((samples[i] == value) & !holes[i]) ? replacement : samples[i];
 }
 
 const trc_row_kernels TRC_KERNEL(trc_row_kernels) = {import_rows, export_rows, take_fills,

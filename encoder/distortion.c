@@ -9,7 +9,8 @@ static double stored_value(const terrace_image *image, terrace_sample_type type,
     return trc_load_value(type, (const uint8_t *)image->depth + y * image->depth_stride, x);
 }
 
-static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion, const int32_t *decoded) {
+static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion,
+                                        const int32_t *decoded) {
     const trc_plane *plane = distortion->source;
     double spacing = trc_float_map_spacing(distortion->map);
     bool has_markers = distortion->markers->count > 0;
@@ -22,8 +23,7 @@ static inline trc_errors measure_mapped(terrace_sample_type type, const trc_dist
             double error = fabs(value - stored_value(distortion->original, type, x, y));
             errors.squared += error * error;
             errors.worst = error > errors.worst ? error : errors.worst;
-            if (has_markers &&
-                trc_is_marker(distortion->markers, trc_rank_of_value(type, value)))
+            if (has_markers && trc_is_marker(distortion->markers, trc_rank_of_value(type, value)))
                 errors.worst = INFINITY;
         }
     }
@@ -33,7 +33,10 @@ static inline trc_errors measure_mapped(terrace_sample_type type, const trc_dist
 trc_errors trc_measure(const trc_distortion *distortion, const int32_t *decoded) {
     const trc_plane *source = distortion->source;
     const trc_float_map *map = distortion->map;
-    trc_errors errors = !map ? trc_frame_kernels_best()->measure(source, decoded) : distortion->type == TERRACE_F32 ? measure_mapped(TERRACE_F32, distortion, decoded) : measure_mapped(distortion->type, distortion, decoded);
+    trc_errors errors = !map ? trc_frame_kernels_best()->measure(source, decoded)
+                        : distortion->type == TERRACE_F32
+                            ? measure_mapped(TERRACE_F32, distortion, decoded)
+                            : measure_mapped(distortion->type, distortion, decoded);
     errors.weighted = distortion->weights ? 0 : errors.squared;
     for (size_t i = 0, pixels = distortion->weights ? trc_plane_pixels(source) : 0; i < pixels;
          i++) {

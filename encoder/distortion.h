@@ -18,7 +18,7 @@ typedef struct {
     const trc_float_map *map;
     const terrace_image *original;
     const trc_markers *markers;
- terrace_sample_type type;
+    terrace_sample_type type;
 } trc_distortion;
 
 /* `decoded` has zeros at the source's holes. */

@@ -45,7 +45,7 @@ static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
     trc_buffer *mask = &tools->sections[TRC_SECTION_HOLES];
     packet->slice_bits = trc_bit_length((uint64_t)tools->slices) - 1;
     packet->sliced_holes = (lossy ? tools->surfaces.slices : tools->slices) > 1;
-    int slices = trc_packet_slices(packet, packet->sliced_holes);
+    int slices = packet->sliced_holes ? tools->slices : 1;
     TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction,
                                     CHOOSERS[tools->preset->holes], mask, scratch));
     /* The mask is a large share of a lossy packet. */

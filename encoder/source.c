@@ -14,12 +14,12 @@ terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality 
     bool floats = format->type == TERRACE_F32;
     trc_float_map map = {0};
     source->avoided = trc_is_mapped(format->type) ? (trc_markers){0} : source->markers;
- if (floats && quality.absolute > 0) {
-   map = trc_choose_float_map(&picture->plane, &quality, usual_error, &source->markers);
- } else if (trc_is_mapped(format->type) && quality.absolute > 0) {
-   map = trc_choose_integer_map(&picture->plane, format->type, &quality, usual_error);
-   source->avoided = trc_apply_integer_map(picture, format, &map, &source->markers);
- }
+    if (floats && quality.absolute > 0) {
+        map = trc_choose_float_map(&picture->plane, &quality, usual_error, &source->markers);
+    } else if (trc_is_mapped(format->type) && quality.absolute > 0) {
+        map = trc_choose_integer_map(&picture->plane, format->type, &quality, usual_error);
+        source->avoided = trc_apply_integer_map(picture, format, &map, &source->markers);
+    }
     source->unit = map.linear ? trc_float_map_spacing(&map) : 1;
     source->squared_error = quality.squared_error / source->unit / source->unit;
     source->bounds = (trc_bounds){.max_error = (uint32_t)fmin(quality.absolute, UINT32_MAX)};
@@ -33,9 +33,13 @@ terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality 
             return TERRACE_ERROR_MEMORY;
         source->bounds = (trc_bounds){UINT32_MAX, min, max};
     }
-    if (floats) trc_apply_float_map(picture, format, &map, &quality, min, max);
- else if (min) trc_integer_intervals(&picture->plane, (double)map.origin, &quality, &source->avoided, min, max);
- if (trc_is_mapped(format->type)) trc_picture_take_fills(picture, format, source->image);
+    if (floats)
+        trc_apply_float_map(picture, format, &map, &quality, min, max);
+    else if (min)
+        trc_integer_intervals(&picture->plane, (double)map.origin, &quality, &source->avoided, min,
+                              max);
+    if (trc_is_mapped(format->type))
+        trc_picture_take_fills(picture, format, source->image);
     return TERRACE_OK;
 }
 
@@ -107,7 +111,9 @@ trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source, c
         trc_float_maps_match(&picture->map, &(trc_float_map){0}))
         return (trc_errors){0};
     terrace_sample_type type = tools->info->format.type;
-    return trc_measure(&(trc_distortion){&picture->plane, weights, trc_is_mapped(type) ? &picture->map : NULL, source->image, &source->markers, type},
+    return trc_measure(&(trc_distortion){&picture->plane, weights,
+                                         trc_is_mapped(type) ? &picture->map : NULL, source->image,
+                                         &source->markers, type},
                        decoded);
 }
 

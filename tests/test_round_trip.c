@@ -10,7 +10,7 @@
 typedef unsigned short seed[3];
 
 static int pick(seed random, int count) {
-    return (int)(nrand48(random) % count);
+    return (int)(erand48(random) * count);
 }
 
 static double between(seed random, double low, double high) {

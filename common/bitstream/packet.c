@@ -201,7 +201,7 @@ terrace_status terrace_probe(const uint8_t *data, size_t size, terrace_packet_in
 terrace_status terrace_probe_view(const uint8_t *data, size_t size,
                                   const terrace_stream_info *first_view, terrace_packet_info *info,
                                   terrace_error *error) {
-    trc_packet packet;
+    trc_packet packet = {0};
     TRC_TRY(trc_packet_read(data, size, &packet, info, error));
     if (!packet.key || !packet.view || !first_view)
         return TERRACE_OK;

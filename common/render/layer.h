@@ -7,8 +7,8 @@
 #define TRC_RENDER_LAYER_H
 
 #include "common/dsp/cpu.h"
-#include "common/terrace.h"
 #include "common/render/projection.h"
+#include "common/terrace.h"
 
 /* The inverse depth of a point at or beyond infinity. */
 #define TRC_FARTHEST 1e-12F

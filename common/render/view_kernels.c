@@ -12,7 +12,12 @@ static void load_values(const terrace_view *view, int y, float *restrict row) {
     else if (info->format.type == TERRACE_U16)
         for (int x = 0; x < width; x++)
             row[x] = ((const trc_loose_u16 *)samples)[x];
-    else if (info->format.type == TERRACE_U8) for (int x = 0; x < width; x++) row[x] = samples[x]; else for (int x = 0; x < width; x++) row[x] = (float)trc_load_value(info->format.type, samples, (size_t)x);
+    else if (info->format.type == TERRACE_U8)
+        for (int x = 0; x < width; x++)
+            row[x] = samples[x];
+    else
+        for (int x = 0; x < width; x++)
+            row[x] = (float)trc_load_value(info->format.type, samples, (size_t)x);
     for (int i = 0; i < info->nodata_count; i++) {
         float marker = (float)info->nodata[i];
         for (int x = 0; x < width; x++)
