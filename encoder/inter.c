@@ -52,6 +52,7 @@ bool trc_tries_optional_key(const trc_tools *tools, trc_inter_state *state,
 static bool start_search(trc_tools *tools, trc_predict_job *job) {
     job->fast = tools->preset->motion == TRC_MOTION_LIVE;
     job->moves_blocks = tools->preset->motion >= TRC_MOTION_BLOCKS;
+    job->lossless = trc_is_lossless(tools->settings);
     job->map = &job->reference->map;
     return trc_pool_take_picture(&tools->pool, job->canvas, true, false);
 }

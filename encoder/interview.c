@@ -21,3 +21,15 @@ bool trc_predict_view(trc_predict_job job, const trc_view_camera *from, const tr
     trc_decode_view_warp(section->data, section->size, job.reference, job.canvas);
     return true;
 }
+
+bool trc_views_agree(const trc_picture *prediction, const trc_plane *source) {
+    enum { POINTS = 3000 };
+    if (!trc_is_warped(trc_picture_cracks(prediction)))
+        return false;
+    size_t pixels = trc_plane_pixels(source), valid = 0, equal = 0;
+    for (size_t i = 0; i < pixels; i += pixels / POINTS | 1) {
+        valid += !source->holes[i];
+        equal += !source->holes[i] && prediction->plane.samples[i] == source->samples[i];
+    }
+    return 2 * equal > valid;
+}

@@ -10,4 +10,8 @@
 bool trc_predict_view(trc_predict_job job, const trc_view_camera *from, const trc_view_camera *to,
                       trc_buffer *section);
 
+/* Whether this is a prediction from another view, and has most of the source's samples exactly. It
+ * may be NULL. */
+bool trc_views_agree(const trc_picture *prediction, const trc_plane *source);
+
 #endif

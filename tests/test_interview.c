@@ -154,6 +154,19 @@ static void the_depth_corrects_a_poor_calibration(void **state) {
                     8);
 }
 
+static void only_equal_samples_count_as_agreement(void **state) {
+    (void)state;
+    view same = render(camera_at(TERRACE_MEANING_INVERSE, 0, 0, 0, 0), &INTEGERS);
+    pair p = predict(same, render(same.info.camera, &INTEGERS));
+    trc_plane *source = &p.to.picture.plane;
+    assert_true(trc_views_agree(&p.prediction, source));
+    assert_false(trc_views_agree(&p.from.picture, source) || trc_views_agree(NULL, source));
+    for (int i = PIXELS / 3; i < PIXELS; i++)
+        source->samples[i]++;
+    assert_false(trc_views_agree(&p.prediction, source));
+    free_pair(&p);
+}
+
 /* The bytes of the second view's samples at a step of this many units. */
 static size_t code_samples(const pair *p, const uint8_t *cracks, const uint8_t *predicted_cracks,
                            double step, int32_t decoded[PIXELS]) {
@@ -258,6 +271,7 @@ int main(void) {
         cmocka_unit_test(each_view_has_its_own_principal_point_and_range),
         cmocka_unit_test(converging_cameras_are_followed_whatever_the_samples_mean),
         cmocka_unit_test(the_depth_corrects_a_poor_calibration),
+        cmocka_unit_test(only_equal_samples_count_as_agreement),
         cmocka_unit_test(wrong_guesses_do_not_reach_the_samples),
         cmocka_unit_test(a_view_without_boundaries_can_copy_its_prediction),
         cmocka_unit_test(any_section_draws_a_legal_picture_with_and_without_simd),

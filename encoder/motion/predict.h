@@ -9,6 +9,7 @@ typedef struct {
     const trc_plane *source;      /* of the reference's range, within TRC_SURFACE_BITS */
     double tolerance;             /* about the RMS error that the frame will have; 0 if lossless */
     bool fast;                    /* a shorter search for the camera's motion */
+    bool lossless;                /* the bytes go to surfaces, and not to edges */
     bool moves_blocks;            /* search for the motion of blocks too */
     /* Optional: what the caller knows of the camera. */
     const terrace_stream_info *info; /* in place of the predictor's, as for another view */

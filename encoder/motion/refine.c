@@ -150,11 +150,12 @@ static bool try_move(search *s, int axis, double pivot, int steps) {
     return try_warp(s, &warp);
 }
 
-/* Edges give a narrow minimum, which a descent from far off would miss. */
+/* Edges give a narrow minimum, which a descent from far off would miss. Of shifts that land on the
+ * same pixels, the smallest wins, since it interpolates the samples where the cameras say. */
 static void scan_shifts(search *s, int axis) {
     trc_view_warp warp = s->best;
     int32_t start = warp.matrix[axis][2];
-    for (int steps = SCAN_STEPS; steps <= MAX_SHIFT; steps += SCAN_STEPS)
+    for (int steps = 1; steps <= MAX_SHIFT; steps += trc_min(steps, SCAN_STEPS))
         for (int sign = -1; sign <= 1; sign += 2) {
             warp.matrix[axis][2] =
                 trc_round_coefficient(start + ldexp(sign * steps, warp.precision), warp.precision);
@@ -185,10 +186,12 @@ bool trc_refine_warp(trc_view_warp *warp, const trc_predict_job *job) {
     s->best = *warp;
     s->count = 0;
     int share = job->fast ? FAST_SHARE : 1;
-    add_grid(s, GRID_POINTS / share, 1 + 2 * job->tolerance);
+    add_grid(s, (GRID_POINTS + (job->lossless ? 2 * EDGE_POINTS : 0)) / share,
+             1 + 2 * job->tolerance);
     double pivots[PIVOTS] = {0, mean_q(s, 0)};
     int grid_count = s->count;
-    add_edges(s, job->reference, EDGE_POINTS / share / 2 * 2);
+    if (!job->lossless)
+        add_edges(s, job->reference, EDGE_POINTS / share / 2 * 2);
     s->cost = cost_of(s, warp);
     pivots[2] = mean_q(s, grid_count);
     descend(s, pivots);
