@@ -63,6 +63,7 @@ typedef enum {
     TRC_FOR_SLICE_SHARES, /* of the frame's goal */
     TRC_FOR_FIRST_PASS,   /* that only finds the quantiser step */
     TRC_FOR_LONG_SHOT,    /* a candidate that seldom wins */
+    TRC_FOR_VIEWS,        /* only the exact coder's large model looks at a prediction */
     TRC_FOR_PYRAMID       /* coarse grids and weights, which the wavelet lacks */
 } trc_preset_purpose;
 

@@ -1,5 +1,6 @@
 /* The modes of the exact coder. */
 #include "common/steps.h"
+#include "encoder/interview.h"
 #include "encoder/modes/modes.h"
 
 /* Works in a plane from the pool, which becomes the candidate's if the samples change. */
@@ -11,7 +12,11 @@ static terrace_status encode_exact(trc_pass *pass, const trc_bounds *bounds,
     int32_t *work = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
     if (!work)
         return TERRACE_ERROR_MEMORY;
-    request.preset = &tools->preset->exact;
+    bool sees_view = !request.force_residual && tools->preset->modes > TRC_ONE_MODE &&
+                     trc_views_agree(pass->prediction, source);
+    request.no_residual = sees_view && trc_bounds_are_exact(bounds);
+    request.preset =
+        &(sees_view ? trc_preset_variant(tools->preset, TRC_FOR_VIEWS) : tools->preset)->exact;
     request.max_error = bounds->max_error;
     request.min = bounds->min;
     request.max = bounds->max;

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "common/motion/flags.h"
 #include "common/samples_header.h"
 #include "encoder/surface/trial.h"
 
@@ -219,6 +220,24 @@ static void choose_threshold(trc_search *s, trc_trial *current) {
             at += way;
 }
 
+/* A view inherits the error of the view that predicts it, so its step may have to move far to meet
+ * the goal. The threshold is then chosen again. */
+static void choose_threshold_at_goal(trc_search *s, trc_trial *current) {
+    static const double CLOSE_MISS = 0.03, FAR_MOVE = 0.25; /* natural logarithms */
+    const trc_search_preset *preset = &s->job->preset->search;
+    trc_map_options usual = {.threshold = THRESHOLDS[USUAL_THRESHOLD]};
+    choose_threshold(s, current);
+    if (preset->thresholds == 0)
+        return;
+    double chosen_at = current->step;
+    *current = approach_goal(s, *current, CLOSE_MISS, preset);
+    if (fabs(log(current->step / chosen_at)) < FAR_MOVE)
+        return;
+    if (s->coder.map.options.threshold != usual.threshold)
+        *current = try_map(s, usual, current->step, preset);
+    choose_threshold(s, current);
+}
+
 /* In soft depth of fine units, most of the error lies in skipped nodes, and no time goes to
  * boundaries. So fewer nodes are skipped. */
 static void skip_less_if_soft(trc_search *s, trc_trial *last) {
@@ -268,7 +287,9 @@ static void run_search(trc_search *s) {
         /* A pyramid that tries no other threshold has to make its one map near the final step. */
         bool one_map = preset->thresholds == 0 && preset->skip_grade != TRC_WAVELET;
         last = approach_goal(s, last, one_map ? 0.25 : 0.4, preset);
-        if (!sparse)
+        if (!sparse && trc_is_warped(job->predicted_cracks))
+            choose_threshold_at_goal(s, &last);
+        else if (!sparse)
             choose_threshold(s, &last);
         else if (preset->thresholds > 1)
             switch_map(s, usual, &last);
