@@ -83,7 +83,7 @@ test_an_interrupted_run_leaves_the_older_file() {
 
 test_the_output_is_what_its_name_promises() {
     make_clip 1
-    for name in x.mkv x.MP4 x.png; do
+    for name in x.avi x.MP4 x.png; do
         refuses 2 $name terrace encode clip.raw "${CLIP[@]}" -o $name
         absent $name
     done

@@ -1,5 +1,6 @@
-/* Any bytes as a file of frames, in every format but our own: read as depth, as colour and skipped.
- * Then the same bytes as a frame's metadata, for every format that writes some. */
+/* Any bytes as a file of frames, in every format that we parse but our own: read as depth, as
+ * colour and skipped. Then the same bytes as a frame's metadata, for every format that writes some.
+ */
 #include "tools/io/format.h"
 #include "tools/runtime/message.h"
 
@@ -18,7 +19,7 @@ static int count_frames(const char *path, const read_options *options, bool skip
     int count = 0;
     if (!reader_open(&reader, path, options))
         return 0;
-    while (reader.format != &stream_format && count < MOST_FRAMES &&
+    while (reader.format != &stream_format && !reader.in_container && count < MOST_FRAMES &&
            reader_read(&reader, &image, skip) == READ_FRAME) {
         count++;
         if (!skip && (image_bytes(&image) > image.capacity ||

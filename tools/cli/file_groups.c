@@ -44,6 +44,14 @@ bool cli_view(const cli_option *option, const char *text, void *field) {
     return cli_int(&bounded, text, &view->number);
 }
 
+bool cli_track(const cli_option *option, const char *text, void *field) {
+    track_choice *track = field;
+    cli_option bounded = *option;
+    bounded.max = INT_MAX;
+    track->given = true;
+    return cli_int(&bounded, text, &track->number);
+}
+
 static bool parse_holes(const cli_option *option, const char *text, void *field) {
     source_options *options = field;
     options->holes_given = true;
@@ -80,6 +88,8 @@ cli_group cli_input_group(source_options *options) {
          .offset = offsetof(source_options, frames)},
         {"view", "N", "of a stream that has several, counted from 0", cli_view,
          .offset = offsetof(source_options, view)},
+        {"track", "N", "of a container, counted from 0, where it is unclear which is the depth",
+         cli_track, .offset = offsetof(source_options, view.track)},
         {"holes", "zero|none",
          "zero (default): a zero is a missing measurement. none: it is an ordinary depth",
          parse_holes, .offset = 0},
@@ -104,8 +114,10 @@ cli_group cli_input_group(source_options *options) {
 
 cli_group cli_color_group(source_options *options) {
     static const cli_option table[] = {
-        {"color", "COLOR...", "the colour frames, in any form that depth takes, or JPEG", cli_list,
-         .offset = offsetof(source_options, color)},
+        {"color", "COLOR...", "the colour frames, in any form that depth takes, JPEG or any video",
+         cli_list, .offset = offsetof(source_options, color)},
+        {"color-track", "N", "of a container, where it is unclear which is the colour", cli_track,
+         .offset = offsetof(source_options, view.color_track)},
         {"color-size", "WxH", "of raw colour, if not the depth's", cli_size,
          .offset = offsetof(source_options, color_raw.size)},
         {"color-pix-fmt", "NAME", "of raw colour, if not the depth's", cli_text,

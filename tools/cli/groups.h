@@ -46,5 +46,6 @@ bool camera_options_apply(const camera_options *options, terrace_stream_info *in
 
 cli_parser cli_frames; /* frame_range: A:B, A:, :B or one frame's number */
 cli_parser cli_view;   /* view_choice */
+cli_parser cli_track;  /* track_choice */
 
 #endif

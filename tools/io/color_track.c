@@ -2,6 +2,8 @@
  */
 #include "tools/io/color_track.h"
 
+#include "tools/io/container/container.h"
+#include "tools/io/names.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 #include "tools/runtime/progress.h"
@@ -84,17 +86,55 @@ static bool frame_pairs_by_time(const color_track *color, const source_frame *fr
     return false;
 }
 
+static bool go_without(color_track *color) {
+    if (!color->warned_of_gap)
+        cli_note("%s: some depth frames have no colour within %g s, and go without", color->name,
+                 max_time_gap(color));
+    return color->warned_of_gap = true;
+}
+
 static bool read_by_time(color_track *color, source_frame *frame) {
     size_t file;
-    if (!frame->tags.has_timestamp || !find_color(color, frame->tags.timestamp, &file)) {
-        if (!color->warned_of_gap)
-            cli_note("%s: some depth frames have no colour within %g s, and go without",
-                     color->name, max_time_gap(color));
-        return color->warned_of_gap = true;
-    }
+    if (!frame->tags.has_timestamp || !find_color(color, frame->tags.timestamp, &file))
+        return go_without(color);
     sequence_seek(&color->frames, file);
     frame->has_color = !color->options->skip_color;
     return sequence_read(&color->frames, &frame->color, !frame->has_color) == READ_FRAME;
+}
+
+/* ---- By a container's clock ---- */
+
+static read_result aim(color_track *color, int64_t time) {
+    int64_t max_gap = llround(fmin(color->options->max_time_gap * 1e9, 0x1p62));
+    return sequence_open_reader(&color->frames)
+               ? video_file_aim(&color->frames.reader, time, max_gap)
+               : READ_FAILED;
+}
+
+static int64_t clock_time(const source_frame *frame) {
+    return frame->position.depth.path ? frame->position.depth.time : frame->tags.timestamp;
+}
+
+/* Another video's clock may have nothing to do with the depth's, so equal counts pair in order. */
+static bool frame_pairs_by_clock(color_track *color, const source_frame *frame) {
+    static const int64_t DAY = INT64_C(86400000000000); /* a later time is a date */
+    frame_sequence *frames = &color->frames;
+    return (frame->position.depth.path || frame->tags.has_timestamp) && clock_time(frame) < DAY &&
+           frames->files.count == 1 && color->count > 0 && color->depth_count > 0 &&
+           color->count != color->depth_count && sequence_open_reader(frames) &&
+           frames->reader.format == &video_format;
+}
+
+static bool read_by_clock(color_track *color, source_frame *frame) {
+    read_result result = aim(color, clock_time(frame));
+    frame->has_color = result == READ_FRAME && !color->options->skip_color;
+    if (result == READ_FAILED ||
+        (result == READ_FRAME &&
+         sequence_read(&color->frames, &frame->color, !frame->has_color) != READ_FRAME))
+        return false;
+    frame->position.color = color->frames.reader.position;
+    frame->position.color.time = clock_time(frame);
+    return result == READ_FRAME || color->options->skip_color || go_without(color);
 }
 
 /* ---- In order ---- */
@@ -150,8 +190,10 @@ static read_result step(color_track *color, bool wanted) {
     if (result != READ_FRAME)
         return result;
     const terrace_stream_info *info = &color->frames.reader.info;
-    if (first)
+    if (first) {
         color->fps = rate_of(info->fps_numerator, info->fps_denominator);
+        color->first_time = color->frames.reader.position.time;
+    }
     color->has_latest = keep;
     color->position++;
     return READ_FRAME;
@@ -162,6 +204,15 @@ static bool check_counts(const color_track *color) {
            color->count == color->depth_count ||
            fail_counts(color, count_text("", color->count).text,
                        count_text("", color->depth_count).text);
+}
+
+/* Where the depth frame stands on the clock of a video that is its colour. */
+static track_position position_in_order(const color_track *color, int64_t number) {
+    track_position position = color->frames.reader.position;
+    if (rates_differ(color))
+        position.time =
+            color->first_time + llround(fmin(1e9 * (double)number / color->depth_fps, 0x1p60));
+    return color->frames.files.count == 1 ? position : (track_position){0};
 }
 
 static bool read_in_order(color_track *color, source_frame *frame) {
@@ -175,6 +226,7 @@ static bool read_in_order(color_track *color, source_frame *frame) {
     }
     if (!check_counts(color))
         return false;
+    frame->position.color = position_in_order(color, frame->number);
     frame->has_color = color->has_latest && !color->options->skip_color;
     if (frame->has_color && rates_differ(color))
         return image_copy(&frame->color, &color->latest);
@@ -187,11 +239,14 @@ static bool read_in_order(color_track *color, source_frame *frame) {
 
 /* ---- The track ---- */
 
-bool color_track_open(color_track *color, const source_options *options, const file_list *depth,
-                      int64_t depth_count) {
+bool color_track_open(color_track *color, const source_options *options,
+                      const frame_sequence *depth, int64_t depth_count) {
     if (!options->color.count)
         return true;
-    if (!strcmp(options->color.items[0], "-") && !strcmp(options->depth.items[0], "-"))
+    bool is_beside_depth = depth->reader.in_container && options->color.count == 1 &&
+                           same_file(options->color.items[0], depth->reader.input.path);
+    if (!is_beside_depth && !strcmp(options->color.items[0], "-") &&
+        !strcmp(options->depth.items[0], "-"))
         return cli_usage(
             "depth and colour cannot both be standard input; give one as a named pipe");
     color->options = options;
@@ -201,17 +256,24 @@ bool color_track_open(color_track *color, const source_options *options, const f
                                            .raw = options->color_raw,
                                            .raw_fallback = options->raw,
                                            .limits = options->limits,
+                                           .threads = options->threads,
+                                           .view = options->view,
                                            .keep_yuv = options->native_color};
     if (!sequence_open(&color->frames, options->color))
         return false;
+    if (is_beside_depth) {
+        color->pairing = PAIRING_BY_CLOCK;
+        color->count = depth_count < 0 ? -1 : 0;
+        return sequence_open_reader(&color->frames);
+    }
     color->count = sequence_count(&color->frames);
     file_list_take_times_from_names(&color->frames.files, color->count);
-    if (!each_frame_is_timed(depth, depth_count) ||
+    if (!each_frame_is_timed(&depth->files, depth_count) ||
         !each_frame_is_timed(&color->frames.files, color->count))
         return true;
     color->pairing = PAIRING_BY_TIME;
     color->warned_of_gap = true;
-    return check_times(color, depth);
+    return check_times(color, &depth->files);
 }
 
 void color_track_close(color_track *color) {
@@ -237,22 +299,27 @@ bool color_track_read(color_track *color, source_frame *frame) {
     if (!color->options)
         return true;
     if (color->pairing == PAIRING_UNDECIDED) {
-        color->pairing = frame_pairs_by_time(color, frame) ? PAIRING_BY_TIME : PAIRING_IN_ORDER;
+        color->pairing = frame_pairs_by_time(color, frame)    ? PAIRING_BY_TIME
+                         : frame_pairs_by_clock(color, frame) ? PAIRING_BY_CLOCK
+                                                              : PAIRING_IN_ORDER;
         if (color->pairing == PAIRING_BY_TIME)
             sort_by_time(&color->frames.files);
     }
     follow_depth(color, &frame->info, &frame->depth);
-    return color->pairing == PAIRING_BY_TIME ? read_by_time(color, frame)
-                                             : read_in_order(color, frame);
+    return color->pairing == PAIRING_BY_TIME    ? read_by_time(color, frame)
+           : color->pairing == PAIRING_BY_CLOCK ? read_by_clock(color, frame)
+                                                : read_in_order(color, frame);
 }
 
 /* Files catch up when a frame is next read. A pipe cannot wait, since one program may be writing
  * both the depth and the colour. */
-bool color_track_skip(color_track *color, int64_t number, const terrace_stream_info *info,
+bool color_track_skip(color_track *color, int64_t number, const frame_reader *reader,
                       const io_image *depth) {
     if (color->count >= 0 || color->pairing == PAIRING_BY_TIME)
         return true;
-    follow_depth(color, info, depth);
+    if (color->pairing == PAIRING_BY_CLOCK)
+        return aim(color, reader->position.time) != READ_FAILED;
+    follow_depth(color, &reader->info, depth);
     read_result result = READ_FRAME;
     while (result == READ_FRAME && color->position < index_for(color, number + 1))
         result = step(color, false);

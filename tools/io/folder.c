@@ -12,7 +12,7 @@
 
 /* Only the files of the highest rank in a folder are its frames. */
 typedef enum {
-    RANK_UNREADABLE,
+    RANK_UNREADABLE, /* or a video, which is more often made of the frames than one of them */
     RANK_STREAM,
     RANK_OTHER_ROLE,
     RANK_LOSSY,
@@ -36,7 +36,7 @@ static bool names_other_role(const char *path, frame_role role) {
 /* mask.png may be a picture of a mask, unless other files say that they are the depth. */
 static file_rank rank_of(const folder_contents *folder, const char *path) {
     const file_format *format = format_of_path(path);
-    if (format == &foreign_format)
+    if (format == &foreign_format || format == &video_format || format == &matroska_format)
         return RANK_UNREADABLE;
     if (format == &stream_format)
         return RANK_STREAM;

@@ -2,6 +2,7 @@
 #include "tools/io/format.h"
 
 #include "tools/io/channels.h"
+#include "tools/io/container/container.h"
 #include "tools/io/names.h"
 #include "tools/runtime/message.h"
 
@@ -14,9 +15,10 @@
 #include <string.h>
 
 static const file_format *const FORMATS[] = {
-    &png_format,    &jpeg_format,    &pnm_format,    &pfm_format, &npy_format,
-    &tiff_format,   &y4m_format,     &raw_format,    &exr_format, &colmap_format,
-    &sintel_format, &foreign_format, &stream_format, NULL};
+    &png_format,      &jpeg_format,    &pnm_format,    &pfm_format,
+    &npy_format,      &tiff_format,    &y4m_format,    &raw_format,
+    &exr_format,      &colmap_format,  &sintel_format, &video_format,
+    &matroska_format, &foreign_format, &stream_format, NULL};
 
 const file_format *format_named(const char *word) {
     for (const file_format *const *format = FORMATS; *format; format++)
@@ -33,8 +35,7 @@ const file_format *format_of_path(const char *path) {
 
 bool format_check_name(const file_format *written, const char *path) {
     static const char others[] =
-        "m4v mka mpg mpeg ts m2ts mts mxf flv wmv ogv ivf h264 264 h265 265 hevc "
-        "av1 obu avif heic heif j2k j2c jls pam hdr dng fits dcm nii zip tar tgz "
+        "mka avif heic heif j2k j2c jls pam hdr dng fits dcm nii zip tar tgz "
         "bz2 xz zst lz4 7z bag mcap db3 oni ply pcd las laz obj txt csv json yaml xml";
     const char *extension = path_extension(path);
     const file_format *promised = format_of_path(path);
@@ -64,7 +65,8 @@ static bool starts_with_packet(io_input *input) {
 /* A layout may be meant for the colour alone, so an input without a telling name is not raw if it
  * starts as samples would not by chance. */
 static const file_format *raw_unless_marked(io_input *input, const uint8_t *magic) {
-    const file_format *const marked[] = {&y4m_format, &png_format, &npy_format, NULL};
+    const file_format *const marked[] = {&y4m_format, &png_format, &npy_format, &video_format,
+                                         NULL};
     for (const file_format *const *format = marked; *format; format++)
         if ((*format)->recognise(magic))
             return *format;
@@ -95,18 +97,31 @@ static const file_format *identify(frame_reader *reader, const char *path) {
     for (const file_format *const *format = FORMATS; *format; format++)
         if ((*format)->recognise && (*format)->recognise(magic))
             return *format;
-    if (named == &foreign_format || (!named && reader->options->raw_fallback.size[0]))
+    if (named == &foreign_format || named == &video_format ||
+        (!named && reader->options->raw_fallback.size[0]))
         return named ? named : &raw_format;
+    if (!named && container_probe(&reader->input))
+        return &video_format;
     if (named)
         input_fail(&reader->input, "does not start as a %s file does; it is damaged or misnamed",
                    named->name);
     else
         input_fail(
             &reader->input,
-            "is not PNG, PGM, PFM, npy, TIFF, OpenEXR, JPEG, Y4M or a terrace stream. Raw samples "
-            "need --size WxH and --pix-fmt NAME, a list of files is named *.txt, and a "
+            "is not PNG, PGM, PFM, npy, TIFF, OpenEXR, JPEG, Y4M, a video or a terrace stream. Raw "
+            "samples need --size WxH and --pix-fmt NAME, a list of files is named *.txt, and a "
             "camera file goes after --camera");
     return NULL;
+}
+
+/* Terrace tracks are read as the stream that they hold. */
+static const file_format *look_inside(frame_reader *reader) {
+    bool holds_stream = false;
+    reader->in_container = true;
+    if (reader->options->role == ROLE_DEPTH && input_is_matroska(&reader->input) &&
+        !container_holds_stream(&reader->input, reader->options->view.track, &holds_stream))
+        return NULL;
+    return holds_stream ? &stream_format : &video_format;
 }
 
 bool reader_open(frame_reader *reader, const char *path, const read_options *options) {
@@ -114,6 +129,8 @@ bool reader_open(frame_reader *reader, const char *path, const read_options *opt
     if (!input_open(&reader->input, path))
         return false;
     const file_format *format = identify(reader, path);
+    if (format == &video_format || (format == &stream_format && input_is_matroska(&reader->input)))
+        format = look_inside(reader);
     if (format && format->state_size && !(reader->state = calloc(1, format->state_size)))
         cli_out_of_memory();
     else

@@ -22,7 +22,7 @@ typedef struct {
     raw_layout raw_fallback; /* for what the name does not say */
     terrace_limits limits;
     const file_format *format; /* or NULL to go by content and name */
-    int threads;               /* for a terrace stream */
+    int threads;               /* for a terrace stream or a video */
     view_choice view;          /* likewise */
     int depth_size[2];         /* that colour is brought to, or zeros */
     channel_options channels;  /* of depth; a terrace stream has no use for them */
@@ -45,6 +45,8 @@ typedef struct {
     trc_buffer metadata;       /* of the latest frame, as file_metadata.h describes it */
     bool dropped;              /* the latest frame, by a terrace stream's encoder */
     bool concealed;            /* the latest frame stands in for a lost one */
+    bool in_container;         /* the frames, or a terrace stream's packets, are a track of one */
+    track_position position;   /* of the latest frame */
     bool has_alpha;            /* the image's last channel is alpha */
     const char *channel_names; /* for messages, where channels have names; else NULL */
     unsigned warned;           /* a bit for each unread_kind */
@@ -111,6 +113,7 @@ typedef struct {
     io_output output;
     const sink_options *options;
     io_image scratch;
+    const sink_frame *frame;    /* being written */
     const packed_image *packed; /* the frame being written, if its format packs */
     byte_span metadata;         /* of that frame */
     bool restoring;             /* the file has the name and the format that the frame came from */
@@ -132,6 +135,8 @@ struct file_format {
     size_t state_size;
     /* Gives channels of any type, as stored. Colour has at most 4. */
     read_result (*read)(frame_reader *reader, io_image *image, bool skip);
+    /* Or NULL. Counts an unread file's frames sooner than skipping would; -1 is a fault. */
+    int64_t (*count)(frame_reader *reader);
     void (*close)(frame_reader *reader); /* or NULL */
     bool one_frame;                      /* in a named file, so counting need not open it */
 
@@ -139,11 +144,14 @@ struct file_format {
     bool (*write)(frame_writer *writer, const io_image *image); /* or NULL */
     /* Or NULL. The slow half of writing, which comes first and may run on any thread. */
     bool (*pack)(const io_image *image, packed_image *packed);
+    /* Or NULL. Ends a file that has frames. It is not `whole` if the input has more. */
+    bool (*finish)(frame_writer *writer, bool whole);
     void (*release)(void *state); /* a writer's state, if it sets one */
 };
 
 extern const file_format png_format, jpeg_format, pnm_format, pfm_format, npy_format, tiff_format,
-    y4m_format, raw_format, stream_format, foreign_format, colmap_format, sintel_format, exr_format;
+    y4m_format, raw_format, stream_format, foreign_format, colmap_format, sintel_format, exr_format,
+    video_format, matroska_format;
 
 /* Whether a file starts with COLMAP's header and has just the length that it states. */
 bool colmap_fills_file(io_input *input);

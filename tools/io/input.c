@@ -1,6 +1,7 @@
 /* Bytes from a file or a pipe, with a look ahead. */
 #include "tools/io/input.h"
 
+#include "tools/io/shared_pipe.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
 
@@ -22,9 +23,10 @@ const char *input_name(const char *path) {
 
 bool input_open(io_input *input, const char *path) {
     bool standard = !strcmp(path, "-");
-    input->name = input_name(path);
-    input->failed = false;
-    input->start = input->end = 0;
+    *input = (io_input){.path = path, .name = input_name(path)};
+    struct shared_pipe *shared = shared_pipe_find(path);
+    if (shared)
+        return shared_pipe_join(shared, input);
     if (standard && isatty(STDIN_FILENO))
         return cli_usage("standard input is a terminal; pipe the data in, or name a file");
     input->descriptor = standard ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
@@ -41,6 +43,8 @@ bool input_open(io_input *input, const char *path) {
 }
 
 void input_close(io_input *input) {
+    if (input->shared)
+        shared_pipe_leave(input);
     close(input->descriptor);
 }
 
@@ -61,7 +65,7 @@ bool input_fail_truncated(io_input *input) {
                              "or format is wrong");
 }
 
-static size_t read_once(io_input *input, void *data, size_t size) {
+static size_t read_descriptor(io_input *input, void *data, size_t size) {
     struct pollfd waiting = {.fd = input->descriptor, .events = POLLIN};
     while (!input->failed && !interrupted()) {
         if (input->size < 0 && poll(&waiting, 1, POLL_MILLISECONDS) <= 0)
@@ -73,6 +77,11 @@ static size_t read_once(io_input *input, void *data, size_t size) {
             input_fail(input, "cannot read: %s", strerror(errno));
     }
     return 0;
+}
+
+static size_t read_once(io_input *input, void *data, size_t size) {
+    return input->shared ? shared_pipe_read(input, data, size, read_descriptor)
+                         : read_descriptor(input, data, size);
 }
 
 size_t input_peek(io_input *input, size_t size, const uint8_t **data) {
@@ -101,7 +110,17 @@ size_t input_some(io_input *input, void *data, size_t size) {
     return count;
 }
 
+static bool read_lent(io_input *input, void *data, size_t size) {
+    if (size > input->lent_size)
+        return input_fail_truncated(input);
+    memcpy(data, input->lent, size);
+    input_lend(input, input->lent + size, input->lent_size - size);
+    return true;
+}
+
 bool input_read(io_input *input, void *data, size_t size) {
+    if (input->lent)
+        return read_lent(input, data, size);
     for (size_t done = 0, count; done < size; done += count)
         if (!(count = input_some(input, (uint8_t *)data + done, size - done)))
             return input_fail_truncated(input);
@@ -132,4 +151,26 @@ int input_next(io_input *input) {
 int input_get(io_input *input) {
     uint8_t byte;
     return input_some(input, &byte, 1) ? byte : INPUT_END;
+}
+
+bool input_share(io_input *input) {
+    return input->size >= 0 || input->shared || shared_pipe_start(input);
+}
+
+size_t input_at(io_input *input, void *data, size_t size, int64_t offset) {
+    if (input->shared) {
+        input->shared_offset = offset;
+        return read_once(input, data, size);
+    }
+    if (interrupted() || offset >= input->size)
+        return 0;
+    ssize_t count = pread(input->descriptor, data, size, input->position + offset);
+    if (count < 0)
+        input_fail(input, "cannot read: %s", strerror(errno));
+    return count < 0 ? 0 : (size_t)count;
+}
+
+void input_lend(io_input *input, const uint8_t *data, size_t size) {
+    input->lent = data;
+    input->lent_size = size;
 }

@@ -9,6 +9,7 @@
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static const char DIGITS[] = "0123456789";
 enum { NANOSECONDS = 1000000000, WIDEST_NUMBER = 32 };
@@ -26,6 +27,15 @@ const char *path_extension(const char *path) {
 bool path_exists(const char *path) {
     struct stat status;
     return !stat(path, &status);
+}
+
+static bool examine(const char *path, struct stat *status) {
+    return !(strcmp(path, "-") ? stat(path, status) : fstat(STDIN_FILENO, status));
+}
+
+bool same_file(const char *a, const char *b) {
+    struct stat x, y;
+    return examine(a, &x) && examine(b, &y) && x.st_dev == y.st_dev && x.st_ino == y.st_ino;
 }
 
 bool path_is_folder(const char *path) {

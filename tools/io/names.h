@@ -11,6 +11,7 @@ const char *path_name(const char *path);      /* after the last slash */
 const char *path_extension(const char *path); /* after the name's last dot, or "" */
 bool path_exists(const char *path);
 bool path_is_folder(const char *path);
+bool same_file(const char *a, const char *b); /* through any links; "-" is standard input */
 
 bool name_ends_with(const char *name, const char *end); /* in any case */
 

@@ -3,7 +3,7 @@
 #define IO_PACKETS_H
 
 #include "common/terrace.h"
-#include "tools/io/format.h"
+#include "tools/io/container/container.h"
 
 typedef terrace_item stream_packet;
 
@@ -14,10 +14,17 @@ typedef struct {
     view_choice view;
     int threads;
     bool packets_only;
+    bool shares_pipe; /* a container's other tracks may be read too */
 
     terrace_reader *reader; /* made by the first call */
     int64_t next_number;    /* after the latest item; at the end, the count of frames */
     int64_t ignored_bytes;  /* of packets that came twice or late */
+
+    /* For Matroska, whose packets the reader takes in turn as from a pipe. */
+    track_stream *tracks;
+    track_position position; /* of the latest frame */
+    int64_t last_key;        /* as far as the file's index leads; 0 until that is looked up */
+    bool has_last_key, cut_reported;
 } packet_reader;
 
 /* Gives READ_FRAME for a frame or a gap, and waits for no byte beyond an intact packet. Input
@@ -39,7 +46,10 @@ read_result packets_pass(packet_reader *packets, int64_t number, terrace_packet_
 
 void packets_free(packet_reader *packets);
 
-/* Reports the damaged bytes of a gap that has some. */
+/* Another reader of the same regular file, with nothing open yet. */
+packet_reader packets_again(const packet_reader *packets);
+
+/* Reports a gap that has damaged bytes, or that has no frames. */
 void packets_report(const packet_reader *packets, const stream_packet *gap);
 
 /* If every later frame would share this status, reports it and returns true. */

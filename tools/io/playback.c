@@ -68,6 +68,7 @@ static play_result take_frame(playback *player) {
     int view = player->packets.view.number;
     report_view_losses(player, view);
     player->info = player->packet.info;
+    player->position = player->packets.position;
     player->run = (frame_run){player->packet.number, 1};
     for (int i = 0; i < player->later.count; i++) {
         const stream_packet *item = &player->later.views[i].item;
@@ -101,7 +102,7 @@ static read_result read_item(playback *player, io_image *image) {
             !(player->ahead = unpacker_start(&player->packets, item, player->range)))
             return frame_if(unpack(&player->packets, item, image, &player->later));
     }
-    return unpacker_read(player->ahead, item, image, &player->later);
+    return unpacker_read(player->ahead, item, &player->packets.position, image, &player->later);
 }
 
 /* Returns whether the range has another frame to look for. */
@@ -150,6 +151,7 @@ play_result playback_skip(playback *player) {
     player->info = (terrace_packet_info){0};
     int64_t number = next_number(player);
     read_result result = packets_pass(&player->packets, number, &player->info);
+    player->position = player->packets.position;
     if (!player->info.key)
         player->info.stream = stream;
     if (result != READ_FRAME)

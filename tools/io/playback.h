@@ -26,6 +26,7 @@ typedef struct {
 
     frame_run run;            /* the frames that the latest result is about */
     terrace_packet_info info; /* of the latest frame, with its stream; metadata lasts one call */
+    track_position position;  /* of that frame */
     later_views later;        /* of that frame, as packets.view asks for them */
     int64_t lost;             /* frames of the range, so far */
     bool damaged;             /* something has been reported */

@@ -25,19 +25,24 @@ static bool is_one_frame(const char *path) {
     return format && format->one_frame && is_regular_file(path);
 }
 
+static int64_t count_by_skipping(frame_reader *reader) {
+    io_image image = {0};
+    read_result result;
+    while ((result = reader_read(reader, &image, true)) == READ_FRAME)
+        continue;
+    image_free(&image);
+    return result == READ_END ? reader->frames_read : -1;
+}
+
 static int64_t count_file(const char *path, const read_options *options) {
     frame_reader reader;
     if (is_one_frame(path))
         return 1;
     if (!is_regular_file(path) || !reader_open(&reader, path, options))
         return -1;
-    io_image image = {0};
-    read_result result;
-    while ((result = reader_read(&reader, &image, true)) == READ_FRAME)
-        continue;
-    image_free(&image);
+    int64_t count = (reader.format->count ? reader.format->count : count_by_skipping)(&reader);
     reader_close(&reader);
-    return result == READ_END ? reader.frames_read : -1;
+    return count;
 }
 
 int64_t sequence_count(const frame_sequence *sequence) {
@@ -60,13 +65,17 @@ void sequence_seek(frame_sequence *sequence, size_t file) {
     sequence->next_file = file;
 }
 
+bool sequence_open_reader(frame_sequence *sequence) {
+    return sequence->reader.format ||
+           reader_open(&sequence->reader, sequence->files.entries[sequence->next_file++].path,
+                       &sequence->options);
+}
+
 read_result sequence_read(frame_sequence *sequence, io_image *image, bool skip) {
     for (frame_reader *reader = &sequence->reader;; reader_close(reader)) {
         if (!reader->format && sequence->next_file == sequence->files.count)
             return READ_END;
-        if (!reader->format &&
-            !reader_open(reader, sequence->files.entries[sequence->next_file++].path,
-                         &sequence->options))
+        if (!sequence_open_reader(sequence))
             return READ_FAILED;
         read_result result = reader_read(reader, image, skip);
         if (result == READ_FRAME && skip && reader->alone) /* left in the middle of its image */

@@ -18,6 +18,9 @@ void sequence_close(frame_sequence *sequence);
 /* The number of frames, or -1 if a pipe or a fault hides it. Prints nothing. */
 int64_t sequence_count(const frame_sequence *sequence);
 
+/* Opens the next file, which must exist, unless one is open. Reading does so by itself. */
+bool sequence_open_reader(frame_sequence *sequence);
+
 /* As reader_read. */
 read_result sequence_read(frame_sequence *sequence, io_image *image, bool skip);
 

@@ -19,7 +19,12 @@ static void release_writer(frame_sink *sink) {
 /* An incomplete file leaves an older one in place, which ends the run only if it is the last. */
 static bool close_file(frame_sink *sink, bool last) {
     io_output *output = &sink->writer.output;
+    bool (*finish)(frame_writer *, bool) = sink->writer.state ? sink->open_format->finish : NULL;
+    bool finished =
+        !finish || finish(&sink->writer, !sink->open_incomplete && !sink->options.ends_early);
     release_writer(sink);
+    if (!finished)
+        return output_close(output, false);
     if (!sink->open_incomplete)
         return output_close(output, true);
     sink->open_incomplete = false;
@@ -72,6 +77,7 @@ static bool write_image(frame_sink *sink, const sink_frame *frame, const packed_
         cli_warn("%s: %s cannot hold the source's %s; decode to %s to keep it",
                  sink->writer.output.name, format->name, lost->what, lost->format);
     sink->warned |= lost != NULL;
+    sink->writer.frame = frame;
     sink->writer.packed = packed ? packed : &sink->packed;
     sink->writer.metadata = frame->metadata;
     sink->writer.restoring = sink_is_restoring(sink, frame, format);
@@ -130,6 +136,8 @@ bool sink_put(frame_sink *sink, sink_frame frame) {
     const file_format *format = sink_frame_format(sink, &frame);
     if (!sink_repack(sink, format, &frame))
         return false;
+    if (sink->kind != ONE_FILE)
+        frame.position = (track_position){0};
     bool spools = sink->options.threads > 1 && sink->kind != ONE_FILE && format->pack &&
                   frame.image->type != TERRACE_F32;
     if (spools && !sink->spool)
@@ -215,7 +223,8 @@ bool sink_close(frame_sink *sink, bool done) {
     done = sink_flush(sink) && done;
     workers_stop(sink->spool);
     packed_image_free(&sink->packed);
-    release_writer(sink);
+    if (!done)
+        release_writer(sink);
     done = done ? close_file(sink, true) : output_close(&sink->writer.output, false);
     done = done && sink->any_loss ? output_close_incomplete(&sink->list)
                                   : output_close(&sink->list, done);

@@ -4,6 +4,7 @@
 
 #include "tools/io/channels.h"
 #include "tools/io/file_metadata.h"
+#include "tools/io/tracks.h"
 
 /* All zeros, with path filled in, is the default. */
 typedef struct {
@@ -16,7 +17,8 @@ typedef struct {
     bool keep_names;  /* path is a folder, and every frame must bring its name */
     const char *list; /* a list of the files written, with their timestamps, or NULL */
     uint32_t fps_numerator, fps_denominator;
-    int threads; /* that compress a file for each frame; 0 is one */
+    bool ends_early; /* the input has frames after the last that is written */
+    int threads;     /* that compress a file for each frame; 0 is one */
 } sink_options;
 
 typedef struct frame_sink frame_sink;
@@ -36,7 +38,8 @@ typedef struct {
     int64_t number;                 /* fills a pattern's %d */
     const terrace_frame_tags *tags; /* or NULL */
     byte_span metadata;
-    bool stand_in; /* for a lost frame, so it never replaces a file of its own */
+    bool stand_in;           /* for a lost frame, so it never replaces a file of its own */
+    track_position position; /* Matroska takes that container's other tracks along */
 } sink_frame;
 
 /* With several threads, the frame may be written, or fail to be, during a later call. */

@@ -3,7 +3,9 @@
 #include "tools/io/source.h"
 
 #include "tools/io/color_track.h"
+#include "tools/io/container/container.h"
 #include "tools/io/description.h"
+#include "tools/io/names.h"
 #include "tools/io/stream_views.h"
 #include "tools/runtime/interrupt.h"
 #include "tools/runtime/message.h"
@@ -18,7 +20,7 @@ enum { MIN_PIXELS_AHEAD = 1 << 15 };
 
 struct frame_source {
     source_options options;
-    const frame_source *leader; /* or NULL. It decodes this view, and `depth` is never opened. */
+    frame_source *leader; /* or NULL. It decodes this view, and `depth` is never opened. */
     frame_sequence depth;
     color_track color, coded_color;
     source_options coded_options; /* with the coded colour in the colour's place */
@@ -47,13 +49,18 @@ static bool read_colors(frame_source *source, source_frame *frame) {
         if (!done)
             return false;
     }
-    return color_track_read(&source->color, frame);
+    track_position coded = frame->position.color; /* which is the one to send, if it is a video */
+    bool done = color_track_read(&source->color, frame);
+    if (coded.path)
+        frame->position.color = coded;
+    return done;
 }
 
-static bool skip_colors(frame_source *source, const terrace_stream_info *info) {
+static bool skip_colors(frame_source *source) {
+    const frame_reader *reader = &source->depth.reader;
     const io_image *depth = &source->frame.depth;
-    return color_track_skip(&source->color, source->next_number, info, depth) &&
-           color_track_skip(&source->coded_color, source->next_number, info, depth);
+    return color_track_skip(&source->color, source->next_number, reader, depth) &&
+           color_track_skip(&source->coded_color, source->next_number, reader, depth);
 }
 
 static bool finish_colors(frame_source *source) {
@@ -85,6 +92,9 @@ static read_result read_frame(frame_source *source) {
     if (result != READ_FRAME)
         return result;
     frame->number = source->next_number++;
+    frame->position = (view_position){0};
+    if (source->depth.files.count == 1) /* several files have no one clock */
+        frame->position.depth = source->depth.reader.position;
     return frame_if(describe_frame(&source->describer, &source->depth, frame) &&
                     read_colors(source, frame));
 }
@@ -96,7 +106,7 @@ static read_result skip_frames(frame_source *source, int64_t count) {
                                               : sequence_skip(&source->depth, &source->frame.depth);
         if (result != READ_FRAME)
             return result;
-        if (!skip_colors(source, &source->depth.reader.info))
+        if (!skip_colors(source))
             return READ_FAILED;
     }
     return READ_FRAME;
@@ -104,7 +114,26 @@ static read_result skip_frames(frame_source *source, int64_t count) {
 
 /* ---- Opening and closing ---- */
 
-static bool open_colors(frame_source *source, const file_list *depth) {
+/* Opens the depth's one file early if the colour may be in it too. */
+static bool look_for_inner_color(source_options *options, frame_sequence *depth) {
+    cli_words *color = &options->color;
+    char **path = &depth->files.entries->path;
+    if (depth->files.count == 1 &&
+        (color->count ? same_file(color->items[0], *path) : options->inner_color) &&
+        !sequence_open_reader(depth))
+        return false;
+    if (color->count || !options->inner_color)
+        return true;
+    bool needed = options->inner_color == INNER_COLOR_NEEDED;
+    if (depth->reader.in_container && container_has_color(*path, &options->view, !needed))
+        *color = (cli_words){.items = path, .count = 1};
+    return color->count || !needed ||
+           cli_usage("each view needs its colour; give --color, and --second-color with --second");
+}
+
+static bool open_colors(frame_source *source, frame_sequence *depth) {
+    if (!look_for_inner_color(&source->options, depth))
+        return false;
     source->coded_options = source->options;
     source->coded_options.color = source->options.coded_color;
     return color_track_open(&source->color, &source->options, depth, source->total) &&
@@ -133,7 +162,7 @@ static bool open_inputs(frame_source *source) {
         return false;
     int64_t end = source->total = sequence_count(&source->depth);
     file_list_take_times_from_names(&source->depth.files, source->total);
-    if (!open_colors(source, &source->depth.files))
+    if (!open_colors(source, &source->depth))
         return false;
     source->rereadable =
         source->total >= 0 && source->color.count >= 0 && source->coded_color.count >= 0;
@@ -149,7 +178,7 @@ static bool join_leader(frame_source *source) {
     source->total = leader->total;
     source->count = leader->count;
     /* Skipping colour frames needs the depth's size and frame rate. */
-    return open_colors(source, &source->depth.files) && follow_leader(source) == READ_FRAME;
+    return open_colors(source, &source->leader->depth) && follow_leader(source) == READ_FRAME;
 }
 
 static bool read_first_frame(frame_source *source) {
@@ -171,7 +200,7 @@ static bool read_first_frame(frame_source *source) {
     return source->frame_waiting = result == READ_FRAME;
 }
 
-frame_source *source_open_view(const frame_source *leader, const source_options *options) {
+frame_source *source_open_view(frame_source *leader, const source_options *options) {
     frame_source *source = calloc(1, sizeof *source);
     if (!source) {
         cli_out_of_memory();
@@ -317,5 +346,6 @@ frame_source *source_reopen(const frame_source *source) {
 frame_source *source_reopen_depth(const frame_source *source) {
     source_options options = source->options;
     options.color.count = options.coded_color.count = 0;
+    options.inner_color = INNER_COLOR_UNUSED;
     return source->total >= 0 ? reopen(source, &options) : NULL;
 }

@@ -5,6 +5,7 @@
 
 #include "common/buffer.h"
 #include "tools/io/channels.h"
+#include "tools/io/tracks.h"
 #include "tools/runtime/words.h"
 
 /* From first up to but not including end; an end of 0 is no end. */
@@ -34,7 +35,15 @@ typedef struct {
     bool given;
     int number;
     int later; /* how many views after it are decoded too, for source_open_view */
+    track_choice track, color_track; /* where the depth and the colour are in containers */
 } view_choice;
+
+/* Whether depth in a container, for which no colour is named, gets the container's. */
+typedef enum {
+    INNER_COLOR_UNUSED,
+    INNER_COLOR_IF_ALIKE, /* if it is clear which that is, and it has the depth's aspect ratio */
+    INNER_COLOR_NEEDED    /* and any other input without colour is refused */
+} inner_color_rule;
 
 /* All zeros, with depth filled in, is the default. */
 typedef struct {
@@ -56,8 +65,9 @@ typedef struct {
     double max_time_gap; /* seconds between depth and its colour; 0 is the default */
     uint32_t fps[2];     /* of the depth, in place of its own, for pairing colour; or zeros */
     terrace_limits limits;
-    bool keep_names;   /* refuse files that a folder could not restore under their names */
-    bool conceal;      /* repeat a terrace stream's last good frame in place of lost ones */
+    bool keep_names; /* refuse files that a folder could not restore under their names */
+    bool conceal;    /* repeat a terrace stream's last good frame in place of lost ones */
+    inner_color_rule inner_color;
     bool native_color; /* give colour at its own size, and as YUV planes if it is stored so */
     bool skip_color;   /* check the colour's count and shape, but do not decode it */
     bool read_ahead;   /* read files, but never pipes, a frame ahead on another thread */
@@ -80,6 +90,7 @@ typedef struct {
     bool dropped;   /* a terrace stream had no room for it, and repeats the frame before */
     bool concealed; /* it was lost, and is a copy of the last good frame */
     bool absent;    /* a later view with no good frame yet, for which an earlier one stands in */
+    view_position position;
     trc_buffer metadata; /* as file_metadata.h describes it */
 } source_frame;
 
@@ -100,7 +111,7 @@ int source_view_count(const frame_source *source);
 /* A later view of the stream that `leader` decodes, with the colour and the view that the options
  * name. Open it before the leader is read, read it after each read of the leader, and close it with
  * that. It cannot be skipped or reopened. */
-frame_source *source_open_view(const frame_source *leader, const source_options *options);
+frame_source *source_open_view(frame_source *leader, const source_options *options);
 
 void source_close(frame_source *source); /* takes NULL */
 

@@ -31,7 +31,7 @@ bool spool_add(worker_pool *spool, const file_format *format, const sink_frame *
     copy->good =
         (!copy->metadata.failed || cli_out_of_memory()) && image_copy(&copy->image, frame->image);
     copy->frame = (sink_frame){&copy->image, frame->number, &copy->tags,
-                               metadata_of(&copy->metadata), frame->stand_in};
+                               metadata_of(&copy->metadata), .stand_in = frame->stand_in};
     workers_add(spool, false,
                 3 * image_bytes(frame->image)); /* as it is, filtered and compressed */
     return true;

@@ -66,6 +66,7 @@ enum { MAX_SPARES = 256 };
 typedef struct {
     read_result read;
     stream_packet item;
+    track_position position;
     bool wanted;      /* a frame to decode */
     trc_buffer bytes; /* its packets, from the first view on */
     io_image image;
@@ -159,6 +160,7 @@ static bool queue(unpacker *ahead) {
         return false;
     stream_packet *item = &job->item;
     job->read = packets_read(&ahead->packets, item);
+    job->position = ahead->packets.position;
     job->wanted = job->read == READ_FRAME && item->kind == TERRACE_ITEM_FRAME && !item->status;
     size_t bytes = 0;
     if (job->wanted) {
@@ -180,8 +182,8 @@ unpacker *unpacker_start(const packet_reader *packets, const stream_packet *key,
     unpacker *ahead = malloc(sizeof *ahead);
     if (!ahead)
         return NULL;
-    *ahead = (unpacker){.packets = *packets, .range = range, .lock = PTHREAD_MUTEX_INITIALIZER};
-    ahead->packets.reader = NULL;
+    *ahead = (unpacker){
+        .packets = packets_again(packets), .range = range, .lock = PTHREAD_MUTEX_INITIALIZER};
     ahead->packets.packets_only = true;
     int count = workers_for_frames(packets->threads, pixels_of(&key->info.stream.format) *
                                                          (size_t)key->info.view_count);
@@ -216,13 +218,14 @@ static bool take_later_views(later_views *to, later_views *from) {
     return true;
 }
 
-read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image,
-                          later_views *later) {
+read_result unpacker_read(unpacker *ahead, stream_packet *item, track_position *position,
+                          io_image *image, later_views *later) {
     while (!ahead->ended && !workers_are_full(ahead->workers))
         if (!queue(ahead))
             return READ_FAILED;
     packet_job *job = workers_take(ahead->workers);
     *item = job->item;
+    *position = job->position;
     if (job->wanted && job->read == READ_FRAME && !item->status) {
         image_swap(image, &job->image);
         job->read = frame_if(take_later_views(later, &job->later));

@@ -30,7 +30,7 @@ unpacker *unpacker_start(const packet_reader *packets, const stream_packet *key,
 void unpacker_stop(unpacker *ahead); /* takes NULL */
 
 /* As packets_read and then, for a frame, unpack. The image gets other memory. */
-read_result unpacker_read(unpacker *ahead, stream_packet *item, io_image *image,
-                          later_views *later);
+read_result unpacker_read(unpacker *ahead, stream_packet *item, track_position *position,
+                          io_image *image, later_views *later);
 
 #endif

@@ -5,9 +5,13 @@
 #include <endian.h>
 #include <string.h>
 
-/* The weights of red, blue and green in luma. */
-static const float RED_WEIGHT = 0.299f, BLUE_WEIGHT = 0.114f;
-static const float GREEN_WEIGHT = 1 - 0.299f - 0.114f;
+typedef struct {
+    float red, green, blue;
+} luma_weights;
+
+static const luma_weights WEIGHTS[] = {[MATRIX_BT601] = {0.299f, 1 - 0.299f - 0.114f, 0.114f},
+                                       [MATRIX_BT709] = {0.2126f, 0.7152f, 0.0722f},
+                                       [MATRIX_BT2020] = {0.2627f, 0.678f, 0.0593f}};
 
 enum { RUN = 256 };
 
@@ -45,10 +49,11 @@ static void load_chroma(yuv_layout layout, const io_image *planes, size_t plane,
 }
 
 void yuv_to_rgb(yuv_layout layout, const io_image *planes, io_image *picture) {
+    luma_weights weights = WEIGHTS[layout.matrix];
     yuv_range range = range_of(layout);
     float to_8_bits = 1.0f / (float)(1 << (layout.bits - 8)), luma_gain = 1 / range.luma;
-    float blue_gain = 2 * (1 - BLUE_WEIGHT) / range.chroma,
-          red_gain = 2 * (1 - RED_WEIGHT) / range.chroma;
+    float blue_gain = 2 * (1 - weights.blue) / range.chroma,
+          red_gain = 2 * (1 - weights.red) / range.chroma;
     size_t width = (size_t)picture->width;
     uint8_t *rgb = picture->data;
     float ys[RUN], us[RUN] = {0}, vs[RUN] = {0};
@@ -63,7 +68,7 @@ void yuv_to_rgb(yuv_layout layout, const io_image *planes, io_image *picture) {
                 float luma = (ys[i] * to_8_bits - range.black) * luma_gain;
                 float blue = (us[i] * to_8_bits - NEUTRAL_CHROMA) * blue_gain;
                 float red = (vs[i] * to_8_bits - NEUTRAL_CHROMA) * red_gain;
-                float green = (RED_WEIGHT * red + BLUE_WEIGHT * blue) * (-1 / GREEN_WEIGHT);
+                float green = (weights.red * red + weights.blue * blue) * (-1 / weights.green);
                 texels[i] = nearest_byte(luma + red) | nearest_byte(luma + green) << 8 |
                             nearest_byte(luma + blue) << 16;
             }
@@ -74,8 +79,8 @@ void yuv_to_rgb(yuv_layout layout, const io_image *planes, io_image *picture) {
 
 /* ---- From RGB ---- */
 
-static float luma_of(float red, float green, float blue) {
-    return RED_WEIGHT * red + GREEN_WEIGHT * green + BLUE_WEIGHT * blue;
+static float luma_of(luma_weights weights, float red, float green, float blue) {
+    return weights.red * red + weights.green * green + weights.blue * blue;
 }
 
 /* R, G and B in the low three bytes. */
@@ -95,6 +100,7 @@ static int channel_of(int32_t texel, int channel) {
 }
 
 void rgb_to_luma(yuv_layout layout, const io_image *picture, io_image *planes) {
+    luma_weights weights = WEIGHTS[layout.matrix];
     yuv_range range = range_of(layout);
     float scale = (float)(1 << (layout.bits - 8));
     for (size_t first = 0, pixels = image_pixels(picture); first < pixels; first += RUN) {
@@ -103,7 +109,7 @@ void rgb_to_luma(yuv_layout layout, const io_image *picture, io_image *planes) {
         size_t count = run_length(first, pixels);
         load_texels(picture, first, count, texels);
         for (size_t i = 0; i < count; i++) {
-            float luma = luma_of(channel_of(texels[i], 0), channel_of(texels[i], 1),
+            float luma = luma_of(weights, channel_of(texels[i], 0), channel_of(texels[i], 1),
                                  channel_of(texels[i], 2));
             ys[i] = (range.black + range.luma * luma) * scale + 0.5f;
         }
@@ -129,6 +135,7 @@ static void sum_blocks(yuv_layout layout, const io_image *picture, size_t x, siz
 }
 
 void rgb_to_chroma(yuv_layout layout, const io_image *picture, io_image *planes) {
+    luma_weights weights = WEIGHTS[layout.matrix];
     float scale = (float)(1 << (layout.bits - 8)), max = (float)((1 << layout.bits) - 1);
     float gain = range_of(layout).chroma / 8;
     size_t width = (size_t)picture->width;
@@ -138,12 +145,12 @@ void rgb_to_chroma(yuv_layout layout, const io_image *picture, io_image *planes)
             size_t count = run_length(x, width), stored = chroma_extent((int)count, layout.across);
             sum_blocks(layout, picture, x, y, count, sums);
             for (size_t i = 0; i < stored; i++) {
-                float luma = luma_of(sums[0][i], sums[1][i], sums[2][i]);
+                float luma = luma_of(weights, sums[0][i], sums[1][i], sums[2][i]);
                 float u =
-                    (NEUTRAL_CHROMA + (sums[2][i] - luma) * (gain / (1 - BLUE_WEIGHT))) * scale +
+                    (NEUTRAL_CHROMA + (sums[2][i] - luma) * (gain / (1 - weights.blue))) * scale +
                     0.5f;
                 float v =
-                    (NEUTRAL_CHROMA + (sums[0][i] - luma) * (gain / (1 - RED_WEIGHT))) * scale +
+                    (NEUTRAL_CHROMA + (sums[0][i] - luma) * (gain / (1 - weights.red))) * scale +
                     0.5f;
                 us[i] = u < max ? u : max;
                 vs[i] = v < max ? v : max;

@@ -1,4 +1,4 @@
-/* Colour to and from YUV planes, by BT.601. */
+/* Colour to and from YUV planes. */
 #ifndef IO_YUV_H
 #define IO_YUV_H
 

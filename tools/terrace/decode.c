@@ -31,6 +31,8 @@ static const cli_option STREAM_OPTIONS[] = {
      .offset = JOB(player.range)},
     {"view", "N", "only this one of several views, counted from 0; %v in OUT writes them all",
      cli_view, .offset = JOB(player.packets.view)},
+    {"track", "N", "of a Matroska file that has several streams, counted from 0", cli_track,
+     .offset = JOB(player.packets.view.track)},
     {"conceal", NULL, "repeat the last good frame in place of lost ones", cli_flag,
      .offset = JOB(options.conceal)},
     {"conceal-limit", "N", "conceal at most N frames in a row (default 1000)", cli_int,
@@ -44,8 +46,9 @@ static bool parse_packing(const cli_option *option, const char *text, void *fiel
 }
 
 static const cli_option OUTPUT_OPTIONS[] = {
-    {"format", "NAME", "such as png, npy, tiff, exr, y4m or raw, if the extension does not say",
-     cli_text, .offset = JOB(options.target.format)},
+    {"format", "NAME",
+     "such as png, npy, tiff, exr, y4m, mkv or raw, if the extension does not say", cli_text,
+     .offset = JOB(options.target.format)},
     {"pix-fmt", "NAME", "of raw or Y4M output; by default gray, but 4:2:0 for .yuv", cli_text,
      .offset = JOB(options.target.pix_fmt)},
     {"packing", PACKING_NAMES, "of depth in the pictures written; by default PNG gets the source's",
@@ -65,8 +68,9 @@ static bool parse(decode_job *job, int argc, char **argv) {
                                 {0}};
     const cli_command command = {
         "terrace decode IN.trc -o OUT [OPTION...]",
-        "Restores depth frames. OUT is a file, a folder/, a %d pattern that takes each\n"
-        "frame's number, or - (Y4M, or npy for floats, unless --format says otherwise).\n"
+        "Restores depth frames from a .trc or Matroska file. OUT.mkv gets them as FFV1.\n"
+        "OUT is a file, a folder/, a %d pattern that takes each frame's number, or -\n"
+        "(Y4M, or npy for floats, unless --format says otherwise).\n"
         "From a damaged stream it writes the good frames, names the others and exits 1.",
         groups,
         "  terrace decode scan.trc -o depth/%06d.png\n"
@@ -83,7 +87,7 @@ static bool parse(decode_job *job, int argc, char **argv) {
         return cli_usage("no output; give -o OUT, such as -o depth_%%04d.png");
     view_choice *view = &job->player.packets.view;
     if (!view->given && names_each_view(job->options.target.path))
-        *view = (view_choice){.given = true, .later = TERRACE_MAX_VIEWS - 1};
+        *view = (view_choice){.given = true, .later = TERRACE_MAX_VIEWS - 1, .track = view->track};
     if (view->later && job->options.target.list && !names_each_view(job->options.target.list))
         return cli_usage("%s: each view needs its own list; put %%v in the name",
                          job->options.target.list);
@@ -94,13 +98,14 @@ static bool parse(decode_job *job, int argc, char **argv) {
 
 static bool write_frame(decode_job *job) {
     const playback *player = &job->player;
-    bool done = decode_output_frame(job->outputs, &job->image, player->run.first, &player->info);
+    bool done = decode_output_frame(job->outputs, &job->image, player->run.first, &player->info,
+                                    player->position);
     for (int i = 0; done && i < player->later.count; i++) {
         const struct later_view *view = &player->later.views[i];
         decode_output *output = &job->outputs[i + 1];
-        done = view->item.status
-                   ? decode_output_loss(output, player->run)
-                   : decode_output_frame(output, &view->image, player->run.first, &view->item.info);
+        done = view->item.status ? decode_output_loss(output, player->run)
+                                 : decode_output_frame(output, &view->image, player->run.first,
+                                                       &view->item.info, player->position);
     }
     return done;
 }
@@ -154,6 +159,11 @@ static bool decode_all(decode_job *job) {
     job->player.packets.input = &job->input;
     /* From a pipe, each frame is to be in its file before the next packet is waited for. */
     job->options.target.threads = job->input.size >= 0 ? job->player.threads : 1;
+    job->options.target.ends_early = job->player.range.end;
+    const sink_options *target = &job->options.target;
+    job->player.packets.shares_pipe =
+        (target->format ? format_named(target->format) : format_of_path(target->path)) ==
+        &matroska_format;
     job->options.stream_name = job->input.name;
     for (int i = 0; i < TERRACE_MAX_VIEWS; i++)
         job->outputs[i] =

@@ -65,7 +65,7 @@ static void check_meaning(decode_output *output, int64_t number, const terrace_c
 }
 
 bool decode_output_frame(decode_output *output, const io_image *image, int64_t number,
-                         const terrace_packet_info *info) {
+                         const terrace_packet_info *info, track_position position) {
     if (!output->sink && !decode_output_open(output))
         return false;
     output->image = image;
@@ -79,7 +79,8 @@ bool decode_output_frame(decode_output *output, const io_image *image, int64_t n
     output->good++;
     output->dropped += info->dropped;
     output->gap = 0;
-    return sink_put(output->sink, (sink_frame){image, number, &info->tags,
+    position.view = output->view;
+    return sink_put(output->sink, (sink_frame){image, number, &info->tags, .position = position,
                                                .metadata = metadata_of(&output->metadata)});
 }
 

@@ -30,7 +30,7 @@ typedef struct {
 /* The first good frame opens the output if this has not. */
 bool decode_output_open(decode_output *output);
 bool decode_output_frame(decode_output *output, const io_image *image, int64_t number,
-                         const terrace_packet_info *info);
+                         const terrace_packet_info *info, track_position position);
 bool decode_output_loss(decode_output *output, frame_run run);
 
 typedef struct {

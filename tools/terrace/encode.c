@@ -3,6 +3,7 @@
 #include "tools/camera/geometry.h"
 #include "tools/camera/target.h"
 #include "tools/cli/frame_info.h"
+#include "tools/io/container/container.h"
 #include "tools/io/description.h"
 #include "tools/io/output.h"
 #include "tools/runtime/interrupt.h"
@@ -33,6 +34,7 @@ typedef struct {
     stream_part part;
     const char *path; /* of the part's first frame */
     io_output output;
+    matroska_writer *matroska; /* once a frame is written, if the output is that */
     progress meter;
     encode_totals totals;
 } encode_job;
@@ -137,7 +139,8 @@ static bool create_encoder(const void *context, const terrace_settings *settings
 /* A frame that a stream does not name has the stream's own name, under which nothing restores it.
  */
 static bool has_own_name(const source_frame *frame) {
-    return frame->tags.name[0] && format_of_path(frame->tags.name) != &stream_format;
+    const file_format *format = format_of_path(frame->tags.name);
+    return frame->tags.name[0] && format != &stream_format && format != &matroska_format;
 }
 
 static bool make_frame(const encode_job *job, int view, const source_frame *from,
@@ -177,11 +180,25 @@ static bool encode_frame(const void *context, terrace_encoder *encoder, const fr
     return true;
 }
 
+static bool write_matroska(encode_job *job, const coded_frame *frame) {
+    const terrace_stream_info *info = job->part.infos;
+    matroska_plan plan = {job->sources.count,
+                          info->format.width,
+                          info->format.height,
+                          {info->fps_numerator, info->fps_denominator},
+                          job->options.input.frames.first > 0,
+                          frame->positions};
+    return matroska_write(&job->matroska, &job->output, &plan,
+                          (byte_span){frame->packet.data, frame->packet.size});
+}
+
 static bool write_packet(void *context, const coded_frame *frame) {
     encode_job *job = context;
     totals_add(&job->totals, frame);
     progress_update(&job->meter, job->totals.frames);
-    return output_write(&job->output, frame->packet.data, frame->packet.size) &&
+    return (job->options.matroska
+                ? write_matroska(job, frame)
+                : output_write(&job->output, frame->packet.data, frame->packet.size)) &&
            output_end_frame(&job->output);
 }
 
@@ -193,6 +210,10 @@ static bool open_view(encode_job *job, const view_files *files, encode_view *vie
         return false;
     const frame_source *source = job->sources.sources[job->sources.count - 1];
     view->first_tags = source_first(source)->tags;
+    if (job->options.matroska && files->color.count && !source_first(source)->position.color.path)
+        cli_warn("%s: is not stored, since only colour that is one video file is copied; code it "
+                 "with ffmpeg first",
+                 input_name(files->color.items[0]));
     return !files->poses ||
            ((view->poses = trajectory_read(files->poses)) &&
             trajectory_check_count(view->poses, &view->first_tags, source_total(source)));
@@ -200,6 +221,8 @@ static bool open_view(encode_job *job, const view_files *files, encode_view *vie
 
 static bool open_files(encode_job *job) {
     const encode_options *options = &job->options;
+    if (options->matroska && !matroska_can_write(options->target.path))
+        return false;
     for (int view = 0; view < options->views.count; view++)
         if (!open_view(job, &options->views.files[view], &job->views[view]))
             return false;
@@ -231,6 +254,8 @@ static bool encode_all(encode_job *job) {
     encode_plan plan = {&job->sources, &job->part, job,         create_encoder,
                         encode_frame,  start_part, write_packet};
     bool done = encode_in_workers(&plan) && check_piped_pose_counts(job);
+    if (done && job->matroska)
+        done = matroska_finish(job->matroska, !job->options.input.frames.end && !interrupted());
     bool cut_short = done && source_is_cut_short(job->source, job->totals.frames);
     done = cut_short ? output_close_incomplete(&job->output) : output_close(&job->output, done);
     if (done)
@@ -248,6 +273,7 @@ bool encode_command(int argc, char **argv) {
     bool done = encode_options_parse(&job->options, argc, argv) && encode_all(job);
     for (int view = 0; view < job->sources.count; view++)
         trajectory_free(job->views[view].poses);
+    matroska_free(job->matroska);
     source_set_close(&job->sources);
     free(job);
     return done;

@@ -38,10 +38,12 @@ static const cli_option CAMERA_OPTIONS[] = {
      cli_list, .offset = OPTION(input.coded_color)},
     {0}};
 
-static const cli_option OUTPUT_OPTIONS[] = {{"keep-names", NULL,
-                                             "store each file's name, for decoding into a folder",
-                                             cli_flag, .offset = OPTION(input.keep_names)},
-                                            {0}};
+static const cli_option OUTPUT_OPTIONS[] = {
+    {"output-format", "trc|mkv", "if OUT's extension does not say; by default trc", cli_text,
+     .offset = OPTION(target.format)},
+    {"keep-names", NULL, "store each file's name, for decoding into a folder", cli_flag,
+     .offset = OPTION(input.keep_names)},
+    {0}};
 
 static bool check_views(const encode_options *options) {
     const view_list *views = &options->views;
@@ -82,7 +84,13 @@ static bool check_options(encode_options *options) {
         return cli_usage("--hole-error takes a percentage of the pixels, such as 2%%");
     if (options->lossless && options->hole_error.value > 0)
         return cli_usage("--lossless excludes --hole-error; give one");
-    return format_check_name(&stream_format, options->target.path);
+    const sink_options *target = &options->target;
+    const file_format *format =
+        target->format ? format_named(target->format) : format_of_path(target->path);
+    options->matroska = format == &matroska_format;
+    if (target->format && !options->matroska && format != &stream_format)
+        return cli_usage("--output-format takes trc or mkv, not '%s'", target->format);
+    return format_check_name(options->matroska ? format : &stream_format, target->path);
 }
 
 /* Until the unit is known the errors are as they were typed, which is enough to tell the mode. */
@@ -123,12 +131,14 @@ bool encode_options_parse(encode_options *options, int argc, char **argv) {
     const cli_command command = {
         "terrace encode DEPTH... -o OUT.trc [--color COLOR...] [OPTION...]",
         "Compresses depth frames. DEPTH is files, a folder, a %d pattern, a list or -,\n"
-        "in PNG, PGM, PFM, npy, TIFF, OpenEXR, Y4M or raw form. Colour guides the lossy\n"
-        "modes and is not stored. Ctrl-C ends a recording and leaves a valid file.",
+        "in PNG, PGM, PFM, npy, TIFF, OpenEXR, Y4M, raw or video form. Colour guides the\n"
+        "lossy modes. It is stored only if it is a video and OUT is a .mkv file.\n"
+        "Ctrl-C ends a recording and leaves a valid file.",
         groups,
         "  terrace encode depth/ -o scan.trc --unit 0.001 --keep-names\n"
         "  terrace encode depth/ -o scan.trc --unit 0.001 --max-error 2mm\n"
         "  terrace encode depth.txt --color rgb.txt -o scan.trc --psnr 50\n"
+        "  terrace encode kinect.mkv --unit 0.001 -o smaller.mkv\n"
         "  terrace encode l/ --camera l.yml --next-view r/ --camera r.yml -o pair.trc\n"
         "  terrace encode - --size 640x480 --pix-fmt gray16le --effort 1 -o live.trc"};
     if (!cli_parse(&command, argc, argv, &options->input.depth) ||

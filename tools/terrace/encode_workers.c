@@ -101,6 +101,7 @@ static bool code_frame(const encode_plan *plan, worker *self, const frame_set *f
     for (int view = 0; view < plan->sources->count; view++) {
         trc_buffer_append(&job->bytes, packets[view].data, packets[view].size);
         add_view(&job->coded, &packets[view], terrace_encoder_stream(self->encoder) + view);
+        job->coded.positions[view] = frames->views[view]->position;
         job->coded.was_dropped |= frames->views[view]->dropped;
     }
     job->coded.packet.data = job->bytes.data;

@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     terrace_packet packet; /* the views' packets end to end, with their measures pooled */
     terrace_stream_info
-        markers;      /* those that the encoder found in any view; has no other field set */
+        markers; /* those that the encoder found in any view; has no other field set */
+    view_position positions[TERRACE_MAX_VIEWS];
     bool was_dropped; /* in the stream that it was read from */
 } coded_frame;
 

@@ -51,6 +51,8 @@ typedef struct {
 static bool parse(info_job *job, int argc, char **argv) {
     static const cli_option options[] = {
         {"json", NULL, "print JSON", cli_flag, .offset = offsetof(info_job, out.json)},
+        {"track", "N", "of a Matroska file that has several streams, counted from 0", cli_track,
+         .offset = offsetof(info_job, packets.view.track)},
         {"packets", NULL, "also list each frame's offset, size, timestamp, pose and name", cli_flag,
          .offset = offsetof(info_job, list_packets)},
         {0}};
@@ -162,11 +164,23 @@ static void print_views(info_job *job) {
         report_close_list(out);
 }
 
+static void print_tracks(report *out, const track_stream *tracks) {
+    track_text track;
+    if (out->json)
+        report_open_list(out, "tracks");
+    for (int i = 0; track_stream_describe(tracks, i, &track); i++)
+        report_text(out, out->json ? NULL : "track", track.text);
+    if (out->json)
+        report_close_list(out);
+}
+
 static void print_summary(info_job *job) {
     report *out = &job->out;
     const packet_reader *packets = &job->packets;
     const terrace_stream_info *stream = &job->views->first;
     report_text(out, "file", packets->input->name);
+    if (packets->tracks)
+        print_tracks(out, packets->tracks);
     report_count(out, "frames", job->frames);
     report_count(out, "key_frames", job->views->keys);
     if (out->json || job->view_count > 1)
@@ -280,7 +294,7 @@ static read_result read_packet(info_job *job, stream_packet *packet) {
     read_result result;
     while ((result = packets_read(&job->packets, packet)) == READ_FRAME &&
            packet->kind == TERRACE_ITEM_GAP) {
-        if (packet->size)
+        if (packet->size || !packet->count)
             packets_report(&job->packets, packet);
         job->damaged_bytes += (uint64_t)packet->size;
     }
@@ -322,7 +336,7 @@ static bool describe(info_job *job) {
         return cli_fail("%s: lacks %" PRId64
                         " packet%s of later views; 'terrace decode' names them",
                         name, job->missing_packets, plural(job->missing_packets));
-    return !job->damaged_bytes;
+    return !job->damaged_bytes && !job->packets.cut_reported;
 }
 
 bool info_command(int argc, char **argv) {

@@ -44,8 +44,9 @@ static bool open_job(render_job *job) {
         return false;
     job->input_count = options->views.count;
     const view_files *first = options->views.files;
-    view_files reference = {first->depth, options->reference,
-                            .choice = {true, .number = first->choice.number}};
+    view_files reference = {
+        first->depth, options->reference,
+        .choice = {true, .number = first->choice.number, .track = first->choice.track}};
     if (options->reference.count &&
         !render_input_open(&job->inputs[job->input_count++], options, &reference, NULL))
         return false;

@@ -78,7 +78,8 @@ static bool parse_words(render_options *options, int argc, char **argv) {
     cli_command command = {
         "terrace render DEPTH... --color COLOR... -o OUT",
         "Renders a virtual view from one or more views with depth, or writes them as a\n"
-        "PLY point cloud. DEPTH may be a stream, whose camera is then used. If it has\n"
+        "PLY point cloud. DEPTH may be a stream, whose camera is then used. A Matroska file may\n"
+        "hold the colour too. If it has\n"
         "several views, put %v in COLOR, or add --next-view --color COLOR for each.",
         groups,
         "terrace render depth.trc --color color.png --move 0.05,0,0 -o view.png\n"
@@ -97,9 +98,6 @@ static bool check_views(render_options *options) {
     if (has_second && !view_list_add(&options->views, *second))
         return false;
     for (int i = 0; i < options->views.count; i++) {
-        if (!options->cloud && !options->views.files[i].color.count)
-            return cli_usage("each view needs its colour; give --color, and --second-color with "
-                             "--second");
     }
     return true;
 }
@@ -140,5 +138,6 @@ bool render_options_parse(render_options *options, int argc, char **argv) {
         return cli_usage("give the depth, and the output with -o");
     options->cloud =
         word_is_among(output->format ? output->format : path_extension(output->path), "ply");
+    options->input.inner_color = options->cloud ? INNER_COLOR_IF_ALIKE : INNER_COLOR_NEEDED;
     return check_views(options);
 }

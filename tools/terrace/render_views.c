@@ -20,8 +20,10 @@ static void continue_streams(view_list *views) {
         if (view->depth.count)
             continue;
         view->depth = view[-1].depth;
+        view->choice.track = view[-1].choice.track;
         if (!view->choice.given)
-            view->choice = (view_choice){true, .number = view[-1].choice.number + 1};
+            view->choice.number = view[-1].choice.number + 1;
+        view->choice.given = true;
     }
 }
 
@@ -47,7 +49,8 @@ static bool add_implied_views(view_list *views, int leader, int named, const ren
     int count = source_view_count(input->source);
     if (named >= count)
         return true;
-    if (named > 1 || (files.color.count && !names_each_view(files.color.items[0])))
+    if (named > 1 || files.choice.color_track.given ||
+        (files.color.count && !names_each_view(files.color.items[0])))
         return cli_usage("%s: has %d views; give each its colour, with %%v in the name or as "
                          "--next-view --color COLOR, or choose one with --view",
                          source_first(input->source)->path, count);
@@ -61,7 +64,7 @@ static bool add_implied_views(view_list *views, int leader, int named, const ren
         view_files *place = &views->files[leader + view];
         memmove(place + 1, place, (size_t)(views->count - 1 - leader - view) * sizeof *place);
         *place = files;
-        place->choice = (view_choice){true, .number = view};
+        place->choice = (view_choice){true, .number = view, .track = files.choice.track};
     }
     return true;
 }

@@ -4,6 +4,7 @@
 #include "tools/runtime/message.h"
 #include "tools/runtime/progress.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Half a minute of video. Without a limit, one small packet could ask for endless output. */
@@ -16,7 +17,8 @@ typedef struct {
     io_image good;     /* the latest frame that decoded */
     bool good_waiting; /* it comes after the owed frames, which have none before them to repeat */
     int64_t owed;      /* lost frames that are yet to be given */
-    int64_t gap;       /* frames lost since the last good one */
+    int64_t good_number;
+    int64_t gap;                                  /* frames lost since the last good one */
     terrace_packet_info later[TERRACE_MAX_VIEWS]; /* of each later view's latest good frame */
 } stream_state;
 
@@ -54,6 +56,8 @@ static read_result play_on(frame_reader *reader, stream_state *state) {
         play_result result = playback_next(&state->player, &state->good);
         if (result != PLAY_LOST) {
             state->good_waiting = result == PLAY_FRAME;
+            state->good_number =
+                result == PLAY_FRAME ? state->player.run.first : state->good_number;
             state->gap = 0;
             if (result == PLAY_END && state->owed)
                 return frame_if(input_fail(&reader->input, "no frame could be decoded"));
@@ -98,12 +102,20 @@ static read_result read_concealing(frame_reader *reader, stream_state *state, io
     return READ_FRAME;
 }
 
-static read_result read_stream(frame_reader *reader, io_image *image, bool skip) {
+/* A lost frame's colour is looked for where the frame rate puts it. */
+static int64_t time_since_good(const frame_reader *reader, const stream_state *state) {
+    const terrace_stream_info *info = &reader->info;
+    double period = info->fps_numerator ? (double)info->fps_denominator / info->fps_numerator : 0;
+    return llround(1e9 * fmin(period, 1) * (double)(reader->frames_read - state->good_number));
+}
+
+static read_result play_stream(frame_reader *reader, io_image *image, bool skip) {
     stream_state *state = reader->state;
     playback *player = &state->player;
     player->packets.input = &reader->input;
     player->packets.limits = reader->options->limits;
     player->packets.view = reader->options->view;
+    player->packets.shares_pipe = true;
     player->threads = reader->options->threads;
     if (reader->options->conceal && (!skip || state->owed || state->good_waiting))
         return read_concealing(reader, state, image);
@@ -117,6 +129,15 @@ static read_result read_stream(frame_reader *reader, io_image *image, bool skip)
     if (result == PLAY_FRAME)
         describe_frame(reader, &player->info);
     return result_of(result);
+}
+
+static read_result read_stream(frame_reader *reader, io_image *image, bool skip) {
+    const stream_state *state = reader->state;
+    read_result result = play_stream(reader, image, skip);
+    reader->position = state->player.position;
+    if (result == READ_FRAME && reader->concealed)
+        reader->position.time += time_since_good(reader, state);
+    return result;
 }
 
 int stream_view_count(const frame_reader *reader) {
@@ -137,6 +158,8 @@ bool stream_read_view(const frame_reader *first, int view, frame_reader *own, io
         *good = later->item.info;
     *is_absent = !good->size;
     own->input.name = first->input.name;
+    own->position = first->position;
+    own->position.view = view;
     own->frames_read = first->frames_read;
     own->concealed = first->concealed || later->item.status;
     if (own->concealed)
