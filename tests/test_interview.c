@@ -1,5 +1,5 @@
-/* Inter-view prediction: that it follows rigs of every kind, that the pyramid makes use of it, and
- * that any section draws a legal picture. */
+/* Inter-view prediction: that it follows rigs of every kind, and that the pyramid makes use of it.
+ */
 #include <stdlib.h>
 
 #include "common/render/geometry.h"
@@ -25,8 +25,9 @@ static double cast_ray(const double from[3], const double ray[3]) {
 static view render(terrace_camera camera, const trc_float_map *map) {
     view made = {
         .info = {{WIDTH, HEIGHT, map->linear ? TERRACE_F32 : TERRACE_U16, 0, TERRACE_HOLES_NONE},
-                 camera}};
-    assert_true(trc_picture_prepare(&made.picture, &made.info.format));
+                 .camera = camera}};
+    if (!trc_picture_prepare(&made.picture, &made.info.format))
+        abort();
     trc_picture_set_map(&made.picture, &made.info.format, map);
     depth_law law = camera_depth_law(&made.info);
     for (int y = 0, i = 0; y < HEIGHT; y++)
@@ -222,49 +223,6 @@ static void a_view_without_boundaries_can_copy_its_prediction(void **state) {
     free_pair(&p);
 }
 
-static void any_section_draws_a_legal_picture_with_and_without_simd(void **state) {
-    (void)state;
-    unsigned short random[3] = {3, 1, 4};
-    for (int round = 0; round < 600; round++) {
-        terrace_format format = {1 + (int)nrand48(random) % (round % 3 ? 9 : 300),
-                                 1 + (int)nrand48(random) % 12, .type = TERRACE_U16};
-        trc_picture pictures[3] = {0}, *from = pictures;
-        for (int i = 0; i < 3; i++)
-            assert_true(trc_picture_prepare(&pictures[i], &format));
-        size_t pixels = trc_plane_pixels(&from->plane);
-        from->plane.highest = (1 << TRC_SURFACE_BITS) - 1;
-        from->has_cracks = round % 2;
-        for (size_t i = 0; i < pixels; i++) {
-            from->plane.holes[i] = nrand48(random) % 8 == 0;
-            from->plane.samples[i] =
-                from->plane.holes[i] ? 0 : (int32_t)(nrand48(random) >> (11 + round % 16));
-            from->cracks[i] = (uint8_t)(nrand48(random) % 4);
-        }
-        /* Sparse ones make small numbers, which keep some of the frame in view. */
-        uint8_t section[48];
-        for (size_t i = 0; i < sizeof section; i++) {
-            section[i] = UINT8_MAX;
-            for (int k = 0; k <= round / 2 % 3; k++)
-                section[i] &= (uint8_t)nrand48(random);
-        }
-        trc_coder coder = trc_coder_reader(section, sizeof section);
-        trc_view_warp warp = {0};
-        trc_code_view_warp(&coder, &warp);
-        trc_warp_view(&warp, from, &pictures[1], TRC_SIMD_NONE);
-        trc_decode_view_warp(section, sizeof section, from, &pictures[2]);
-        const trc_plane *plane = &pictures[1].plane;
-        for (size_t i = 0; i < pixels; i++) {
-            assert_in_range(plane->holes[i], 0, 1);
-            assert_in_range(plane->samples[i], 0, plane->holes[i] ? 0 : plane->highest);
-            assert_true(trc_is_warped(pictures[1].cracks + i));
-        }
-        assert_memory_equal(plane->samples, pictures[2].plane.samples, pixels * sizeof(int32_t));
-        assert_memory_equal(pictures[1].cracks, pictures[2].cracks, pixels);
-        for (int i = 0; i < 3; i++)
-            trc_picture_free(&pictures[i]);
-    }
-}
-
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rectified_rigs_take_a_few_bytes),
@@ -274,7 +232,6 @@ int main(void) {
         cmocka_unit_test(only_equal_samples_count_as_agreement),
         cmocka_unit_test(wrong_guesses_do_not_reach_the_samples),
         cmocka_unit_test(a_view_without_boundaries_can_copy_its_prediction),
-        cmocka_unit_test(any_section_draws_a_legal_picture_with_and_without_simd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* Motion: how well the prediction follows it, and that any motion section draws a legal picture. */
 #include <stdlib.h>
 
+#include "common/motion/views.h"
 #include "encoder/motion/predict.h"
 #include "tests/support/clip.h"
 
@@ -120,7 +121,7 @@ static void an_object_that_moves_and_nears_is_followed_by_blocks(void **state) {
     clip_free(&pair);
 }
 
-static void assert_legal(const trc_picture *picture) {
+static void assert_legal(const trc_picture *picture, int flags) {
     const trc_plane *plane = &picture->plane;
     for (size_t i = 0, width = (size_t)plane->width; i < trc_plane_pixels(plane); i++) {
         assert_in_range(plane->holes[i], 0, 1);
@@ -128,7 +129,7 @@ static void assert_legal(const trc_picture *picture) {
                         plane->holes[i] ? 0 : plane->highest);
         int allowed = (i % width && !plane->holes[i - 1] ? TRC_CRACK_LEFT : 0) |
                       (i >= width && !plane->holes[i - width] ? TRC_CRACK_UP : 0);
-        assert_int_equal(picture->cracks[i] & ~(plane->holes[i] ? 0 : allowed), 0);
+        assert_int_equal(picture->cracks[i] & ~flags & ~(plane->holes[i] ? 0 : allowed), 0);
     }
 }
 
@@ -136,26 +137,41 @@ static int32_t any_size(unsigned short random[3], int32_t max) {
     return (int32_t)(jrand48(random) % max >> nrand48(random) % 24);
 }
 
+/* A random reference, and two pictures to draw in. */
+static void make_pictures(unsigned short random[3], int round, trc_picture pictures[3]) {
+    terrace_format format = {1 + (int)nrand48(random) % (round % 3 ? 9 : 600),
+                             1 + (int)nrand48(random) % 12, .type = TERRACE_U16};
+    trc_picture *from = pictures;
+    for (int i = 0; i < 3; i++)
+        assert_true(trc_picture_prepare(&pictures[i], &format));
+    size_t pixels = trc_plane_pixels(&from->plane);
+    from->plane.highest = (1 << TRC_SURFACE_BITS) - 1;
+    from->has_cracks = true;
+    /* Half the frames are one rough surface, most of which stays in view. */
+    int32_t floor = round % 8 < 4 ? 0 : abs(any_size(random, from->plane.highest / 2));
+    for (size_t i = 0; i < pixels; i++) {
+        from->plane.holes[i] = nrand48(random) % 8 == 0;
+        int32_t sample = floor + abs(any_size(random, floor ? floor : from->plane.highest));
+        from->plane.samples[i] = from->plane.holes[i] ? 0 : sample;
+        from->cracks[i] = (uint8_t)(nrand48(random) % 4);
+    }
+}
+
+static void assert_same_and_free(trc_picture pictures[3]) {
+    size_t pixels = trc_plane_pixels(&pictures->plane);
+    assert_memory_equal(pictures[1].plane.samples, pictures[2].plane.samples,
+                        pixels * sizeof(int32_t));
+    assert_memory_equal(pictures[1].cracks, pictures[2].cracks, pixels);
+    for (int i = 0; i < 3; i++)
+        trc_picture_free(&pictures[i]);
+}
+
 static void any_motion_draws_a_legal_picture_with_and_without_simd(void **state) {
     (void)state;
     unsigned short random[3] = {2, 7, 1};
     for (int round = 0; round < 900; round++) {
-        terrace_format format = {1 + (int)nrand48(random) % (round % 3 ? 9 : 600),
-                                 1 + (int)nrand48(random) % 12, .type = TERRACE_U16};
-        trc_picture pictures[3] = {0}, *from = pictures;
-        for (int i = 0; i < 3; i++)
-            assert_true(trc_picture_prepare(&pictures[i], &format));
-        size_t pixels = trc_plane_pixels(&from->plane);
-        from->plane.highest = (1 << TRC_SURFACE_BITS) - 1;
-        from->has_cracks = true;
-        /* Half the frames are one rough surface, most of which stays in view. */
-        int32_t floor = round % 8 < 4 ? 0 : abs(any_size(random, from->plane.highest / 2));
-        for (size_t i = 0; i < pixels; i++) {
-            from->plane.holes[i] = nrand48(random) % 8 == 0;
-            int32_t sample = floor + abs(any_size(random, floor ? floor : from->plane.highest));
-            from->plane.samples[i] = from->plane.holes[i] ? 0 : sample;
-            from->cracks[i] = (uint8_t)(nrand48(random) % 4);
-        }
+        trc_picture pictures[3] = {0};
+        make_pictures(random, round, pictures);
         trc_camera_motion motion = {.inverse = round % 2,
                                     .offset = any_size(random, TRC_MAX_OFFSET),
                                     .focal = (int32_t)(nrand48(random) % 1000) + TRC_MIN_FOCAL -
@@ -164,14 +180,35 @@ static void any_motion_draws_a_legal_picture_with_and_without_simd(void **state)
             motion.rotation[i] = any_size(random, TRC_MAX_ROTATION);
             motion.translation[i] = any_size(random, TRC_MAX_TRANSLATION);
         }
-        trc_reproject(&motion, from, &pictures[1], TRC_SIMD_NONE);
-        trc_reproject(&motion, from, &pictures[2], trc_simd_best());
-        assert_legal(&pictures[1]);
-        assert_memory_equal(pictures[1].plane.samples, pictures[2].plane.samples,
-                            pixels * sizeof(int32_t));
-        assert_memory_equal(pictures[1].cracks, pictures[2].cracks, pixels);
-        for (int i = 0; i < 3; i++)
-            trc_picture_free(&pictures[i]);
+        trc_reproject(&motion, pictures, &pictures[1], TRC_SIMD_NONE);
+        trc_reproject(&motion, pictures, &pictures[2], trc_simd_best());
+        assert_legal(&pictures[1], 0);
+        assert_same_and_free(pictures);
+    }
+}
+
+static void any_map_between_views_draws_a_legal_picture_with_and_without_simd(void **state) {
+    (void)state;
+    unsigned short random[3] = {3, 1, 4};
+    for (int round = 0; round < 600; round++) {
+        trc_picture pictures[3] = {0};
+        make_pictures(random, round, pictures);
+        pictures->has_cracks = round % 2;
+        /* Sparse ones make small numbers, which keep some of the frame in view. */
+        uint8_t section[48];
+        for (size_t i = 0; i < sizeof section; i++) {
+            section[i] = UINT8_MAX;
+            for (int k = 0; k <= round / 6 % 3; k++)
+                section[i] &= (uint8_t)nrand48(random);
+        }
+        trc_coder coder = trc_coder_reader(section, sizeof section);
+        trc_view_warp warp = {0};
+        trc_code_view_warp(&coder, &warp);
+        trc_warp_view(&warp, pictures, &pictures[1], TRC_SIMD_NONE);
+        trc_decode_view_warp(section, sizeof section, pictures, &pictures[2]);
+        assert_true(trc_is_warped(trc_picture_cracks(&pictures[1])));
+        assert_legal(&pictures[1], TRC_STEP_LEFT | TRC_STEP_UP | TRC_UNSEEN | TRC_WARPED);
+        assert_same_and_free(pictures);
     }
 }
 
@@ -181,6 +218,7 @@ int main(void) {
         cmocka_unit_test(the_callers_poses_give_a_start),
         cmocka_unit_test(an_object_that_moves_and_nears_is_followed_by_blocks),
         cmocka_unit_test(any_motion_draws_a_legal_picture_with_and_without_simd),
+        cmocka_unit_test(any_map_between_views_draws_a_legal_picture_with_and_without_simd),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

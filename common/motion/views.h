@@ -58,11 +58,6 @@ void trc_decode_view_warp(const uint8_t *data, size_t size, const trc_picture *r
                           trc_picture *prediction);
 
 typedef struct {
-    const terrace_stream_info *info;
-    terrace_pose pose; /* in this frame */
-} trc_view_camera;
-
-typedef struct {
     /* The projection stage of reprojection, for a run of pixels of this plane. */
     void (*project)(const trc_view_warp *warp, const trc_plane *plane, trc_point_run *run);
     /* Covers the pixels where the background shows through a surface that was stretched. */

@@ -95,10 +95,12 @@ static void project(const trc_view_warp *warp, const trc_plane *plane, trc_point
 INLINE int32_t is_pinhole(const trc_view *view, ptrdiff_t at, ptrdiff_t step, int crack) {
     const int32_t *s = view->plane.samples + at;
     const uint8_t *holes = view->plane.holes + at, *cracks = view->cracks + at;
-    return !(holes[-step] | holes[0] | holes[step] | (cracks[-step] & crack << 2) |
-             (cracks[step] & crack)) &
-           trc_is_same_surface(view, s[-step], s[step]) & trc_is_nearer(view, s[-step], s[0]) &
-           !trc_is_same_surface(view, s[-step], s[0]);
+    int32_t blocked = holes[-step] | holes[0] | holes[step] | (cracks[-step] & crack << 2) |
+                      (cracks[step] & crack);
+    int32_t closes = trc_is_same_surface(view, s[-step], s[step]),
+            behind = trc_is_nearer(view, s[-step], s[0]);
+    int32_t joins = trc_is_same_surface(view, s[-step], s[0]);
+    return (blocked == 0) & closes & behind & (joins ^ 1);
 }
 
 /* A pinhole becomes empty, and is filled as a pixel that nothing was drawn on. */
@@ -129,8 +131,8 @@ INLINE int32_t is_step(const trc_view *view, const uint8_t *cracks, ptrdiff_t at
     const uint8_t *holes = view->plane.holes;
     int32_t own = cracks[at], other = cracks[at - back];
     int32_t nearer = trc_is_nearer(view, s[at], s[at - back]) ? own : other;
-    return !(holes[at] | holes[at - back] | (nearer & TRC_UNSEEN)) &
-           !trc_is_same_surface(view, s[at - back], s[at]);
+    int32_t joins = trc_is_same_surface(view, s[at - back], s[at]);
+    return !(holes[at] | holes[at - back] | (nearer & TRC_UNSEEN) | joins);
 }
 
 static void finish_map(const trc_view *view) {

@@ -5,6 +5,11 @@
 #include "common/motion/views.h"
 #include "common/terrace.h"
 
+typedef struct {
+    const terrace_stream_info *info;
+    terrace_pose pose; /* in this frame */
+} trc_view_camera;
+
 /* The map from the reference's view to the other. One step of a coefficient moves no point by much
  * more than `step` pixels. It is the identity if the cameras do not give a projective map. */
 trc_view_warp trc_warp_of_rig(const trc_view_camera *from, const trc_view_camera *to,
