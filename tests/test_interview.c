@@ -26,9 +26,10 @@ static view render(terrace_camera camera, const trc_float_map *map) {
     view made = {
         .info = {{WIDTH, HEIGHT, map->linear ? TERRACE_F32 : TERRACE_U16, 0, TERRACE_HOLES_NONE},
                  .camera = camera}};
-    if (!trc_picture_prepare(&made.picture, &made.info.format))
-        abort();
-    trc_picture_set_map(&made.picture, &made.info.format, map);
+    trc_picture picture = {0};
+    assert_true(trc_picture_prepare(&picture, &made.info.format));
+    trc_picture_set_map(&picture, &made.info.format, map);
+    made.picture = picture;
     depth_law law = camera_depth_law(&made.info);
     for (int y = 0, i = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++, i++) {
