@@ -60,7 +60,7 @@ a[3:8, 16] = 2000; a[12, 16] = 1000; np.save("b.npy", a)'
 
 test_every_sample_type_with_a_marker() {
     local type
-    for type in u1 u2 f4; do
+    for type in u1 u2 i2 i4 u4 f4; do
         py 'a = (np.arange(768).reshape(24, 32) // 8 + 1).astype(sys.argv[1]); a[0, :7] = 200; np.save("a.npy", a)' $type
         terrace encode a.npy --nodata 200 --max-error 1 -f -o a.trc
         terrace inspect a.trc --original a.npy -o "stream-$type"
@@ -76,6 +76,17 @@ test_blank_flat_and_tiny_frames() {
     terrace inspect a.trc --original a.npy -o look
     equal "$(pixels look/000000-depth.png | uniq)" '0 0 0'
     if grep -E '[ >-](nan|inf)[ <%]' look/index.html; then fail 'a label is not a number'; fi
+}
+
+test_a_stream_in_matroska_and_a_plain_video() {
+    make_clip 3
+    terrace encode clip.raw "${CLIP[@]}" -o coded.mkv
+    terrace decode coded.mkv -o plain.mkv
+    terrace inspect coded.mkv --original plain.mkv --frames 2 -o coded
+    terrace inspect plain.mkv --frames 2 -o plain
+    [[ $(panels coded 2) == 'bits depth error'* ]] || fail "not drawn as a stream: $(panels coded 2)"
+    equal "$(panels plain 2)" 'depth shaded'
+    cmp {coded,plain}/000002-depth.png
 }
 
 test_a_view_is_chosen() {

@@ -92,19 +92,27 @@ static bool parse(inspect_job *job, int argc, char **argv) {
 }
 
 /* A pipe cannot be looked into and then opened as depth, so it is taken for a stream. */
-static bool names_stream(cli_words words) {
+static bool names_stream(const source_options *options) {
+    cli_words words = options->depth;
     const char *path = words.items[0];
     struct stat file;
     if (words.count > 1 || !strcmp(path, "-") || name_ends_with(path, ".trc"))
         return words.count == 1;
     if (stat(path, &file) || !S_ISREG(file.st_mode))
         return path_exists(path) && !path_is_folder(path);
-    uint8_t magic[MAGIC_SIZE] = {0};
-    FILE *start = fopen(path, "rb");
-    bool recognised =
-        start && fread(magic, 1, sizeof magic, start) && stream_format.recognise(magic);
-    if (start)
-        fclose(start);
+    /* A file that cannot be read is reported when it is opened for good. */
+    bool was_muted = cli_mute(true), recognised = false;
+    io_input input;
+    if (input_open(&input, path)) {
+        const uint8_t *magic;
+        if (input_is_matroska(&input))
+            container_holds_stream(&input, options->view.track, &recognised);
+        else
+            recognised = input_peek(&input, MAGIC_SIZE, &magic) == MAGIC_SIZE &&
+                         stream_format.recognise(magic);
+        input_close(&input);
+    }
+    cli_mute(was_muted);
     return recognised;
 }
 
@@ -115,7 +123,7 @@ static bool open_original(inspect_job *job) {
     options.depth = job->original_words;
     if (!options.depth.count)
         return true;
-    if (!names_stream(options.depth))
+    if (!names_stream(&options))
         options.view = (view_choice){0};
     job->original_next = options.frames.first;
     return (job->original = source_open(&options)) != NULL;
@@ -237,7 +245,7 @@ static bool chart_the_rest(inspect_job *job, packet_reader *packets) {
     stream_packet item;
     read_result result;
     while ((result = packets_read(packets, &item)) == READ_FRAME) {
-        if (item.kind == TERRACE_ITEM_GAP && item.size)
+        if (item.kind == TERRACE_ITEM_GAP && (item.size || !item.count))
             packets_report(packets, &item);
         if (item.count)
             chart_item(job, &item, (frame_run){item.number, item.count});
@@ -282,7 +290,7 @@ bool inspect_command(int argc, char **argv) {
     job.meter = progress_start("frames", 0);
     job.info = (frame_info){.camera = &job.camera, .input = &job.input};
     bool done = open_original(&job) &&
-                (names_stream(job.input.depth) ? inspect_stream(&job) : preview_depth(&job));
+                (names_stream(&job.input) ? inspect_stream(&job) : preview_depth(&job));
     progress_finish(&job.meter);
     source_close(job.original);
 

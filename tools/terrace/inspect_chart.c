@@ -97,6 +97,8 @@ void print_chart(FILE *file, const chart_entry *entries, size_t count) {
             bytes_text((uint64_t)llround(tallest)).text);
     for (size_t i = 0; i < bar_count; i++)
         print_bar(file, &bars[i], tallest);
-    fprintf(file, "</div>\n<small>Frames from %" PRId64 " on the left to %" PRId64 "</small>\n",
-            all.first, all.last);
+    fputs("</div>\n", file);
+    if (all.last > all.first)
+        fprintf(file, "<small>Frames from %" PRId64 " on the left to %" PRId64 "</small>\n",
+                all.first, all.last);
 }

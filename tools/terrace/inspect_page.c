@@ -9,6 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A picture that is narrower than this is magnified on the page, and must not be smoothed. */
+enum { SMALL_WIDTH = 400 };
+
 /* Browsers open a larger page slowly or not at all. Later pictures are linked from the folder. */
 enum { MAX_EMBEDDED_BYTES = 100 << 20 };
 
@@ -30,7 +33,8 @@ static const char HEAD[] =
     "img { display: block; width: 100%; height: auto; cursor: zoom-in }\n"
     "input { position: absolute; opacity: 0 }\n"
     "figure:has(:checked) { grid-column: 1 / -1 }\n"
-    ":checked + img { image-rendering: pixelated; cursor: zoom-out }\n"
+    ":checked + img, .small { image-rendering: pixelated }\n"
+    ":checked + img { cursor: zoom-out }\n"
     ":focus-visible + img { outline: 2px solid Highlight }\n"
     ".ramp { height: 10px; margin-top: 6px }\n"
     ".ticks { display: grid; grid-template-columns: 1fr 2fr 2fr 2fr 1fr; font-size: .8em;\n"
@@ -113,9 +117,10 @@ static bool add_panel(void *context, const panel_caption *caption, const io_imag
     bool embeds = ftell(file) < MAX_EMBEDDED_BYTES;
     fprintf(file,
             "<figure><figcaption><b>%s</b>%s%s</figcaption>\n<label><input type=\"checkbox\">"
-            "<img alt=\"%s\" width=\"%d\" height=\"%d\" loading=\"lazy\" src=\"%s",
+            "<img class=\"%s\" alt=\"%s\" width=\"%d\" height=\"%d\" loading=\"lazy\" src=\"%s",
             caption->title, caption->scale.ramp ? " &middot; " : "",
-            caption->scale.ramp ? caption->scale.unit : "", caption->title, picture->width,
+            caption->scale.ramp ? caption->scale.unit : "",
+            picture->width < SMALL_WIDTH ? "small" : "", caption->title, picture->width,
             picture->height, embeds ? "data:image/png;base64," : name);
     done = done && (!embeds || print_base64(file, path));
     fputs("\"></label>\n", file);
