@@ -210,10 +210,10 @@ test_raw_layout_is_stated_and_never_guessed() {
 }
 
 test_other_files_get_a_remedy() {
-    printf '\x1a\x45\xdf\xa3........' >a.mkv
+    printf 'RIFF....WEBPVP8 ' >a.webp
     echo '<html>' >a.png
     : >empty.png
-    refuses 1 'ffmpeg -i' terrace encode a.mkv -o x.trc
+    refuses 1 'ffmpeg -i' terrace encode a.webp -o x.trc
     refuses 1 'a.png: does not start as a PNG' terrace encode a.png -o x.trc
     refuses 1 'empty.png: is empty' terrace encode empty.png -o x.trc
     refuses 1 'gone.png: cannot open' terrace encode gone.png -o x.trc

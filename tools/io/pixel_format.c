@@ -108,9 +108,12 @@ terrace_sample_type pixel_format_type(const pixel_format *format) {
 yuv_layout pixel_format_yuv(const pixel_format *format) {
     if (pixel_format_is_packed(format) || format->bits == FLOAT_BITS)
         return (yuv_layout){0};
-    return (yuv_layout){format->bits, format->layout == PLANES_420 || format->layout == PLANES_422,
-                        format->layout == PLANES_420, format->full_range,
-                        format->layout == PLANES_GRAY};
+    return (yuv_layout){format->bits,
+                        format->layout == PLANES_420 || format->layout == PLANES_422,
+                        format->layout == PLANES_420,
+                        format->full_range,
+                        format->layout == PLANES_GRAY,
+                        MATRIX_BT601};
 }
 
 size_t pixel_format_chroma_samples(const pixel_format *format, int width, int height) {

@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-static const char WRITABLE[] = "png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m, yuv or raw";
+static const char WRITABLE[] = "png, pgm, pfm, npy, tiff, exr, dpt, colmap, y4m, mkv, yuv or raw";
 
 bool sink_choose_format(frame_sink *sink) {
     const sink_options *options = &sink->options;
@@ -64,7 +64,7 @@ bool sink_color_layout(const frame_sink *sink, const io_image *picture, yuv_layo
                 : format == &y4m_format
                     ? y4m_output_format(options, options->path, picture, &pixels)
                     : true;
-    *layout = pixel_format_yuv(&pixels);
+    *layout = format == &matroska_format ? picture->yuv : pixel_format_yuv(&pixels);
     return done;
 }
 

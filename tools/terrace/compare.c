@@ -81,6 +81,7 @@ static bool parse(compare_job *job, int argc, char **argv) {
 
 /* --view is for whichever side has several views, so each is tried without it first. */
 static frame_source *open_side(source_options options, bool *took_view) {
+    options.view.track.unless_stream = true; /* coding gives the depth another track number */
     view_choice view = options.view;
     frame_source *source = NULL;
     struct stat file;
@@ -88,7 +89,7 @@ static frame_source *open_side(source_options options, bool *took_view) {
     if (view.given && strcmp(path, "-") != 0 &&
         (stat(path, &file) || S_ISREG(file.st_mode) || S_ISDIR(file.st_mode))) {
         cli_held messages = {0}, *before = cli_hold(&messages);
-        options.view = (view_choice){0};
+        options.view = (view_choice){.track = view.track};
         source = source_open(&options);
         cli_hold(before);
         if (source)

@@ -1,32 +1,22 @@
 /* OpenEXR, through its C library, which is loaded only when such a file is met. */
 #include "tools/io/formats/exr.h"
 
+#include "tools/io/shared_library.h"
 #include "tools/runtime/message.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
 #include <string.h>
 
 #ifdef OPENEXR_SONAME
 
 static exr_library library;
-static char load_error[300];
+static char load_error[LOAD_ERROR_SIZE];
 static _Thread_local char first_error[200];
 
 static void load(void) {
-    void *handle = dlopen(OPENEXR_SONAME, RTLD_NOW | RTLD_LOCAL);
 #define EXR_SYMBOL(name) {"exr_" #name, (void *)&library.name},
-    const struct {
-        const char *name;
-        void *pointer;
-    } symbols[] = {EXR_FUNCTIONS(EXR_SYMBOL)};
-    void *address = handle;
-    for (size_t i = 0; address && i < sizeof symbols / sizeof *symbols; i++) {
-        address = dlsym(handle, symbols[i].name);
-        memcpy(symbols[i].pointer, (const void *)&address, sizeof address);
-    }
-    if (!address)
-        snprintf(load_error, sizeof load_error, "%s", dlerror());
+    const library_symbol symbols[] = {EXR_FUNCTIONS(EXR_SYMBOL){0}};
+    shared_library_load(OPENEXR_SONAME, symbols, load_error);
 }
 
 const exr_library *exr_load(const char *name) {
