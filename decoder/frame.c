@@ -47,6 +47,16 @@ static terrace_status decode_holes(trc_workspace *work, trc_picture *frame,
     return trc_decode_sliced_holes(&work->sliced, holes);
 }
 
+static terrace_status decode_joint(trc_workspace *work, trc_picture *frame,
+                                   const trc_packet *packet) {
+    trc_sliced_section joint = {.section = packet->sections[TRC_SECTION_EXACT],
+                                .slices = trc_packet_slices(packet, packet->sliced_exact),
+                                .threads = work->threads,
+                                .plane = &frame->plane,
+.meter = trc_layers_meter(&work->layers)};
+    return trc_decode_sliced_joint(&work->sliced, joint);
+}
+
 static terrace_status decode_surface(trc_workspace *work, trc_picture *frame,
                                      const trc_packet *packet, trc_picture *prediction) {
     trc_plane view = trc_surface_view(&frame->plane);
@@ -144,13 +154,13 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
     trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
     if (!trc_picture_set_map(frame, format, &packet->map))
         return TERRACE_ERROR_DAMAGED;
-    TRC_TRY(decode_holes(work, frame, packet, prediction));
+    TRC_TRY(packet->coding == TRC_CODING_JOINT ? decode_joint(work, frame, packet) : decode_holes(work, frame, packet, prediction));
     TRC_TRY(decode_fills(work, frame, format, packet));
     if (packet->coding == TRC_CODING_EXACT)
         TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_EXACT],
                              trc_packet_slices(packet, packet->sliced_exact), prediction,
                              &frame->plane));
-    else
+    else if (packet->coding == TRC_CODING_SURFACE)
         TRC_TRY(decode_surface(work, frame, packet, prediction));
     trc_pool_give_picture(&work->pool, &predicted);
     if (packet->corrected)

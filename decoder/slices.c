@@ -108,15 +108,27 @@ static terrace_status decode_samples(trc_sliced_decoder *decoder, int slot,
                               slice->cracks, slice->prediction, slice->predicted_cracks, plane);
 }
 
+static bool has_exact(trc_sliced_decoder *decoder, int slot, const trc_plane *plane) {
+    return TRC_ENSURE(decoder->exact[slot],
+                      trc_exact_create(decoder->model, plane->width, plane->height));
+}
+
 static terrace_status decode_exact(trc_sliced_decoder *decoder, int slot,
                                    const trc_sliced_section *slice) {
-    trc_plane *plane = slice->plane;
-    if (!TRC_ENSURE(decoder->exact[slot],
-                    trc_exact_create(decoder->model, plane->width, plane->height)))
+    if (!has_exact(decoder, slot, slice->plane))
         return TERRACE_ERROR_MEMORY;
     trc_exact_use_meter(decoder->exact[slot], slice->meter);
     return trc_exact_decode(decoder->exact[slot], slice->section.data, slice->section.size,
-                            slice->prediction, plane);
+                            slice->prediction, slice->plane);
+}
+
+static terrace_status decode_joint(trc_sliced_decoder *decoder, int slot,
+                                   const trc_sliced_section *slice) {
+    if (!has_exact(decoder, slot, slice->plane))
+        return TERRACE_ERROR_MEMORY;
+    trc_exact_use_meter(decoder->exact[slot], slice->meter);
+    return trc_exact_decode_joint(decoder->exact[slot], slice->section.data, slice->section.size,
+                                  slice->plane);
 }
 
 terrace_status trc_decode_sliced_holes(trc_sliced_decoder *decoder, trc_sliced_section section) {
@@ -133,4 +145,8 @@ terrace_status trc_decode_sliced_samples(trc_sliced_decoder *decoder, trc_sliced
 
 terrace_status trc_decode_sliced_exact(trc_sliced_decoder *decoder, trc_sliced_section section) {
     return decode_slices(decoder, section, decode_exact);
+}
+
+terrace_status trc_decode_sliced_joint(trc_sliced_decoder *decoder, trc_sliced_section section) {
+    return decode_slices(decoder, section, decode_joint);
 }

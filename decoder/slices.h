@@ -36,5 +36,6 @@ terrace_status trc_decode_sliced_holes(trc_sliced_decoder *decoder, trc_sliced_s
 terrace_status trc_decode_sliced_regions(trc_sliced_decoder *decoder, trc_sliced_section section);
 terrace_status trc_decode_sliced_samples(trc_sliced_decoder *decoder, trc_sliced_section section);
 terrace_status trc_decode_sliced_exact(trc_sliced_decoder *decoder, trc_sliced_section section);
+terrace_status trc_decode_sliced_joint(trc_sliced_decoder *decoder, trc_sliced_section section);
 
 #endif

@@ -43,7 +43,6 @@ static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
         [TRC_MASK_FAST] = fastest, [TRC_MASK_BY_TIME] = by_time, [TRC_MASK_SMALLEST] = smallest};
     bool lossy = trc_is_lossy(tools->settings);
     trc_buffer *mask = &tools->sections[TRC_SECTION_HOLES];
-    packet->slice_bits = trc_bit_length((uint64_t)tools->slices) - 1;
     packet->sliced_holes = (lossy ? tools->surfaces.slices : tools->slices) > 1;
     int slices = packet->sliced_holes ? tools->slices : 1;
     TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction,
@@ -80,7 +79,9 @@ terrace_status trc_encode_holes(trc_tools *tools, const trc_picture *source,
     int32_t *scratch = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
     if (!scratch)
         return TERRACE_ERROR_MEMORY;
-    TRC_TRY(encode_mask(tools, &source->plane, trc_picture_plane(prediction), scratch, packet));
+    packet->slice_bits = trc_bit_length((uint64_t)tools->slices) - 1;
+    if (packet->coding != TRC_CODING_JOINT)
+        TRC_TRY(encode_mask(tools, &source->plane, trc_picture_plane(prediction), scratch, packet));
     packet->mixed_fills = source->mixed_fills;
     packet->fill = source->fill;
     if (packet->mixed_fills)

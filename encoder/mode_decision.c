@@ -207,6 +207,21 @@ static double expected_error(const decision *d, const trc_source *source) {
                 trc_mean_bound(&source->bounds, &source->picture.plane) / 2);
 }
 
+static bool codes_jointly(const decision *d, const trc_pass *pass) {
+    const terrace_settings *settings = d->tools->settings;
+    trc_exact_request request = {.preset = &d->tools->preset->exact,
+                                 .prediction = trc_picture_plane(pass->prediction)};
+    return trc_is_lossless(settings) && !trc_forces_jpeg2000(settings) &&
+           trc_suits_joint_part(&pass->source->picture.plane, &request);
+}
+
+static terrace_status try_coding(decision *d, trc_pass *pass, trc_packet packet, trc_coding coding,
+                                 const trc_inter_state *inter) {
+    packet.coding = coding;
+    TRC_TRY(trc_encode_holes(d->tools, &pass->source->picture, pass->prediction, &packet));
+    return try_modes(d, pass, &packet, inter);
+}
+
 /* Predicts the frame from `*from` if the two are alike, and else sets that to intra; then tries the
  * modes. */
 static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state state,
@@ -235,15 +250,21 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
     else if (*from == TRC_FROM_OTHER_VIEW)
         TRC_TRY(trc_inter_view_predict(d->tools, motion, &source->picture.map, &packet,
                                        &pass.prediction));
+    bool joint = codes_jointly(d, &pass);
+    if (joint) {
+        packet = job->header;
+        pass.prediction = NULL;
+    }
     *from = packet.predicted ? *from : TRC_FROM_NOTHING;
     if (!packet.predicted && job->key_header)
         packet = *job->key_header;
-    packet.coding = TRC_CODING_EXACT;
     packet.floats = trc_is_mapped(d->tools->info->format.type);
     packet.map = source->picture.map;
     packet.markers = source->avoided;
-    TRC_TRY(trc_encode_holes(d->tools, &source->picture, pass.prediction, &packet));
-    TRC_TRY(try_modes(d, &pass, &packet, &state));
+    if (joint)
+        TRC_TRY(try_coding(d, &pass, packet, TRC_CODING_JOINT, &state));
+    if (!joint || !d->best->found)
+        TRC_TRY(try_coding(d, &pass, packet, TRC_CODING_EXACT, &state));
     trc_pool_give_picture(&d->tools->pool, &canvas);
     return TERRACE_OK;
 }

@@ -1,14 +1,17 @@
 /* The exact part's layout: a mode byte, then one arithmetic-coded message with the level table and
- * the ranks. The fast method puts its body, led by its size in four bytes, between the two. */
+ * the ranks. The fast method puts its body, led by its size in four bytes, between the two. A
+ * joint part is laid out likewise, without the mode byte. */
 #include "common/exact/exact.h"
 
 #include <stdlib.h>
 
 #include "common/entropy/integers.h"
 #include "common/exact/fast.h"
+#include "common/exact/joint.h"
 #include "common/exact/levels.h"
 #include "common/exact/neural.h"
 #include "common/exact/residual.h"
+#include "common/steps.h"
 
 enum { SIZE_BYTES = 4 };
 
@@ -19,9 +22,10 @@ struct trc_exact {
     trc_levels levels;
     trc_step *steps; /* the wavefront's memory */
     trc_fast *fast;
-    trc_neural *neural;   /* made on first use */
+    trc_joint *joint;
+    trc_neural *neural;   /* these two are made on first use */
     trc_buffer side_info; /* what the neural method takes from the prediction */
-    trc_buffer message;   /* the fast method's, until its body is written */
+    trc_buffer message;   /* the fast or joint method's, until its body is written */
 };
 
 trc_exact *trc_exact_create(const trc_model *model, int width, int height) {
@@ -43,6 +47,7 @@ void trc_exact_destroy(trc_exact *exact) {
     if (!exact)
         return;
     trc_fast_destroy(exact->fast);
+    trc_joint_destroy(exact->joint);
     trc_neural_destroy(exact->neural);
     free(exact->steps);
     free(exact->levels.list);
@@ -76,33 +81,75 @@ static void code_raw(trc_coder *coder, trc_plane ranks, uint32_t max_rank) {
     }
 }
 
-static void write_fast(trc_exact *exact, bool regresses, trc_wavefront *front, trc_buffer *out) {
+/* Starts a message with the level table, and leaves room in `out` for the size of a body. */
+static trc_coder start_body(trc_exact *exact, const trc_plane *ranks, trc_buffer *out) {
     trc_buffer_clear(&exact->message);
     trc_coder coder = trc_coder_writer(&exact->message);
-    trc_levels_code(&coder, &exact->levels, &front->ranks);
+    trc_levels_code(&coder, &exact->levels, ranks);
     trc_buffer_append(out, (uint8_t[SIZE_BYTES]){0}, SIZE_BYTES);
-    size_t start = out->size;
-    trc_fast_write(exact->fast, exact->simd, regresses, front, &coder, out);
-    trc_coder_finish(&coder);
+    return coder;
+}
+
+static void finish_body(trc_exact *exact, trc_coder *coder, size_t start, trc_buffer *out) {
+    trc_coder_finish(coder);
     out->failed |= exact->message.failed;
     for (int i = 0; i < SIZE_BYTES && !out->failed; i++)
         out->data[start - SIZE_BYTES + i] = (uint8_t)((out->size - start) >> 8 * i);
     trc_buffer_append(out, exact->message.data, exact->message.size);
 }
 
-static bool read_fast(trc_exact *exact, bool regresses, trc_wavefront *front, const uint8_t *data,
-                      size_t size) {
+/* Finds the body, which starts SIZE_BYTES in, and reads the message as far as the level table. */
+static bool open_body(trc_exact *exact, const trc_plane *ranks, const uint8_t *data, size_t size,
+                      trc_coder *coder, size_t *body_size) {
     if (size < SIZE_BYTES)
         return false;
-    size_t body_size = 0;
+    *body_size = 0;
     for (int i = 0; i < SIZE_BYTES; i++)
-        body_size |= (size_t)*data++ << 8 * i;
-    if (body_size > size - SIZE_BYTES)
+        *body_size |= (size_t)*data++ << 8 * i;
+    if (*body_size > size - SIZE_BYTES)
         return false;
-    trc_coder coder = trc_coder_reader(data + body_size, size - SIZE_BYTES - body_size);
-    coder.meter = exact->meter;
-    return trc_levels_code(&coder, &exact->levels, &front->ranks) &&
-           trc_fast_read(exact->fast, exact->simd, regresses, front, &coder, data, body_size);
+    *coder = trc_coder_reader(data + *body_size, size - SIZE_BYTES - *body_size);
+    coder->meter = exact->meter;
+    return trc_levels_code(coder, &exact->levels, ranks);
+}
+
+static void write_fast(trc_exact *exact, bool regresses, trc_wavefront *front, trc_buffer *out) {
+    trc_coder coder = start_body(exact, &front->ranks, out);
+    size_t start = out->size;
+    trc_fast_write(exact->fast, exact->simd, regresses, front, &coder, out);
+    finish_body(exact, &coder, start, out);
+}
+
+static bool read_fast(trc_exact *exact, bool regresses, trc_wavefront *front, const uint8_t *data,
+                      size_t size) {
+    trc_coder coder;
+    size_t body_size;
+    return open_body(exact, &front->ranks, data, size, &coder, &body_size) &&
+           trc_fast_read(exact->fast, exact->simd, regresses, front, &coder, data + SIZE_BYTES,
+                         body_size);
+}
+
+void trc_exact_write_joint(trc_exact *exact, const trc_plane *ranks, uint32_t rarity,
+                           trc_buffer *out) {
+    if (!TRC_ENSURE(exact->joint, trc_joint_create(ranks->width))) {
+        out->failed = true;
+        return;
+    }
+    trc_coder coder = start_body(exact, ranks, out);
+    size_t start = out->size;
+    trc_joint_write(exact->joint, exact->simd, ranks, rarity, &coder, out);
+    finish_body(exact, &coder, start, out);
+}
+
+terrace_status trc_exact_decode_joint(trc_exact *exact, const uint8_t *data, size_t size,
+                                      trc_plane *frame) {
+    trc_coder coder;
+    size_t body_size;
+    if (!open_body(exact, frame, data, size, &coder, &body_size))
+        return TERRACE_ERROR_DAMAGED;
+    if (!TRC_ENSURE(exact->joint, trc_joint_create(frame->width)))
+        return TERRACE_ERROR_MEMORY;
+    return trc_joint_read(exact->joint, exact->simd, &exact->levels, frame, &coder, data + SIZE_BYTES, body_size);
 }
 
 /* A residual is coded in the context of the prediction's activity. Otherwise only the large

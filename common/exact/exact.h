@@ -41,6 +41,10 @@ void trc_exact_use_meter(trc_exact *exact, trc_meter *meter);
 terrace_status trc_exact_decode(trc_exact *exact, const uint8_t *data, size_t size,
                                 const trc_plane *prediction, trc_plane *frame);
 
+/* As that for a joint part, which fills frame->holes too. */
+terrace_status trc_exact_decode_joint(trc_exact *exact, const uint8_t *data, size_t size,
+                                      trc_plane *frame);
+
 /* The level table, which a writer fills before it calls the functions below. */
 struct trc_levels *trc_exact_levels(trc_exact *exact);
 
@@ -48,6 +52,10 @@ struct trc_levels *trc_exact_levels(trc_exact *exact);
  */
 void trc_exact_write(trc_exact *exact, trc_exact_mode mode, const trc_plane *ranks,
                      const trc_plane *prediction, size_t limit, trc_buffer *out);
+
+/* Appends a joint part, which holds the plane's holes too. joint.h explains `rarity`. */
+void trc_exact_write_joint(trc_exact *exact, const trc_plane *ranks, uint32_t rarity,
+                           trc_buffer *out);
 
 /* Turns the ranks in frame->samples into the decoded samples. */
 void trc_exact_reconstruct(const trc_exact *exact, trc_exact_mode mode, const trc_plane *prediction,

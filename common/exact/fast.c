@@ -5,6 +5,8 @@
 
 #include "common/entropy/integers.h"
 
+static const trc_alphabet ALPHABET = {TRC_TOKEN_CONTEXTS, TRC_TOKENS, TRC_SLOTS};
+
 void trc_fast_destroy(trc_fast *fast) {
     if (fast)
         trc_buffer_free(&fast->symbols);
@@ -26,18 +28,17 @@ void trc_fast_write(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront
         return;
     }
     memset(fast->counts, 0, sizeof fast->counts);
-    trc_fast_body position = {.out = body};
+    trc_fast_body position = {.bits.out = body};
     trc_fast_kernels_for(simd)->scan(fast, regresses, front, &position);
     /* The last run is padded with holes, which cost nothing. */
     while (fast->symbols.size % (TRC_RANS_RUN * sizeof(uint16_t)))
         trc_buffer_put(&fast->symbols, 0);
-    if (position.bit_count)
-        trc_buffer_put(body, (uint8_t)position.bits);
+    trc_flush_raw_bits(&position.bits);
     trc_code_integer(coder, (uint32_t)(body->size - start), &(trc_integer_model){0});
     for (int n = 1; n < TRC_HISTOGRAMS; n++)
         for (int symbol = 0; symbol < TRC_SYMBOLS; symbol++)
             fast->counts[0][symbol] += fast->counts[n][symbol];
-    trc_code_frequencies(coder, fast->counts[0], fast->ranges);
+    trc_code_frequencies(coder, &ALPHABET, fast->counts[0], fast->ranges);
     size_t first = trc_fast_kernels_for(simd)->write_words(fast);
     trc_buffer_append(body, fast->symbols.data + first, fast->symbols.size - first);
     code_states(fast, coder);
@@ -48,7 +49,7 @@ bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront 
     size_t bits_size = trc_code_integer(coder, 0, &(trc_integer_model){0});
     if (bits_size > size)
         return false;
-    trc_code_frequencies(coder, NULL, fast->ranges);
+    trc_code_frequencies(coder, &ALPHABET, NULL, fast->ranges);
     code_states(fast, coder);
     for (size_t symbol = 0; symbol < TRC_SYMBOLS; symbol++) {
         trc_slot_range range = fast->ranges[symbol];
@@ -57,7 +58,7 @@ bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront 
                    (int)(symbol % TRC_TOKENS), range >> 16);
     }
     const uint8_t *words = body + bits_size;
-    trc_fast_body position = {.next_bits = body, words, words, body + size, coder->meter};
+    trc_fast_body position = {{.next = body, .end = words}, words, body + size, coder->meter};
     trc_fast_kernels_for(simd)->scan(fast, regresses, front, &position);
     return true;
 }

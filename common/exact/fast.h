@@ -6,10 +6,14 @@
 
 #include "common/exact/frequencies.h"
 #include "common/exact/predict.h"
+#include "common/exact/tokens.h"
 
 enum {
-    TRC_RANS_RUN = 4 * TRC_LANES, /* symbols whose renormalisations fill one 64-bit mask */
-    TRC_HISTOGRAMS = 4            /* so that a run of one symbol does not wait on one counter */
+    TRC_TOKEN_CONTEXTS = 128, /* context 0 is for holes */
+    TRC_SYMBOLS = TRC_TOKEN_CONTEXTS * TRC_TOKENS,
+    TRC_SLOT_BITS = 12,
+    TRC_SLOTS = 1 << TRC_SLOT_BITS,
+    TRC_RANS_RUN = 4 * TRC_LANES /* symbols whose renormalisations fill one 64-bit mask */
 };
 
 /* Working memory, from calloc. */
@@ -32,10 +36,8 @@ bool trc_fast_read(trc_fast *fast, trc_simd simd, bool regresses, trc_wavefront 
 
 /* The position in a body that is being written or read. */
 typedef struct {
-    uint64_t bits; /* pending raw bits, lowest first */
-    int bit_count;
-    trc_buffer *out; /* NULL when reading */
-    const uint8_t *next_bits, *bits_end, *next_word, *words_end;
+    trc_raw_bits bits;
+    const uint8_t *next_word, *words_end;
     trc_meter *meter; /* or NULL */
 } trc_fast_body;
 

@@ -7,8 +7,6 @@
 
 enum {
     TAPS = 10,
-    DIRECT = 16,       /* a folded error under this is its own token */
-    FINE_OCTAVES = 20, /* the octaves above those that get two tokens; the rest get one */
     STATE_FLOOR = 1 << 16,
     UPDATE_PERIOD = 16 /* steps to each one that updates the regression */
 };
@@ -35,44 +33,17 @@ TRC_INLINE void find_contexts(const trc_step *step, const trc_predictor *p, int3
     }
 }
 
-/* Writes a large error's raw bits, and returns its token. */
-static uint32_t write_large(trc_fast_body *body, uint32_t folded) {
-    int octave = 27 - __builtin_clz(folded), fine = octave < FINE_OCTAVES;
-    int count = octave + 4 - fine;
-    body->bits |= (uint64_t)(folded & ((UINT32_C(1) << count) - 1)) << body->bit_count;
-    for (body->bit_count += count; body->bit_count >= 8; body->bit_count -= 8, body->bits >>= 8)
-        trc_buffer_put(body->out, (uint8_t)body->bits);
-    return DIRECT + (uint32_t)octave +
-           (fine ? (uint32_t)octave + (folded >> count & 1) : FINE_OCTAVES);
-}
-
-static inline int raw_bits_of(uint32_t token) {
-    int index = (int)token - DIRECT;
-    return index < 2 * FINE_OCTAVES ? index / 2 + 3 : index - FINE_OCTAVES + 4;
-}
-
-static uint32_t read_large(trc_fast_body *body, uint32_t token) {
-    int fine = token < DIRECT + 2 * FINE_OCTAVES, count = raw_bits_of(token);
-    for (; body->bit_count < count; body->bit_count += 8)
-        if (body->next_bits < body->bits_end)
-            body->bits |= (uint64_t)*body->next_bits++ << body->bit_count;
-    uint32_t low = (uint32_t)body->bits & ((UINT32_C(1) << count) - 1);
-    body->bits >>= count;
-    body->bit_count -= count;
-    return (fine ? 2 + (token & 1) : 1) << count | low;
-}
-
 TRC_INLINE unsigned large_lanes(const uint32_t *values) {
     unsigned lanes = 0;
     TRC_EACH_LANE(i)
-        lanes |= (unsigned)(values[i] >= DIRECT) << i;
+        lanes |= (unsigned)(values[i] >= TRC_DIRECT_TOKENS) << i;
     return lanes;
 }
 
 TRC_INLINE void write_errors(trc_fast *fast, trc_fast_body *body, const int32_t *contexts,
                              uint32_t *folded) {
     TRC_EACH_OF(i, large_lanes(folded))
-        folded[i] = write_large(body, folded[i]);
+        folded[i] = trc_write_large(&body->bits, folded[i]);
     uint16_t symbols[TRC_LANES];
     TRC_EACH_LANE(i)
         symbols[i] = (uint16_t)((uint32_t)contexts[i] * TRC_TOKENS + folded[i]);
@@ -99,8 +70,8 @@ TRC_INLINE void read_errors(trc_fast *fast, trc_fast_body *body, const int32_t *
         uint32_t *state = states + __builtin_ctz(low);
         *state = *state << 16 | body->next_word[0] | (uint32_t)body->next_word[1] << 8;
     }
-    TRC_EACH_OF(i, all < DIRECT ? 0 : large_lanes(folded))
-        folded[i] = read_large(body, folded[i]);
+    TRC_EACH_OF(i, all < TRC_DIRECT_TOKENS ? 0 : large_lanes(folded))
+        folded[i] = trc_read_large(&body->bits, folded[i]);
 }
 
 /* Charges each lane of step t for the token and the raw bits that it is about to read. */
@@ -111,7 +82,7 @@ static void charge_step(const trc_fast *fast, const trc_meter *meter, const int3
         uint32_t token = fast->tokens[context * TRC_SLOTS + fast->states[i] % TRC_SLOTS];
         double bits = TRC_SLOT_BITS - log2(fast->ranges[context * TRC_TOKENS + token] >> 16);
         trc_meter_add(meter, t - TRC_SKEW * i, top + i, 1, 1,
-                      bits + (token < DIRECT ? 0 : raw_bits_of(token)));
+                      bits + (token < TRC_DIRECT_TOKENS ? 0 : trc_raw_bits_of(token)));
     }
 }
 

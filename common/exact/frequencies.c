@@ -2,6 +2,7 @@
 #include "common/exact/frequencies.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "common/entropy/integers.h"
 
@@ -22,38 +23,41 @@ static uint32_t quantise(const uint32_t *counts, uint32_t *roots) {
     return used;
 }
 
-static void normalise(const uint32_t *roots, trc_slot_range *ranges) {
-    uint32_t total = 0, given = 0;
-    int likeliest = 0;
-    for (int token = 0; token < TRC_TOKENS; token++) {
+/* Only the first `used` roots may be other than 0. */
+static void normalise(const uint32_t *roots, uint32_t used, uint32_t slots,
+                      trc_slot_range *ranges) {
+    uint32_t total = 0, given = 0, likeliest = 0;
+    for (uint32_t token = 0; token < used; token++) {
         total += roots[token] * roots[token];
         likeliest = roots[token] > roots[likeliest] ? token : likeliest;
     }
-    for (int token = 0; token < TRC_TOKENS; token++) {
-        uint32_t size = roots[token] ? roots[token] * roots[token] * TRC_SLOTS / total : 0;
+    memset(ranges, 0, TRC_TOKENS * sizeof *ranges);
+    for (uint32_t token = 0; token < used; token++) {
+        uint32_t size = roots[token] ? roots[token] * roots[token] * slots / total : 0;
         ranges[token] = size + (roots[token] && !size);
         given += ranges[token];
     }
-    /* The likeliest has at least 64 slots, and fewer than 64 others were rounded up. */
-    ranges[likeliest] += TRC_SLOTS - given;
-    for (uint32_t token = 0, start = 0; token < TRC_TOKENS; token++) {
+    /* There are enough slots that the likeliest has more than the others gained by rounding up. */
+    ranges[likeliest] += slots - given;
+    for (uint32_t token = 0, start = 0; start < slots; token++) {
         ranges[token] = ranges[token] << 16 | start;
         start += ranges[token] >> 16;
     }
 }
 
-void trc_code_frequencies(trc_coder *coder, const uint32_t *counts, trc_slot_range *ranges) {
+void trc_code_frequencies(trc_coder *coder, const trc_alphabet *alphabet, const uint32_t *counts, trc_slot_range *ranges) {
     trc_integer_model lengths[2] = {0}, models[10] = {0};
     uint32_t used = 0;
-    for (size_t context = 0; context < TRC_TOKEN_CONTEXTS; context++) {
+    for (size_t context = 0; context < alphabet->contexts; context++) {
         uint32_t roots[TRC_TOKENS] = {0};
         trc_integer_model *length = &lengths[used != 0], *model = &models[9];
         used = counts && context ? quantise(counts + context * TRC_TOKENS, roots) : 0;
         used = context ? trc_code_integer(coder, used, length) : 0;
-        for (uint32_t token = 0; token < used && token < TRC_TOKENS; token++) {
+        used = used < alphabet->tokens ? used : alphabet->tokens;
+        for (uint32_t token = 0; token < used; token++) {
             roots[token] = trc_code_integer(coder, roots[token], model) & MAX_ROOT;
             model = &models[31 - __builtin_clz(roots[token] + 1)];
         }
-        normalise(roots, ranges + context * TRC_TOKENS);
+        normalise(roots, used, alphabet->slots, ranges + context * TRC_TOKENS);
     }
 }

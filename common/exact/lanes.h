@@ -40,7 +40,8 @@ static const uint16_t TRC_LANE_BITS[TRC_LANES] = {1,   2,   4,    8,    16,   32
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name being declared */
 /* A vector loop over all lanes, which must not depend on each other. */
-#define TRC_EACH_LANE(i) TRC_LANE_HINTS for (int i = 0; i < TRC_LANES; i++)
+#define TRC_EACH_LANE_OF(i, count) TRC_LANE_HINTS for (int i = 0; i < (count); i++)
+#define TRC_EACH_LANE(i) TRC_EACH_LANE_OF(i, TRC_LANES)
 /* A scalar loop over the lanes of a mask, lowest first. */
 #define TRC_EACH_OF(i, mask)                                                                       \
     for (size_t left_ = (mask), i; left_ && (i = (size_t)__builtin_ctzll(left_), 1);               \
@@ -50,6 +51,10 @@ static const uint16_t TRC_LANE_BITS[TRC_LANES] = {1,   2,   4,    8,    16,   32
 TRC_INLINE void *trc_next_cache_line(void *memory) {
     return (uint8_t *)memory + (TRC_CACHE_LINE - (uintptr_t)memory % TRC_CACHE_LINE);
 }
+
+/* Has the compiler load an array's elements from memory, which is quicker than its own way of
+ * extracting them from the vectors that it has just stored there. */
+#define TRC_THROUGH_MEMORY(array) __asm__("" : "+m"(array))
 
 /* Ranks use all 32 bits, so arithmetic on them wraps. */
 TRC_INLINE int32_t trc_add(int32_t a, int32_t b) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "common/exact/lanes.h"
+#include "common/exact/joint.h"
 #include "common/exact/residual.h"
 #include "encoder/exact/ranking.h"
 #include "encoder/exact/residual.h"
@@ -14,7 +14,8 @@ enum {
     SAMPLING = 61, /* pixels to each one looked at */
     /* Thresholds for the share of pixels that differ from the one to the left or above. */
     QUIET_PERCENT = 20,
-    STEPPED_PERCENT = 12
+    STEPPED_PERCENT = 12,
+    MASK_PIXELS = 64 /* to each byte that a joint part may spend beyond raw ranks, for its holes */
 };
 
 struct trc_exact_encoder {
@@ -115,6 +116,34 @@ static bool rank(trc_exact_encoder *encoder, const trc_plane *frame,
     return true;
 }
 
+bool trc_suits_joint_part(const trc_plane *frame, const trc_exact_request *request) {
+    const trc_exact_mode *mode = &request->preset->modes[TRC_FRAME_QUIET];
+    return mode->method == TRC_EXACT_FAST && !mode->training &&
+           (int64_t)frame->highest - frame->lowest <= UINT16_MAX &&
+           !(request->prediction && trc_residual_pays(frame, request));
+}
+
+/* Returns false if raw ranks would be smaller. */
+static bool write_joint(trc_exact *exact, trc_plane *ranks, trc_buffer *out) {
+    size_t allowed = out->size + trc_plane_pixels(ranks) / MASK_PIXELS;
+    trc_exact_write_joint(exact, ranks, TRC_JOINT_RARITY, out);
+    return out->size <= allowed || !prefer_raw(exact, ranks, out->size - allowed);
+}
+
+static void write_part(trc_exact *exact, const trc_exact_request *request, trc_exact_mode *mode,
+                       trc_plane *ranks, size_t limit, trc_buffer *out) {
+    size_t start = out->size;
+    trc_frame_kind kind = kind_of(ranks, trc_exact_levels(exact));
+    mode->method = request->preset->modes[kind].method;
+    mode->training = request->preset->modes[kind].training;
+    trc_exact_write(exact, *mode, ranks, request->prediction, limit, out);
+    if (prefer_raw(exact, ranks, out->size - start < limit ? out->size - start : limit)) {
+        out->size = start;
+        *mode = (trc_exact_mode){.method = TRC_EXACT_RAW, .residual = mode->residual};
+        trc_exact_write(exact, *mode, ranks, request->prediction, limit, out);
+    }
+}
+
 bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
                       const trc_exact_request *request, trc_buffer *out, int32_t *reconstruction) {
     trc_exact *exact = encoder->exact;
@@ -125,16 +154,12 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
     out->failed |= !rank(encoder, frame, request, &mode, &ranks);
     if (out->failed)
         return false;
-    trc_frame_kind kind = kind_of(&ranks, trc_exact_levels(exact));
-    mode.method = request->preset->modes[kind].method;
-    mode.training = request->preset->modes[kind].training;
-    trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
-    if (prefer_raw(exact, &ranks, out->size - start < limit ? out->size - start : limit)) {
-        out->size = start;
-        mode = (trc_exact_mode){.method = TRC_EXACT_RAW, .residual = mode.residual};
-        trc_exact_write(exact, mode, &ranks, request->prediction, limit, out);
-    }
-    if (out->failed || out->size - start > limit) {
+    bool suited = true;
+    if (request->joint)
+        suited = write_joint(exact, &ranks, out);
+    else
+        write_part(exact, request, &mode, &ranks, limit, out);
+    if (!suited || out->failed || out->size - start > limit) {
         out->size = start;
         return false;
     }

@@ -30,7 +30,12 @@ typedef struct {
     bool no_residual; /* the prediction is only context */
     size_t byte_limit;           /* give up on needing more bytes than this; 0 is no limit */
     bool reconstructs;           /* leave the decoder's samples in the caller's plane */
+    bool joint; /* write a joint part, losslessly and without the prediction; give up on noise */
 } trc_exact_request;
+
+/* Whether a lossless request is best met by a joint part. That is so where the preset asks for
+ * speed above all, the samples fit 16 bits and the prediction would be of no use. */
+bool trc_suits_joint_part(const trc_plane *frame, const trc_exact_request *request);
 
 trc_exact_encoder *trc_exact_encoder_create(const trc_model *model, int width, int height);
 void trc_exact_encoder_destroy(trc_exact_encoder *encoder);
