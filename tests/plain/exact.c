@@ -78,3 +78,10 @@ void decode_exact(bytes data, plane *frame, const plane *prediction) {
     if (residual)
         add_prediction(frame, prediction);
 }
+
+void decode_joint(bytes data, plane *frame) {
+    bytes body = take_body(&data);
+    message m = start_message(data);
+    level_table levels = read_levels(&m, frame->lowest, frame->highest, frame->width * frame->height);
+    decode_joint_plane(frame, &levels, &m, body);
+}

@@ -8,4 +8,7 @@
 // its samples are 0. `prediction` may be NULL. A slice comes as a whole frame.
 void decode_exact(bytes data, plane *frame, const plane *prediction);
 
+// A joint part (docs/format/joint.md), which gives the holes too.
+void decode_joint(bytes data, plane *frame);
+
 #endif

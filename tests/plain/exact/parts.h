@@ -67,6 +67,9 @@ typedef struct {
 // fast.c
 void decode_fast_ranks(exact_part *part, bytes body);
 
+// joint.c
+void decode_joint_plane(plane *frame, const level_table *levels, message *m, bytes body);
+
 // neural.c
 typedef enum { TINY, SMALL, LARGE } neural_size;
 

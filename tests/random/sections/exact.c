@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "common/exact/exact.h"
+#include "common/exact/joint.h"
 #include "common/exact/learner.h"
 #include "common/exact/levels.h"
 #include "common/exact/residual.h"
@@ -81,3 +82,33 @@ static bool read_exact(const choices *c, trc_bytes section, canvas *on) {
 }
 
 const section_tool EXACT_TOOL = {write_exact, read_exact};
+
+/* A wide column of holes makes blocks that are skipped. */
+static void write_joint(choices *c, canvas *on, trc_buffer *out) {
+    trc_plane *plane = &on->plane;
+    trc_exact *exact = must(trc_exact_create(trc_latest_model(), plane->width, plane->height));
+    memset(plane->holes, 0, trc_plane_pixels(plane));
+    if (takes(c, USE_HOLES))
+        paint_holes(c, on);
+    int from = from_to(c, 0, plane->width), gap = one_in(c, 3) ? from_to(c, 0, plane->width - from) : 0;
+    for (int y = 0; y < plane->height; y++)
+        memset(plane->holes + (size_t)y * (size_t)plane->width + from, 1, (size_t)gap);
+    trc_levels *levels = trc_exact_levels(exact);
+    trc_exact_mode mode = {.method = TRC_EXACT_FAST};
+    choose_levels(c, plane, mode, levels);
+    paint_values(c, on, levels->max_rank < UINT16_MAX ? levels->max_rank : UINT16_MAX, plane->samples);
+    trc_exact_write_joint(exact, plane, 1 + (uint32_t)any_size(c, TRC_JOINT_RARITY), out);
+    trc_exact_reconstruct(exact, mode, NULL, plane);
+    trc_exact_destroy(exact);
+}
+
+static bool read_joint(const choices *c, trc_bytes section, canvas *on) {
+    (void)c;
+    trc_exact *exact =
+        must(trc_exact_create(trc_latest_model(), on->plane.width, on->plane.height));
+    terrace_status status = trc_exact_decode_joint(exact, section.data, section.size, &on->plane);
+    trc_exact_destroy(exact);
+    return !status;
+}
+
+const section_tool JOINT_TOOL = {write_joint, read_joint};
