@@ -149,7 +149,7 @@ static void effort_1_is_joint_but_for_noise_and_still_scenes(void **state) {
     (void)state;
     terrace_stream_info info = {.format = {MAX_SIDE, MAX_SIDE, TERRACE_U16}};
     terrace_settings settings;
-    terrace_default_settings(&settings);
+    terrace_settings_defaults(&settings);
     settings.effort = 1;
     terrace_encoder *encoder;
     terrace_decoder *decoder;

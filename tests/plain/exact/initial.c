@@ -1,14 +1,6 @@
 // A lane's initial estimate, the likely size of its error, and its buckets.
 #include "tests/plain/exact/wavefront.h"
 
-static integer minmod(integer a, integer b, integer c) {
-    return max(min(a, min(b, c)), min(max(a, max(b, c)), 0));
-}
-
-static integer median(integer a, integer b, integer c) {
-    return clamp(c, min(a, b), max(a, b));
-}
-
 static integer rise(const lane *l, int to, int from) {
     return s32(l->at[to].rank - l->at[from].rank);
 }

@@ -33,6 +33,14 @@ static inline integer unfold(integer f) {
     return s32(f & 1 ? (f + 1) / 2 : -(f / 2));
 }
 
+static inline integer minmod(integer a, integer b, integer c) {
+    return max(min(a, min(b, c)), min(max(a, max(b, c)), 0));
+}
+
+static inline integer median(integer a, integer b, integer c) {
+    return clamp(c, min(a, b), max(a, b));
+}
+
 // numbers.c
 typedef struct {
     model longer[32], leading[33][3];
