@@ -53,7 +53,7 @@ static terrace_status decode_joint(trc_workspace *work, trc_picture *frame,
                                 .slices = trc_packet_slices(packet, packet->sliced_exact),
                                 .threads = work->threads,
                                 .plane = &frame->plane,
-.meter = trc_layers_meter(&work->layers)};
+                                .meter = trc_layers_meter(&work->layers)};
     return trc_decode_sliced_joint(&work->sliced, joint);
 }
 
@@ -154,7 +154,8 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
     trc_sliced_decoder_use(&work->sliced, trc_model_numbered(packet->model));
     if (!trc_picture_set_map(frame, format, &packet->map))
         return TERRACE_ERROR_DAMAGED;
-    TRC_TRY(packet->coding == TRC_CODING_JOINT ? decode_joint(work, frame, packet) : decode_holes(work, frame, packet, prediction));
+    TRC_TRY(packet->coding == TRC_CODING_JOINT ? decode_joint(work, frame, packet)
+                                               : decode_holes(work, frame, packet, prediction));
     TRC_TRY(decode_fills(work, frame, format, packet));
     if (packet->coding == TRC_CODING_EXACT)
         TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_EXACT],

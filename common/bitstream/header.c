@@ -247,7 +247,8 @@ static void code_presence(trc_bits *bits, trc_packet *packet, int version,
     }
     const trc_bytes *sections = packet->sections;
     bool joint = packet->coding == TRC_CODING_JOINT;
-    packet->predicted = !joint && (!packet->key || packet->view) && trc_bits_flag(bits, packet->predicted);
+    packet->predicted =
+        !joint && (!packet->key || packet->view) && trc_bits_flag(bits, packet->predicted);
     if (packet->predicted && packet->view)
         packet->base = packet->key +
                        code_small(bits, packet->base - packet->key, 0, packet->view - packet->key);
@@ -316,7 +317,8 @@ static terrace_status code_version(trc_bits *bits, int *version, terrace_error *
 
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = packet->markers.count || packet->later_views || packet->coding == TRC_CODING_JOINT ||
+    int version = packet->markers.count || packet->later_views ||
+                          packet->coding == TRC_CODING_JOINT ||
                           (packet->key && packet->stream.format.type > TERRACE_F32)
                       ? 2
                       : 1,
@@ -324,7 +326,8 @@ terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
     packet->model += !packet->model;
     if (code_version(bits, &version, error) ||
         code_known(bits, &packet->model, 1, TRC_LATEST_MODEL, "trained model", error) ||
-        code_known(bits, &coding, 0, version > 1 ? TRC_CODING_COUNT - 1 : TRC_CODING_RAW, "coding tool", error))
+        code_known(bits, &coding, 0, version > 1 ? TRC_CODING_COUNT - 1 : TRC_CODING_RAW,
+                   "coding tool", error))
         return TERRACE_ERROR_UNSUPPORTED;
     packet->coding = (trc_coding)coding;
     packet->key = trc_bits_flag(bits, packet->key);

@@ -149,7 +149,8 @@ terrace_status trc_exact_decode_joint(trc_exact *exact, const uint8_t *data, siz
         return TERRACE_ERROR_DAMAGED;
     if (!TRC_ENSURE(exact->joint, trc_joint_create(frame->width)))
         return TERRACE_ERROR_MEMORY;
-    return trc_joint_read(exact->joint, exact->simd, &exact->levels, frame, &coder, data + SIZE_BYTES, body_size);
+    return trc_joint_read(exact->joint, exact->simd, &exact->levels, frame, &coder,
+                          data + SIZE_BYTES, body_size);
 }
 
 /* A residual is coded in the context of the prediction's activity. Otherwise only the large

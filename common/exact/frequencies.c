@@ -45,7 +45,8 @@ static void normalise(const uint32_t *roots, uint32_t used, uint32_t slots,
     }
 }
 
-void trc_code_frequencies(trc_coder *coder, const trc_alphabet *alphabet, const uint32_t *counts, trc_slot_range *ranges) {
+void trc_code_frequencies(trc_coder *coder, const trc_alphabet *alphabet, const uint32_t *counts,
+                          trc_slot_range *ranges) {
     trc_integer_model lengths[2] = {0}, models[10] = {0};
     uint32_t used = 0;
     for (size_t context = 0; context < alphabet->contexts; context++) {

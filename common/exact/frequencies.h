@@ -1,4 +1,5 @@
-/* The static rANS tables of the fast and joint methods: how often each token occurs in each context. */
+/* The static rANS tables of the fast and joint methods: how often each token occurs in each
+ * context. */
 #ifndef TRC_EXACT_FREQUENCIES_H
 #define TRC_EXACT_FREQUENCIES_H
 
@@ -20,6 +21,7 @@ typedef uint32_t trc_slot_range;
 
 /* Codes each symbol's count, quantised, and derives its range from what was coded. `counts` is NULL
  * when reading. A context that never occurs gives all its slots to token 0. */
-void trc_code_frequencies(trc_coder *coder, const trc_alphabet *alphabet, const uint32_t *counts, trc_slot_range *ranges);
+void trc_code_frequencies(trc_coder *coder, const trc_alphabet *alphabet, const uint32_t *counts,
+                          trc_slot_range *ranges);
 
 #endif

@@ -82,7 +82,9 @@ void trc_joint_write(trc_joint *joint, trc_simd simd, const trc_plane *ranks, ui
     code_states(joint, coder);
 }
 
-terrace_status trc_joint_read(trc_joint *joint, trc_simd simd, const trc_levels *levels, trc_plane *plane, trc_coder *coder, const uint8_t *body, size_t size) {
+terrace_status trc_joint_read(trc_joint *joint, trc_simd simd, const trc_levels *levels,
+                              trc_plane *plane, trc_coder *coder, const uint8_t *body,
+                              size_t size) {
     size_t bits_size = trc_code_integer(coder, 0, &(trc_integer_model){0});
     if (bits_size > size)
         return TERRACE_ERROR_DAMAGED;

@@ -47,10 +47,10 @@ typedef struct {
     uint32_t states[TRC_JOINT_LANES];
     /* Writing: 16 bits for each lane of each step. Reading: the words, and then zeros. */
     trc_buffer stream;
-    trc_levels levels; /* reading */
+    trc_levels levels;      /* reading */
     const trc_meter *meter; /* reading; or NULL */
     union {
-        uint32_t counts[TRC_HISTOGRAMS][TRC_JOINT_SYMBOLS];     /* writing */
+        uint32_t counts[TRC_HISTOGRAMS][TRC_JOINT_SYMBOLS];                 /* writing */
         uint32_t entries[TRC_JOINT_CONTEXTS * TRC_JOINT_SLOTS + TRC_LANES]; /* reading */
     };
     trc_joint_border borders[]; /* one for each step of a stripe, and TRC_JOINT_LAG more */
@@ -63,7 +63,8 @@ void trc_joint_destroy(trc_joint *joint);
 void trc_joint_write(trc_joint *joint, trc_simd simd, const trc_plane *ranks, uint32_t rarity,
                      trc_coder *coder, trc_buffer *body);
 /* Fills the plane's holes and samples. It writes one entry past a list of levels. */
-terrace_status trc_joint_read(trc_joint *joint, trc_simd simd, const trc_levels *levels, trc_plane *plane, trc_coder *coder, const uint8_t *body, size_t size);
+terrace_status trc_joint_read(trc_joint *joint, trc_simd simd, const trc_levels *levels,
+                              trc_plane *plane, trc_coder *coder, const uint8_t *body, size_t size);
 
 typedef struct {
     /* Writes the raw bits, and lists and counts the symbols. */

@@ -72,7 +72,7 @@ TRC_INLINE bool trc_load_block(const trc_plane *stripe, int first_step, trc_join
     }
     int16_t all = -1;
     TRC_EACH_LANE_OF(n, TRC_BLOCK_AREA)
-        all = (int16_t)(all & rows->holes[n]);
+    all = (int16_t)(all & rows->holes[n]);
     return all;
 }
 
@@ -95,8 +95,8 @@ TRC_INLINE void trc_store_run(const trc_joint_block *rows, trc_levels levels, tr
     }
     if (levels.spacing) {
         TRC_EACH_LANE_OF(n, count)
-            samples[n] = (int32_t)((uint32_t)levels.first + ranks[n] * levels.spacing) &
-                         -(ranks[n] <= last);
+        samples[n] =
+            (int32_t)((uint32_t)levels.first + ranks[n] * levels.spacing) & -(ranks[n] <= last);
         return;
     }
     TRC_THROUGH_MEMORY(ranks);

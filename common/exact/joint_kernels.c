@@ -85,7 +85,11 @@ static void read_rare_tokens(scan *s, uint64_t lanes, int16_t *tokens, int16_t *
             holes[i] = trc_flag16(token < TRC_FIRST_ERROR_TOKEN);
         }
         if (s->joint->meter)
-            charge(s, i, 8 * (tokens[i] == TRC_ESCAPE_TOKEN) + (token < FIRST_LARGE_TOKEN ? 0 : trc_raw_bits_of(token - TRC_FIRST_ERROR_TOKEN)));
+            charge(s, i,
+                   8 * (tokens[i] == TRC_ESCAPE_TOKEN) +
+                       (token < FIRST_LARGE_TOKEN
+                            ? 0
+                            : trc_raw_bits_of(token - TRC_FIRST_ERROR_TOKEN)));
         if (token >= FIRST_LARGE_TOKEN)
             token = trc_read_large(s->bits, token - TRC_FIRST_ERROR_TOKEN) + TRC_FIRST_ERROR_TOKEN;
         tokens[i] = (int16_t)token;
@@ -238,11 +242,12 @@ TRC_INLINE int last_lane(uint64_t mask) {
     return LANES - 1 - __builtin_clzll(mask);
 }
 
-/* rANS encodes backwards, so a step's escapes come before its words, and both from the last lane. */
+/* rANS encodes backwards, so a step's escapes come before its words, and both from the last lane.
+ */
 static uint8_t *write_words(trc_joint *joint, uint8_t *end) {
     uint32_t states[LANES];
     TRC_EACH_JOINT_LANE(i)
-        states[i] = TRC_JOINT_FLOOR;
+    states[i] = TRC_JOINT_FLOOR;
     const uint16_t *first = (const void *)joint->stream.data;
     for (const uint16_t *symbols = first + joint->stream.size / sizeof *first; symbols > first;) {
         trc_slot_range ranges[LANES];

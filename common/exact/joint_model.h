@@ -22,7 +22,7 @@ typedef struct {
 
 /* A field of the pixel at (dx, dy) from lane i, where past[n] is the step n before this one. */
 #define TRC_JOINT_NEAR(past, field, i, dx, dy)                                                     \
-    TRC_LANE((past)[-(dx) - TRC_JOINT_SKEW * (dy)]->field, (i) + (dy))
+    TRC_LANE((past)[-(dx)-TRC_JOINT_SKEW * (dy)]->field, (i) + (dy))
 
 typedef struct {
     _Alignas(TRC_CACHE_LINE) int16_t centre[TRC_JOINT_LANES];
@@ -70,8 +70,8 @@ TRC_INLINE int16_t trc_flag16(bool set) {
  * centre, and `lean` says how far they agree on a side of it. */
 TRC_INLINE int16_t trc_surface_context(int16_t spread, int16_t equal, int16_t lean) {
     enum { FIRST_QUIET = 16, FIRST_NOISY = 80, NOISY_SPREAD = 64, NOISY_CLASSES = 5 };
-    int16_t calm = (int16_t)(trc_flag16(spread > 2) + trc_flag16(spread > 15) +
-                             trc_flag16(spread > 35));
+    int16_t calm =
+        (int16_t)(trc_flag16(spread > 2) + trc_flag16(spread > 15) + trc_flag16(spread > 35));
     int16_t side = (int16_t)(trc_min16(lean, 2) - trc_flag16(lean > 3));
     int16_t quiet = (int16_t)(FIRST_QUIET + equal + 4 * side - 16 * calm);
     int16_t noisy = (int16_t)(FIRST_NOISY + NOISY_CLASSES * trc_min16(equal, 1));
@@ -83,42 +83,38 @@ TRC_INLINE int16_t trc_surface_context(int16_t spread, int16_t equal, int16_t le
 
 /* The centre is the fast method's initial estimate. `inside` flags the lanes in the plane. */
 TRC_INLINE void trc_joint_predict(trc_joint_step *const *past, const int16_t *inside,
-                                  trc_joint_estimate *e) {
+                                  trc_joint_estimate *e){
 #define NEAR(field, dx, dy) TRC_JOINT_NEAR(past, field, i, dx, dy)
-    TRC_EACH_JOINT_LANE(i) {
-        int16_t w = NEAR(rank, -1, 0), n = NEAR(rank, 0, -1), nn = NEAR(rank, 0, -2);
-        int16_t nw = NEAR(rank, -1, -1), ne = NEAR(rank, 1, -1);
-        int16_t slope_x =
-            trc_minmod16(trc_sub16(w, NEAR(rank, -2, 0)), trc_sub16(n, nw), trc_sub16(ne, n));
-        int16_t slope_y =
-            trc_minmod16(trc_sub16(n, nn), trc_sub16(w, nw), trc_sub16(ne, NEAR(rank, 1, -2)));
-        int16_t centre =
-            (int16_t)(w + trc_median16(slope_x, trc_sub16(n + slope_y, w), trc_sub16(n, nw)));
+    TRC_EACH_JOINT_LANE(i){int16_t w = NEAR(rank, -1, 0), n = NEAR(rank, 0, -1),
+                           nn = NEAR(rank, 0, -2);
+int16_t nw = NEAR(rank, -1, -1), ne = NEAR(rank, 1, -1);
+int16_t slope_x = trc_minmod16(trc_sub16(w, NEAR(rank, -2, 0)), trc_sub16(n, nw), trc_sub16(ne, n));
+int16_t slope_y =
+    trc_minmod16(trc_sub16(n, nn), trc_sub16(w, nw), trc_sub16(ne, NEAR(rank, 1, -2)));
+int16_t centre = (int16_t)(w + trc_median16(slope_x, trc_sub16(n + slope_y, w), trc_sub16(n, nw)));
 
-        int16_t w_hole = NEAR(hole, -1, 0), n_hole = NEAR(hole, 0, -1), ne_hole = NEAR(hole, 1, -1);
-        int16_t fill = trc_select16(w_hole, trc_select16(n_hole, trc_select16(ne_hole, w, ne), n), w);
-        int16_t holes =
-            (int16_t)((w_hole & 1) | (n_hole & 2) | (ne_hole & 4) | (NEAR(hole, -1, -1) & 8));
-        centre = trc_select16((int16_t)(w_hole | n_hole), fill, centre);
+int16_t w_hole = NEAR(hole, -1, 0), n_hole = NEAR(hole, 0, -1), ne_hole = NEAR(hole, 1, -1);
+int16_t fill = trc_select16(w_hole, trc_select16(n_hole, trc_select16(ne_hole, w, ne), n), w);
+int16_t holes = (int16_t)((w_hole & 1) | (n_hole & 2) | (ne_hole & 4) | (NEAR(hole, -1, -1) & 8));
+centre = trc_select16((int16_t)(w_hole | n_hole), fill, centre);
 
-        int16_t mean = (int16_t)((int16_t)(NEAR(mean_error, -1, 0) + NEAR(mean_error, 1, -1)) >> 1);
-        int16_t spread = (int16_t)(8 * (NEAR(error, -1, 0) + NEAR(error, 0, -1)) + mean);
-        int16_t lean =
-            (int16_t)(2 * (trc_side_of(w + slope_x, centre) + trc_side_of(n + slope_y, centre) +
-                           trc_side_of(ne - slope_x + slope_y, centre)) +
-                      trc_side_of(nw + slope_x + slope_y, centre) +
-                      trc_side_of(nn + 2 * slope_y, centre));
-        int16_t equal = trc_sub16(0, trc_flag16(w == centre) + trc_flag16(n == centre) +
-                                         trc_flag16(ne == centre));
-        int16_t context = trc_surface_context(spread, equal, trc_max16(lean, trc_sub16(0, lean)));
-        context = (int16_t)(holes | (context & trc_flag16(!holes)));
-        e->context[i] = (int16_t)(context & inside[i]);
-        e->centre[i] = centre;
-        e->fill[i] = fill;
-        e->mean_error[i] = mean;
-        e->spread[i] = spread;
-        e->flip[i] = (int16_t)(lean >> 15);
-    }
+int16_t mean = (int16_t)((int16_t)(NEAR(mean_error, -1, 0) + NEAR(mean_error, 1, -1)) >> 1);
+int16_t spread = (int16_t)(8 * (NEAR(error, -1, 0) + NEAR(error, 0, -1)) + mean);
+int16_t lean =
+    (int16_t)(2 * (trc_side_of(w + slope_x, centre) + trc_side_of(n + slope_y, centre) +
+                   trc_side_of(ne - slope_x + slope_y, centre)) +
+              trc_side_of(nw + slope_x + slope_y, centre) + trc_side_of(nn + 2 * slope_y, centre));
+int16_t equal =
+    trc_sub16(0, trc_flag16(w == centre) + trc_flag16(n == centre) + trc_flag16(ne == centre));
+int16_t context = trc_surface_context(spread, equal, trc_max16(lean, trc_sub16(0, lean)));
+context = (int16_t)(holes | (context & trc_flag16(!holes)));
+e->context[i] = (int16_t)(context & inside[i]);
+e->centre[i] = centre;
+e->fill[i] = fill;
+e->mean_error[i] = mean;
+e->spread[i] = spread;
+e->flip[i] = (int16_t)(lean >> 15);
+}
 #undef NEAR
 }
 

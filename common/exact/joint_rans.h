@@ -17,12 +17,12 @@ TRC_INLINE uint64_t trc_find_ranges(const trc_joint *joint, const uint16_t *symb
                                     trc_slot_range *ranges) {
     trc_slot_range all = 0;
     TRC_EACH_JOINT_LANE(i)
-        all |= ranges[i] = joint->ranges[symbols[i]];
+    all |= ranges[i] = joint->ranges[symbols[i]];
     if (!(all & TRC_ESCAPED))
         return 0;
     int16_t escaped[TRC_JOINT_LANES];
     TRC_EACH_JOINT_LANE(i)
-        escaped[i] = ranges[i] & TRC_ESCAPED ? -1 : 0;
+    escaped[i] = ranges[i] & TRC_ESCAPED ? -1 : 0;
     return trc_joint_mask_of(escaped);
 }
 
@@ -66,7 +66,7 @@ TRC_INLINE const uint8_t *trc_decode_tokens(const uint32_t *entries, uint32_t *s
     uint32_t found[TRC_JOINT_LANES];
     int16_t reads[TRC_JOINT_LANES];
     TRC_EACH_JOINT_LANE(i)
-        found[i] = (uint32_t)contexts[i] * TRC_JOINT_SLOTS + states[i] % TRC_JOINT_SLOTS;
+    found[i] = (uint32_t)contexts[i] * TRC_JOINT_SLOTS + states[i] % TRC_JOINT_SLOTS;
     TRC_THROUGH_MEMORY(found);
     TRC_UNROLLED
     for (int i = 0; i < TRC_JOINT_LANES; i++)

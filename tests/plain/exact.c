@@ -82,6 +82,7 @@ void decode_exact(bytes data, plane *frame, const plane *prediction) {
 void decode_joint(bytes data, plane *frame) {
     bytes body = take_body(&data);
     message m = start_message(data);
-    level_table levels = read_levels(&m, frame->lowest, frame->highest, frame->width * frame->height);
+    level_table levels =
+        read_levels(&m, frame->lowest, frame->highest, frame->width * frame->height);
     decode_joint_plane(frame, &levels, &m, body);
 }

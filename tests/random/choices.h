@@ -33,6 +33,7 @@ typedef enum {
     USE_SPLICED, /* groups differ in size and type, and start at any frame number */
     USE_MESH,    /* nearly every crack is set */
     USE_LOUD,    /* values are noise over their whole range */
+    USE_JOINT,   /* the joint tool of version 2 */
     USE_COUNT
 } use;
 

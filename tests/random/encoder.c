@@ -57,7 +57,10 @@ static bool allows_exact(encoder *e) {
 static void write_holes_and_fills(encoder *e, const trc_picture *prediction) {
     trc_packet *packet = &e->packet;
     trc_picture *frame = &e->frame;
-    if (takes(&e->c, USE_HOLES))
+    if (packet->coding == TRC_CODING_JOINT)
+        write_sliced(e, &JOINT_TOOL, TRC_SECTION_EXACT, packet->sliced_exact,
+                     (canvas){.plane = frame->plane});
+    else if (takes(&e->c, USE_HOLES))
         write_sliced(e, &HOLES_TOOL, TRC_SECTION_HOLES, packet->sliced_holes,
                      (canvas){.plane = frame->plane, .prediction = trc_picture_plane(prediction)});
     if (!packet->floats)
@@ -110,7 +113,8 @@ static void write_surface(encoder *e, const trc_picture *prediction) {
 }
 
 static const trc_picture *predict(encoder *e) {
-    e->packet.predicted = !e->packet.key && takes(&e->c, USE_PREDICTED);
+    e->packet.predicted =
+        e->packet.coding != TRC_CODING_JOINT && !e->packet.key && takes(&e->c, USE_PREDICTED);
     if (!e->packet.predicted)
         return NULL;
     choices part = choices_for_part(&e->c);
@@ -131,7 +135,7 @@ static void write_coded(encoder *e) {
     write_holes_and_fills(e, prediction);
     if (packet->coding == TRC_CODING_SURFACE)
         write_surface(e, prediction);
-    else
+    else if (packet->coding == TRC_CODING_EXACT)
         write_sliced(
             e, &EXACT_TOOL, TRC_SECTION_EXACT, packet->sliced_exact,
             (canvas){.plane = e->frame.plane, .prediction = trc_picture_plane(prediction)});
@@ -156,6 +160,8 @@ static trc_coding choose_coding(encoder *e) {
     bool surface = allows(c, USE_PYRAMID) || allows(c, USE_WAVELET), exact = allows_exact(e);
     if (!e->packet.key && allows(c, USE_REPEAT) && one_in(c, 6))
         return TRC_CODING_REPEAT;
+    if (allows(c, USE_JOINT) && ((!surface && !exact) || one_in(c, 2)))
+        return TRC_CODING_JOINT;
     if ((!surface && !exact) ||
         (allows(c, USE_RAW) && one_in(c, 3 + e->format.width * e->format.height / 16)))
         return TRC_CODING_RAW;

@@ -8,7 +8,7 @@
 
 /* For each mask of eight lanes: in nibble i, how many of the lanes before lane i are set. */
 #define TRC_SET_BEFORE(m)                                                                          \
-    (((m) & 1U) * 0x11111110 + ((m) >> 1 & 1U) * 0x11111100 + ((m) >> 2 & 1U) * 0x11111000 +       \
+    (((m)&1U) * 0x11111110 + ((m) >> 1 & 1U) * 0x11111100 + ((m) >> 2 & 1U) * 0x11111000 +         \
      ((m) >> 3 & 1U) * 0x11110000 + ((m) >> 4 & 1U) * 0x11100000 + ((m) >> 5 & 1U) * 0x11000000 +  \
      ((m) >> 6 & 1U) * 0x10000000)
 #define TRC_TIMES_4(f, m) f(4 * (m)), f(4 * (m) + 1), f(4 * (m) + 2), f(4 * (m) + 3)
@@ -60,22 +60,27 @@ TRC_INLINE const uint8_t *trc_decode_tokens(const uint32_t *entries, uint32_t *s
     uint32_t slots[TRC_JOINT_LANES];
     TRC_UNROLLED
     for (ptrdiff_t i = 0; i < TRC_JOINT_LANES; i += 8) {
-        __m256i slot = _mm256_loadu_si256((const __m256i *)(states + i)) & _mm256_set1_epi32(TRC_JOINT_SLOTS - 1);
-        _mm256_storeu_si256((__m256i *)(slots + i), _mm256_slli_epi32(trc_widen_eight(contexts + i), TRC_JOINT_SLOT_BITS) | slot);
+        __m256i slot = _mm256_loadu_si256((const __m256i *)(states + i)) &
+                       _mm256_set1_epi32(TRC_JOINT_SLOTS - 1);
+        _mm256_storeu_si256((__m256i *)(slots + i),
+                            _mm256_slli_epi32(trc_widen_eight(contexts + i), TRC_JOINT_SLOT_BITS) |
+                                slot);
     }
     TRC_THROUGH_MEMORY(slots);
     __m256i packed[TRC_JOINT_LANES / 16];
     TRC_UNROLLED
     for (ptrdiff_t i = 0; i < TRC_JOINT_LANES; i += 16) {
         __m256i low = trc_decode_eight(trc_gather_eight(entries, slots + i), states + i, &next);
-        __m256i high = trc_decode_eight(trc_gather_eight(entries, slots + i + 8), states + i + 8, &next);
+        __m256i high =
+            trc_decode_eight(trc_gather_eight(entries, slots + i + 8), states + i + 8, &next);
         packed[i / 16] = _mm256_permute4x64_epi64(_mm256_packus_epi32(low, high), 0xD8);
     }
     /* A load is quick only if one store holds all of it. */
     TRC_UNROLLED
     for (ptrdiff_t n = 0; n < TRC_JOINT_LANES / 16; n += 2) {
 #ifdef TRC_AVX512
-        _mm512_storeu_si512(tokens + 16 * n, _mm512_inserti64x4(_mm512_castsi256_si512(packed[n]), packed[n + 1], 1));
+        _mm512_storeu_si512(tokens + 16 * n, _mm512_inserti64x4(_mm512_castsi256_si512(packed[n]),
+                                                                packed[n + 1], 1));
 #else
         _mm256_storeu_si256((__m256i *)tokens + n, packed[n]);
         _mm256_storeu_si256((__m256i *)tokens + n + 1, packed[n + 1]);

@@ -90,13 +90,15 @@ static void write_joint(choices *c, canvas *on, trc_buffer *out) {
     memset(plane->holes, 0, trc_plane_pixels(plane));
     if (takes(c, USE_HOLES))
         paint_holes(c, on);
-    int from = from_to(c, 0, plane->width), gap = one_in(c, 3) ? from_to(c, 0, plane->width - from) : 0;
+    int from = from_to(c, 0, plane->width),
+        gap = one_in(c, 3) ? from_to(c, 0, plane->width - from) : 0;
     for (int y = 0; y < plane->height; y++)
         memset(plane->holes + (size_t)y * (size_t)plane->width + from, 1, (size_t)gap);
     trc_levels *levels = trc_exact_levels(exact);
     trc_exact_mode mode = {.method = TRC_EXACT_FAST};
     choose_levels(c, plane, mode, levels);
-    paint_values(c, on, levels->max_rank < UINT16_MAX ? levels->max_rank : UINT16_MAX, plane->samples);
+    paint_values(c, on, levels->max_rank < UINT16_MAX ? levels->max_rank : UINT16_MAX,
+                 plane->samples);
     trc_exact_write_joint(exact, plane, 1 + (uint32_t)any_size(c, TRC_JOINT_RARITY), out);
     trc_exact_reconstruct(exact, mode, NULL, plane);
     trc_exact_destroy(exact);
