@@ -44,7 +44,7 @@ static void threads_do_not_change_an_exact_stream(void **state) {
     for (int bounded = 0; bounded < 2; bounded++) {
         settings.max_error = 0.01 * bounded;
         trip sent = trip_on_any_threads(&source, settings);
-        assert_true(last_packet(&sent).sliced_holes && last_packet(&sent).sliced_exact);
+        assert_true(last_packet(&sent).sliced_holes == bounded && last_packet(&sent).sliced_exact);
         trip_free(&sent);
     }
     clip_free(&source);

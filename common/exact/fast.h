@@ -19,7 +19,7 @@ enum {
 /* Working memory, from calloc. */
 typedef struct {
     trc_regression regression;
-    trc_predictor predictor;
+    trc_step_estimate predictor;
     trc_slot_range ranges[TRC_SYMBOLS];
     uint32_t states[TRC_LANES];
     trc_buffer symbols;                           /* writing: 16 bits for each lane of each step */

@@ -13,7 +13,7 @@ enum {
 
 /* Where the spread is small, the neighbours' pattern matters too. Elsewhere only the spread does.
  */
-TRC_INLINE void find_contexts(const trc_step *step, const trc_predictor *p, int32_t *contexts,
+TRC_INLINE void find_contexts(const trc_step *step, const trc_step_estimate *p, int32_t *contexts,
                               int32_t *flips) {
     TRC_EACH_LANE(i) {
         int32_t centre = p->centre[i], log_spread = p->log_spread[i];
@@ -87,7 +87,7 @@ static void charge_step(const trc_fast *fast, const trc_meter *meter, const int3
 }
 
 /* Without a regression, the fraction says on which side of the centre three neighbours lie. */
-TRC_INLINE void centre_on_initial(const trc_step *step, trc_predictor *p) {
+TRC_INLINE void centre_on_initial(const trc_step *step, trc_step_estimate *p) {
     TRC_EACH_LANE(i) {
         int32_t signs = 0;
         TRC_UNROLLED
@@ -100,7 +100,7 @@ TRC_INLINE void centre_on_initial(const trc_step *step, trc_predictor *p) {
 
 TRC_INLINE void code_stripe(trc_fast *fast, const bool regresses, const trc_wavefront *front,
                             trc_fast_body *body) {
-    trc_predictor *p = &fast->predictor;
+    trc_step_estimate *p = &fast->predictor;
     for (int t = TRC_FIRST_STEP; t < front->end; t++) {
         trc_step *step = front->steps + t;
         int32_t contexts[TRC_LANES], flips[TRC_LANES];

@@ -37,7 +37,7 @@ typedef struct {
 
 typedef struct {
     /* The caller fills these. */
-    trc_predictor predictor;
+    trc_step_estimate predictor;
     int32_t local[TRC_LANES]; /* the local regression's correction, in 32nds of a term */
     int32_t reference[TRC_REFERENCE_TAPS][TRC_LANES]; /* its ranks at the pixel, W, N, NE... */
     int16_t activity[TRC_LANES];                      /* all 0 without a residual */

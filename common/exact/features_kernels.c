@@ -31,7 +31,7 @@ TRC_INLINE void load_palettes(trc_exact_features *f, const trc_exact_pass *pass,
 /* The second predictor is the nearest tap that is too far from the centre to be noise. */
 TRC_INLINE void find_second_predictors(trc_exact_features *f, const trc_step *step,
                                        const int taps) {
-    const trc_predictor *p = &f->predictor;
+    const trc_step_estimate *p = &f->predictor;
     TRC_EACH_LANE(i) {
         int32_t noise = 2 + 5 * (p->spread[i] >> 6), second = 0;
         TRC_UNROLLED
@@ -45,7 +45,7 @@ TRC_INLINE void find_second_predictors(trc_exact_features *f, const trc_step *st
 }
 
 TRC_INLINE void flip_and_narrow(trc_exact_features *f) {
-    const trc_predictor *p = &f->predictor;
+    const trc_step_estimate *p = &f->predictor;
     TRC_EACH_LANE(i) {
         f->flip[i] = (f->second[i] ? f->second[i] : p->fraction[i]) >> 31;
         f->flip16[i] = (int16_t)f->flip[i];
@@ -129,7 +129,7 @@ TRC_INLINE uint32_t reference_key(const trc_exact_features *f, const trc_step *s
 /* Contexts are hashes of exact local patterns, which a perceptron trained elsewhere cannot know. */
 TRC_INLINE void find_contexts(trc_exact_features *f, const trc_exact_pass *pass,
                               const trc_neural_size size) {
-    const trc_predictor *p = &f->predictor;
+    const trc_step_estimate *p = &f->predictor;
     const trc_step *step = pass->step;
     uint16_t has_activity = pass->has_activity ? 0xffff : 0;
     uint16_t has_reference = pass->has_reference ? 0xffff : 0;
@@ -181,7 +181,7 @@ TRC_INLINE int16_t distance_input(const trc_exact_features *f, int i, int32_t di
 /* Finds the first inputs, which are companded, and returns how many there are. */
 TRC_INLINE int find_companded_inputs(trc_exact_features *f, const trc_exact_pass *pass,
                                      const trc_neural_size size) {
-    const trc_predictor *p = &f->predictor;
+    const trc_step_estimate *p = &f->predictor;
     const trc_step *step = pass->step;
     int16_t(*inputs)[TRC_LANES] = f->inputs.values, is_second = (int16_t)-pass->is_second;
     TRC_EACH_LANE(i) {
@@ -209,7 +209,7 @@ TRC_INLINE int find_companded_inputs(trc_exact_features *f, const trc_exact_pass
 
 TRC_INLINE void find_inputs(trc_exact_features *f, const trc_exact_pass *pass,
                             const trc_neural_size size) {
-    const trc_predictor *p = &f->predictor;
+    const trc_step_estimate *p = &f->predictor;
     int16_t(*inputs)[TRC_LANES] = f->inputs.values + find_companded_inputs(f, pass, size);
     TRC_EACH_LANE(i) {
         int16_t shift = f->shift[i], fraction = trc_negate_if16(f->fraction[i], f->flip16[i]);

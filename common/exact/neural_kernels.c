@@ -148,7 +148,7 @@ static void load_reference(trc_exact_features *f, const int32_t *plane, trc_wave
 
 /* The first term is relative to the initial estimate, and the others to the reference's pixel. */
 TRC_INLINE void find_reference_terms(trc_exact_features *f) {
-    trc_predictor *p = &f->predictor;
+    trc_step_estimate *p = &f->predictor;
     TRC_EACH_LANE(i) {
         TRC_UNROLLED
         for (int tap = 0; tap < TRC_REFERENCE_TAPS; tap++) {
@@ -180,7 +180,7 @@ static void train_online(const plane_job *job, unsigned lanes) {
 TRC_INLINE void code_pass(const plane_job *job, trc_neural *neural, trc_exact_pass *pass,
                           const trc_neural_size size) {
     trc_exact_features *f = &neural->features;
-    trc_predictor *p = &f->predictor;
+    trc_step_estimate *p = &f->predictor;
     if (size == TRC_LARGE && pass->has_reference)
         find_reference_terms(f);
     trc_find_terms(pass->step, p, TRC_SHAPES[size].rank_taps);
@@ -206,7 +206,7 @@ TRC_INLINE void code_pass(const plane_job *job, trc_neural *neural, trc_exact_pa
 TRC_INLINE void code_step(plane_job *job, trc_neural *neural, trc_exact_pass *pass,
                           const trc_neural_size size) {
     trc_step *step = job->front->steps + pass->t;
-    trc_predictor *p = &neural->features.predictor;
+    trc_step_estimate *p = &neural->features.predictor;
     int16_t contexts[TRC_LANES];
     trc_wavefront_advance(job->front, pass->t);
     if (pass->has_activity)

@@ -45,7 +45,7 @@ typedef struct {
     int32_t fraction[TRC_LANES];   /* the regression less the centre, in 256ths of a bucket */
     /* Each tap less the initial estimate, and then the reference's terms. */
     int16_t terms[TRC_MAX_TAPS + TRC_REFERENCE_TAPS][TRC_LANES];
-} trc_predictor;
+} trc_step_estimate;
 
 TRC_INLINE int32_t trc_mean_error(const trc_step *step, int i) {
     return (TRC_TAP(step, mean_error, i, TRC_W) + TRC_TAP(step, mean_error, i, TRC_NE)) >> 1;
@@ -62,12 +62,12 @@ TRC_INLINE int32_t trc_to_term(int32_t difference, int32_t shift) {
 }
 
 /* How much the slope adds from the pixel to its neighbour at (dx, dy). */
-TRC_INLINE int32_t trc_rise(const trc_predictor *p, int i, int dx, int dy) {
+TRC_INLINE int32_t trc_rise(const trc_step_estimate *p, int i, int dx, int dy) {
     return trc_add(trc_mul(p->slope_x[i], dx), trc_mul(p->slope_y[i], dy));
 }
 
 /* A tap's rank, extrapolated to the pixel along the slope, less `origin`. */
-TRC_INLINE int32_t trc_extrapolate(const trc_step *step, const trc_predictor *p, int i, int tap,
+TRC_INLINE int32_t trc_extrapolate(const trc_step *step, const trc_step_estimate *p, int i, int tap,
                                    int32_t origin) {
     int32_t rise = trc_rise(p, i, TRC_TAPS[tap].dx, TRC_TAPS[tap].dy);
     return trc_sub(TRC_TAP(step, rank, i, tap), trc_add(origin, rise));
@@ -75,7 +75,7 @@ TRC_INLINE int32_t trc_extrapolate(const trc_step *step, const trc_predictor *p,
 
 /* Finds the spread, and the initial estimate: the median predictor of JPEG-LS, extended to follow
  * slopes and to avoid holes. */
-TRC_INLINE void trc_predict_initial(const trc_step *step, trc_predictor *p) {
+TRC_INLINE void trc_predict_initial(const trc_step *step, trc_step_estimate *p) {
     TRC_EACH_LANE(i) {
         int32_t w = TRC_TAP(step, rank, i, TRC_W), n = TRC_TAP(step, rank, i, TRC_N);
         int32_t nw = TRC_TAP(step, rank, i, TRC_NW), ne = TRC_TAP(step, rank, i, TRC_NE);
@@ -104,7 +104,7 @@ TRC_INLINE void trc_predict_initial(const trc_step *step, trc_predictor *p) {
 }
 
 /* Finds the buckets' width, which is about the spread, and all else that a regression needs. */
-TRC_INLINE void trc_find_buckets(const trc_step *step, trc_predictor *p) {
+TRC_INLINE void trc_find_buckets(const trc_step *step, trc_step_estimate *p) {
     TRC_EACH_LANE(i) {
         int32_t shift = trc_max(p->log_spread[i] - TRC_BUCKET_ORIGIN, 0) >> 4;
         int32_t slope =
@@ -124,7 +124,7 @@ TRC_INLINE void trc_find_buckets(const trc_step *step, trc_predictor *p) {
 
 /* Turns the first `taps` neighbours into terms. Where buckets are narrow, which on most frames is
  * everywhere, the low halves of the ranks are enough. */
-TRC_INLINE void trc_find_terms(const trc_step *step, trc_predictor *p, const int taps) {
+TRC_INLINE void trc_find_terms(const trc_step *step, trc_step_estimate *p, const int taps) {
     int16_t wide[TRC_LANES];
     TRC_EACH_LANE(i) {
         int16_t initial = (int16_t)p->initial[i], scale = p->scale[i];
@@ -150,14 +150,14 @@ TRC_INLINE void trc_find_terms(const trc_step *step, trc_predictor *p, const int
 }
 
 /* A regression's nth input: its term, or 0 if that exceeds the threshold. */
-TRC_INLINE int16_t trc_regressor(const trc_predictor *p, int i, int n, int16_t threshold) {
+TRC_INLINE int16_t trc_regressor(const trc_step_estimate *p, int i, int n, int16_t threshold) {
     enum { SPATIAL = TRC_MAX_TERMS - TRC_REFERENCE_TAPS };
     int16_t term = p->terms[n < SPATIAL ? n : n - SPATIAL + TRC_MAX_TAPS][i];
     return trc_clamp_abs16(term, threshold) == term ? term : 0;
 }
 
 /* A regression's correction to the initial estimate, as a term with TRC_WEIGHT_BITS more bits. */
-TRC_INLINE int32_t trc_regress(const trc_predictor *p, int i, const trc_regression *regression,
+TRC_INLINE int32_t trc_regress(const trc_step_estimate *p, int i, const trc_regression *regression,
                                const int terms) {
     int32_t sum = 0; /* cannot overflow: 40 terms of 2^11 and weights of 2^14 */
     TRC_UNROLLED
@@ -167,7 +167,7 @@ TRC_INLINE int32_t trc_regress(const trc_predictor *p, int i, const trc_regressi
 }
 
 /* The centre is the regression's estimate where that scores well, and else the initial one. */
-TRC_INLINE void trc_find_centres(trc_predictor *p, const trc_regression *regression,
+TRC_INLINE void trc_find_centres(trc_step_estimate *p, const trc_regression *regression,
                                  const int terms) {
     TRC_EACH_LANE(i) {
         int32_t shift = p->shift[i], initial = p->initial[i];
@@ -186,7 +186,7 @@ TRC_INLINE void trc_find_centres(trc_predictor *p, const trc_regression *regress
 }
 
 /* Gives the regression a coded step as examples, with holes and outliers as zeros. */
-TRC_INLINE void trc_update_regression(const trc_step *step, const trc_predictor *p,
+TRC_INLINE void trc_update_regression(const trc_step *step, const trc_step_estimate *p,
                                       trc_regression *regression, const int terms) {
     enum { OUTLIER = 4 << TRC_TERM_BITS };
     int first = regression->count;
@@ -208,7 +208,7 @@ TRC_INLINE void trc_update_regression(const trc_step *step, const trc_predictor 
 }
 
 /* Records how much better the regression did than the initial estimate. Exact hits count most. */
-TRC_INLINE void trc_update_scores(trc_step *step, const trc_predictor *p) {
+TRC_INLINE void trc_update_scores(trc_step *step, const trc_step_estimate *p) {
     TRC_EACH_LANE(i) {
         int32_t initial = trc_abs(trc_sub(TRC_HERE(step, rank, i), p->initial[i]));
         int32_t fitted = trc_abs(trc_sub(TRC_HERE(step, rank, i), p->fitted[i]));
@@ -220,7 +220,7 @@ TRC_INLINE void trc_update_scores(trc_step *step, const trc_predictor *p) {
 }
 
 /* Records the step's errors for later pixels, and fills each hole from the nearest sample. */
-TRC_INLINE void trc_finish_step(trc_step *step, const trc_predictor *p) {
+TRC_INLINE void trc_finish_step(trc_step *step, const trc_step_estimate *p) {
     enum { MAX_ERROR = 1 << 22 };
     TRC_EACH_LANE(i) {
         int32_t fill = TRC_TAP(step, rank, i, TRC_W), age = TRC_TAP(step, age, i, TRC_W) + 1;
