@@ -207,11 +207,13 @@ static double expected_error(const decision *d, const trc_source *source) {
                 trc_mean_bound(&source->bounds, &source->picture.plane) / 2);
 }
 
+/* Approximate holes save their bytes only in a mask that is predicted. */
 static bool codes_jointly(const decision *d, const trc_pass *pass) {
     const terrace_settings *settings = d->tools->settings;
     trc_exact_request request = {.preset = &d->tools->preset->exact,
                                  .prediction = trc_picture_plane(pass->prediction)};
-    return trc_is_lossless(settings) && !trc_forces_jpeg2000(settings) &&
+    return trc_is_lossless(settings) && settings->hole_error == 0 &&
+           !trc_forces_jpeg2000(settings) &&
            trc_suits_joint_part(&pass->source->picture.plane, &request);
 }
 

@@ -166,7 +166,8 @@ static void every_quality_and_kind_of_hole_keeps_its_promises(void **state) {
         for (size_t at = 0; at < (size_t)FRAMES * PIXELS; at++)
             clip_set(source, at, clip_get(&walls, at) == 0 ? hole : clip_get(&walls, at));
         terrace_settings settings = live_settings(0);
-        settings.effort = 1 + 2 * ((kind + quality) % 2);
+        /* Lossless effort 1 has no mask to compare with. */
+        settings.effort = (quality ? 1 : 2) + 2 * ((kind + quality) % 2);
         settings.max_error = quality == 1 ? 4 : 0;
         settings.rms_error = quality == 2 ? 6 : 0;
         settings.bpp = quality == 3 ? 1 : 0;

@@ -106,7 +106,8 @@ static bool rank(trc_exact_encoder *encoder, const trc_plane *frame,
                  const trc_exact_request *request, trc_exact_mode *mode, trc_plane *ranks) {
     trc_levels *levels = trc_exact_levels(encoder->exact);
     uint32_t step = 0;
-    if (request->prediction && (request->force_residual || (!request->no_residual && trc_residual_pays(frame, request))))
+    if (request->prediction &&
+        (request->force_residual || (!request->no_residual && trc_residual_pays(frame, request))))
         step = trc_quantise_residual(frame, request, ranks->samples);
     if (!step)
         return trc_rank(encoder->ranker, frame, request, levels, ranks->samples);

@@ -27,7 +27,7 @@ typedef struct {
     const int32_t *min, *max;
     const trc_plane *prediction; /* as the decoder will have it, or NULL */
     bool force_residual;         /* code a residual without estimating whether that pays */
-    bool no_residual; /* the prediction is only context */
+    bool no_residual;            /* the prediction is only context */
     size_t byte_limit;           /* give up on needing more bytes than this; 0 is no limit */
     bool reconstructs;           /* leave the decoder's samples in the caller's plane */
     bool joint; /* write a joint part, losslessly and without the prediction; give up on noise */
