@@ -5,6 +5,7 @@
 #include "tools/io/names.h"
 #include "tools/io/pixel_format.h"
 #include "tools/io/text.h"
+#include "tools/io/timestamps.h"
 #include "tools/runtime/message.h"
 
 #include <stdlib.h>
@@ -16,11 +17,17 @@ enum { MOST_WORDS = 16 };
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
+static bool scan_seconds(const char *text, int64_t *time) {
+    clock_reading reading;
+    return clock_scan(text, &reading) && clock_nanoseconds(reading, UNIT_SECOND, time);
+}
+
 static void check_word(const char *word) {
     int64_t time, again;
-    if (timestamp_scan(word, &time) &&
-        (!timestamp_scan(timestamp_text(time).text, &again) || again != time))
+    if (scan_seconds(word, &time) &&
+        (!scan_seconds(timestamp_text(time).text, &again) || again != time))
         abort();
+    unix_time_in_name(word, &time);
     name_pattern pattern;
     char path[64];
     if (pattern_parse(&pattern, word) && pattern_fill_number(&pattern, 7, path, sizeof path) &&
