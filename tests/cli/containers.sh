@@ -108,9 +108,11 @@ test_any_video_is_colour_and_is_copied() {
     make_color 30 a.hevc -c:v libx265 -preset ultrafast -x265-params log-level=none
     make_color 30 a.webm -c:v libvpx-vp9 -deadline realtime
     make_color 30 a.mpg -c:v mpeg2video -bf 2
+    make_color 30 huffyuv.avi -c:v ffvhuff -pix_fmt yuv420p
+    ffmpeg -r 30 -i a.hevc -c copy -use_editlist 0 wrapped.mp4
     cp a.ts unnamed
     terrace encode clip.raw "${CLIP[@]}" -o depth.trc
-    for name in a.mp4 a.mkv a.ts a.h264 a.avi a.flv a.hevc a.webm a.mpg unnamed; do
+    for name in a.mp4 a.mkv a.ts a.h264 a.avi a.flv a.hevc a.webm a.mpg huffyuv.avi wrapped.mp4 unnamed; do
         planes $name >expected
         still depth.trc --color $name | cmp - expected
         terrace encode -q depth.trc --color $name --effort 1 -o out.mkv --force
@@ -119,6 +121,8 @@ test_any_video_is_colour_and_is_copied() {
     done
     terrace encode clip.raw "${CLIP[@]}" --color - --psnr 40 -o piped.mkv < <(cat a.mkv)
     cmp <(packets piped.mkv 0) <(packets a.mkv 0)
+    cat a.mkv a.mkv >twice.mkv
+    refuses 1 'go back' still depth.trc depth.trc --color twice.mkv >seen
     clip_frames 0 29 >short.raw
     refuses 1 '30 colour frames for 29' terrace encode short.raw "${CLIP[@]}" --color a.mp4 -o x.trc
 }
@@ -146,6 +150,7 @@ test_an_ambiguous_file_lists_its_tracks() {
     refuses 1 'has no terrace track' terrace decode two.mkv -o x.npy
     terrace encode two.mkv --track 1 -o one.mkv
     as_raw one.mkv | cmp - clip.raw
+    equal "$(terrace compare two.mkv one.mkv --track 1 --json | json identical)" true
 
     terrace encode clip.raw "${CLIP[@]}" --frames 1: -o other.mkv
     mkvmerge -q -o both.mkv other.mkv -d 1 one.mkv
@@ -215,14 +220,14 @@ test_a_kinect_recording_keeps_everything_else() {
         cmp <(packets $name 2) <(packets kinect.mkv 3)
         equal "$(terrace compare kinect.mkv $name --json | json identical)" true
         equal "$(ffprobe -v error -select_streams 1 -show_entries stream=pix_fmt -of csv=p=0 $name)" gray16be
-        mkvinfo $name >info
-        contains info 'Codec ID: S_K4A/IMU' b16g 'Name: DEPTH' 'Name: IR' NFOV_UNBINNED
+        mkvinfo $name >listing
+        contains listing 'Codec ID: S_K4A/IMU' b16g 'Name: DEPTH' 'Name: IR' NFOV_UNBINNED
         mkvextract -q $name attachments 1:attached
         cmp attached calibration.json
     done
     terrace encode back.mkv -o - | as_raw - | cmp - clip.raw
-    terrace info out.mkv >info
-    contains info "3: terrace 32x24 'DEPTH'" calibration.json
+    terrace info out.mkv >listing
+    contains listing "3: terrace 32x24 'DEPTH'" calibration.json
     cmp <(still out.mkv) <(still kinect.mkv)
 }
 
@@ -244,6 +249,8 @@ test_views_are_tracks_and_survive_remuxing() {
     terrace render pair.mkv --view 1 --move 0,0,0 -o - --format raw --output-pix-fmt yuv420p >seen
     terrace render pair.trc --view 1 --move 0,0,0 --color c1.ts -o - --format raw --output-pix-fmt yuv420p | cmp - seen
     planes same.mkv | cmp - <(planes c0.mp4)
+    terrace render pair.mkv --frames 3 -o cloud.ply
+    grep -aq 'uchar red' cloud.ply
     mkvmerge -q -o first.mkv -d 0,2 pair.mkv
     as_raw first.mkv --view 0 | cmp - clip.raw
     terrace encode -q "${PAIR[@]}" --threads 3 -o again.mkv
@@ -278,6 +285,16 @@ test_colour_is_paired_as_it_was_when_encoding() {
     terrace encode ffv1.mkv -o - | terrace info - | grep 1305031151.123
     terrace encode depth.txt --color d/ -o pictures.mkv 2>stderr
     contains stderr 'is not stored'
+}
+
+test_a_concealed_frame_has_its_own_colour() {
+    make_clip 12
+    make_color 12 a.mp4 "${H264[@]}"
+    terrace encode clip.raw "${CLIP[@]}" --fps 30 --keyint 4 --color a.mp4 -o a.mkv
+    spoil a.mkv 1 0
+    spoil a.mkv 1 9
+    refuses 1 'lost' still a.mkv --conceal >seen
+    cmp seen <(planes a.mp4)
 }
 
 test_a_long_file_is_not_read_to_reach_its_end() {
@@ -315,7 +332,25 @@ test_a_live_pipe_gives_each_frame_at_once() {
     equal "$(terrace compare clip.raw out/ "${CLIP[@]}" --json | json identical)" true
 }
 
+test_a_signal_ends_a_recording_with_a_whole_file() {
+    make_clip 20
+    make_color 20 a.mp4 "${H264[@]}"
+    mkfifo camera
+    terrace encode camera "${CLIP[@]}" --color a.mp4 -o a.mkv &
+    exec 3>camera
+    clip_frames 0 5 >&3
+    timeout 20 bash -c 'until terrace info a.mkv.part 2>&1 | grep "^frames *5"; do sleep 0.05; done'
+    kill -TERM $!
+    wait $!
+    as_raw a.mkv | cmp - <(clip_frames 0 5)
+    still a.mkv | cmp - <(planes a.mp4 -frames:v 5)
+}
+
 test_rendered_views_and_floats() {
+    make_clip 3
+    make_color 3 a.mp4 "${H264[@]}"
+    terrace render clip.raw "${CLIP[@]}" --holes none --color a.mp4 --shift 0 -o view.mkv
+    planes view.mkv | cmp - <(planes a.mp4)
     py 'np.save("f.npy", np.ones((4, 5), "f4") / 3)'
     terrace encode f.npy -o f.mkv
     refuses 1 'cannot hold float depth' terrace decode f.mkv -o back.mkv
@@ -327,6 +362,11 @@ test_rendered_views_and_floats() {
 # offset_of FILE STREAM N: where that track's packet N lies.
 offset_of() {
     ffprobe -v error -select_streams "$2" -show_entries packet=pos -of csv=p=0 "$1" | sed -n "$(($3 + 1))s/,*$//p"
+}
+
+# spoil FILE STREAM N: damages that packet.
+spoil() {
+    printf 'wrong' | dd of="$1" bs=1 seek=$(($(offset_of "$@") + 12)) conv=notrunc status=none
 }
 
 test_a_cut_file_gives_its_whole_frames_and_fails() {
@@ -341,7 +381,7 @@ test_a_cut_file_gives_its_whole_frames_and_fails() {
         cmp out$past.raw <(clip_frames 0 12)
         refuses 1 'cut short' terrace decode - -o piped$past.raw < <(cat cut.mkv)
         cmp piped$past.raw out$past.raw
-        refuses 1 'cut short' terrace info cut.mkv >info
+        refuses 1 'cut short' terrace info cut.mkv >listing
         refuses 1 'cut short' still cut.mkv >seen
         holds "$(stat -c %s seen) >= 9 * 64 * 48 * 3 / 2"
         cmp -n "$(stat -c %s seen)" seen color.yuv
@@ -360,16 +400,15 @@ test_damage_never_gives_wrong_depth() {
     make_clip 12
     terrace encode clip.raw "${CLIP[@]}" --keyint 4 -o a.mkv
     ffmpeg "${RAW[@]}" -c:v ffv1 -level 3 gray.mkv
-    for name in a.mkv gray.mkv; do
-        printf 'wrong' | dd of=$name bs=1 seek=$(($(offset_of $name 0 5) + 30)) conv=notrunc status=none
-    done
+    spoil a.mkv 0 5
+    spoil gray.mkv 0 5
     refuses 1 'lost' terrace decode a.mkv -o out.raw
     cmp out.raw <(clip_frames 0 5 && clip_frames 8 12)
     refuses 1 'damaged' terrace encode gray.mkv -o x.trc
     as_raw x.trc.part | cmp - <(clip_frames 0 5)
 }
 
-if [[ -z $(tr -d '[:space:]' <"$BUILD/obj/ffmpeg.versions") ]]; then
+if ! grep -q . "$BUILD/obj/ffmpeg.versions"; then
     test_a_build_without_ffmpeg_says_so() {
         make_clip 1
         ffmpeg "${RAW[@]}" -c:v ffv1 a.mkv

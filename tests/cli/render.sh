@@ -101,11 +101,18 @@ test_what_is_missing_is_named() {
 test_the_manuals_chain_through_x265() {
     awk '/^## / { chain = /A worked chain/ } /^```/ { code = !code; next } chain && code' \
         "$ROOT/docs/dibr.md" >chain.sh
+    if ! grep -q . "$BUILD/obj/ffmpeg.versions"; then
+        refuses 1 'built without' bash -e chain.sh
+        return
+    fi
     bash -e -o pipefail chain.sh >printed
     equal "$(ffprobe -v error -count_frames -show_entries stream=nb_read_frames -of csv=p=0 view.y4m)" 4
     local still
-    still=$(view_psnr depth.trc --view 0 --color received0.y4m --move 0,0,0 --reference truth/color_%03d.png --frames 0:1)
+    still=$(view_psnr scene.mkv --view 0 --move 0,0,0 --reference truth/color_%03d.png --frames 0:1)
     holds "$(awk '/^PSNR/ { print $2 }' printed) > $still + 5"
+    mkdir receiver
+    mv scene.mkv receiver
+    (cd receiver && terrace render scene.mkv -o - | cmp - ../view.y4m)
 }
 
 run_tests "$@"

@@ -94,6 +94,8 @@ static const file_format *identify(frame_reader *reader, const char *path) {
         return y4m_format.recognise(magic) ? &y4m_format : &raw_format;
     if (!named && (raw->size[0] || raw->pix_fmt))
         return raw_unless_marked(&reader->input, magic);
+    if (named == &video_format && jpeg_format.recognise(magic)) /* Motion JPEG */
+        return named;
     for (const file_format *const *format = FORMATS; *format; format++)
         if ((*format)->recognise && (*format)->recognise(magic))
             return *format;

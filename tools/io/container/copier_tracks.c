@@ -48,9 +48,12 @@ static bool can_copy(const demuxer *in, int track, const AVFormatContext *out) {
     if (in->is_matroska)
         return codec->codec_id || is_unknown_subtitle(in, track) ||
                (in->tracks[track].type == AVMEDIA_TYPE_VIDEO && codec->codec_tag);
-    return codec->codec_id == AV_CODEC_ID_RAWVIDEO
-               ? codec->codec_tag
-               : ff.avformat_query_codec(out->oformat, codec->codec_id, FF_COMPLIANCE_NORMAL) > 0;
+    if (codec->codec_id == AV_CODEC_ID_RAWVIDEO)
+        return codec->codec_tag;
+    /* Matroska holds a codec of its own list, or any video that AVI has a tag for. */
+    const struct AVCodecTag *const avi_tags[] = {ff.avformat_get_riff_video_tags(), NULL};
+    return ff.avformat_query_codec(out->oformat, codec->codec_id, FF_COMPLIANCE_NORMAL) > 0 ||
+           (codec->codec_id && ff.av_codec_get_tag(avi_tags, codec->codec_id));
 }
 
 static bool tag_as_color(AVStream *copy, uint32_t views) {
@@ -81,7 +84,6 @@ static bool add_track(track_copier *copier, int track, AVFormatContext *out) {
     if (!copy || ff.avcodec_parameters_copy(copy->codecpar, from->codecpar) < 0)
         return cli_out_of_memory();
     AVCodecParameters *codec = copy->codecpar;
-    codec->codec_type = in->tracks[track].type;
     if (codec->codec_id && codec->codec_id != AV_CODEC_ID_RAWVIDEO && !in->is_matroska)
         codec->codec_tag = 0; /* which was the other container's */
     /* Raw samples would get another of Matroska's two forms, which their recorder does not read. */

@@ -140,24 +140,43 @@ static int64_t max_pixels(const terrace_limits *limits) {
     return FFMIN(2 * pixels + (1 << 16), INT_MAX);
 }
 
-bool demuxer_study(demuxer *in, const terrace_limits *limits) {
+/* The search would go on for megabytes to learn of a codec that it does not know, so such a track
+ * is passed off as data meanwhile. */
+static int find_stream_info(demuxer *in, const terrace_limits *limits) {
     AVDictionary *options[MAX_TRACKS] = {0};
-    for (int i = 0; i < in->track_count; i++) {
+    AVCodecParameters *stated[MAX_TRACKS] = {0};
+    int status = 0;
+    for (int i = 0; i < in->track_count && status >= 0; i++) {
         AVStream *track = track_of(in, i);
-        ff.av_dict_set_int(&options[i], "max_pixels", max_pixels(limits), 0);
         track->discard = AVDISCARD_DEFAULT;
-        /* The search would go on for megabytes to learn of a codec that it does not know. */
-        if (in->is_matroska && track->codecpar->codec_id == AV_CODEC_ID_NONE &&
-            in->tracks[i].type != AVMEDIA_TYPE_ATTACHMENT)
-            track->codecpar->codec_type = AVMEDIA_TYPE_DATA;
+        status = ff.av_dict_set_int(&options[i], "max_pixels", max_pixels(limits), 0);
+        if (status < 0 || !in->is_matroska || track->codecpar->codec_id != AV_CODEC_ID_NONE)
+            continue;
+        stated[i] = ff.avcodec_parameters_alloc();
+        status =
+            stated[i] ? ff.avcodec_parameters_copy(stated[i], track->codecpar) : AVERROR(ENOMEM);
+        track->codecpar->codec_type = AVMEDIA_TYPE_DATA;
     }
     if (in->is_matroska)
         in->file->fps_probe_size = 0;
-    int status = ff.avformat_find_stream_info(in->file, options);
-    for (int i = 0; i < in->track_count; i++)
+    if (status >= 0)
+        status = ff.avformat_find_stream_info(in->file, options);
+    for (int i = 0; i < in->track_count; i++) {
+        if (stated[i] && status >= 0)
+            status = ff.avcodec_parameters_copy(track_of(in, i)->codecpar, stated[i]);
+        ff.avcodec_parameters_free(&stated[i]);
         ff.av_dict_free(&options[i]);
+    }
+    return status;
+}
+
+bool demuxer_study(demuxer *in, const terrace_limits *limits) {
+    int status = find_stream_info(in, limits);
     if (status < 0)
         return input_fail(in->input, "is damaged: %s", ffmpeg_reason(&in->log, status));
+    /* The clock of a broadcast format starts anywhere. */
+    if (in->file->iformat->flags & AVFMT_TS_DISCONT && in->file->start_time != AV_NOPTS_VALUE)
+        in->origin = clamp_time(ff.av_rescale_q(in->file->start_time, AV_TIME_BASE_Q, NANOSECONDS));
     in->track_count = (int)in->file->nb_streams;
     for (int i = 0; i < in->track_count; i++) {
         AVStream *track = track_of(in, i);
@@ -172,8 +191,10 @@ bool demuxer_study(demuxer *in, const terrace_limits *limits) {
 
 /* ---- Packets ---- */
 
-static int64_t in_nanoseconds(int64_t time, AVRational unit) {
-    return time == AV_NOPTS_VALUE ? time : clamp_time(ff.av_rescale_q(time, unit, NANOSECONDS));
+static int64_t in_nanoseconds(int64_t time, AVRational unit, int64_t origin) {
+    return time == AV_NOPTS_VALUE
+               ? time
+               : clamp_time(clamp_time(ff.av_rescale_q(time, unit, NANOSECONDS)) - origin);
 }
 
 static void note_damage(demuxer *in, int status) {
@@ -207,7 +228,7 @@ static read_result end_packets(demuxer *in, int status) {
     return READ_END;
 }
 
-read_result demuxer_read(demuxer *in, AVPacket **result) {
+read_result demuxer_read(demuxer *in, AVPacket **next) {
     AVPacket *packet = ff.av_packet_alloc();
     if (!packet)
         return frame_if(cli_out_of_memory());
@@ -226,15 +247,17 @@ read_result demuxer_read(demuxer *in, AVPacket **result) {
     if (in->damaged)
         note_damage(in, AVERROR_INVALIDDATA);
     AVRational unit = track_of(in, packet->stream_index)->time_base;
-    packet->pts = in_nanoseconds(packet->pts, unit);
-    packet->dts = in_nanoseconds(packet->dts, unit);
-    packet->duration = in_nanoseconds(packet->duration, unit);
-    *result = packet;
+    packet->pts = in_nanoseconds(packet->pts, unit, in->origin);
+    packet->dts = in_nanoseconds(packet->dts, unit, in->origin);
+    packet->duration = in_nanoseconds(packet->duration, unit, 0);
+    *next = packet;
     return READ_FRAME;
 }
 
 bool demuxer_fail(demuxer *in) {
-    return input_fail(in->input, "%s", in->fault);
+    bool needs_index = in->input->size < 0 && strstr(in->file->iformat->name, "mp4");
+    return input_fail(in->input, "%s%s", in->fault,
+                      needs_index ? "; an MP4 whose index is at its end cannot be piped" : "");
 }
 
 bool demuxer_seek(demuxer *in, int track, int64_t time) {

@@ -34,6 +34,7 @@ typedef struct {
     AVIOContext *io;
     ffmpeg_log log;
     int64_t offset, stated_end;
+    int64_t origin;   /* the stored time that counts as 0 */
     trc_buffer start; /* the file's first bytes, while it is being opened */
     char fault_text[200];
 } demuxer;
@@ -55,7 +56,7 @@ static inline void demuxer_want(demuxer *in, int track) {
 
 /* The next packet of a wanted track, with its times in nanoseconds, for the caller to free. Damage
  * and a cut only set in->fault. */
-read_result demuxer_read(demuxer *in, AVPacket **packet);
+read_result demuxer_read(demuxer *in, AVPacket **next);
 
 /* Reports in->fault. */
 bool demuxer_fail(demuxer *in);

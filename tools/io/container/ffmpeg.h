@@ -15,25 +15,25 @@
 
 /* clang-format off */
 #define FORMAT_FUNCTIONS(X) \
-    X(av_dict_copy) X(av_dict_free) X(av_dict_get) X(av_dict_set) X(av_dict_set_int) \
-    X(av_dynarray_add_nofree) X(av_find_input_format) X(av_frame_alloc) X(av_frame_free) \
-    X(av_frame_move_ref) X(av_frame_unref) X(av_free) X(av_get_media_type_string) X(av_get_pix_fmt) \
-    X(av_get_pix_fmt_name) X(av_guess_frame_rate) X(av_image_copy_to_buffer) \
+    X(av_codec_get_tag) X(av_dict_copy) X(av_dict_free) X(av_dict_get) X(av_dict_set) \
+    X(av_dict_set_int) X(av_dynarray_add_nofree) X(av_find_input_format) X(av_frame_alloc) \
+    X(av_frame_free) X(av_frame_move_ref) X(av_frame_unref) X(av_free) X(av_get_media_type_string) \
+    X(av_get_pix_fmt) X(av_get_pix_fmt_name) X(av_guess_frame_rate) X(av_image_copy_to_buffer) \
     X(av_image_fill_arrays) X(av_image_get_buffer_size) X(av_log_set_callback) X(av_mallocz) \
     X(av_packet_alloc) X(av_packet_free) X(av_packet_unref) X(av_pix_fmt_desc_get) \
     X(av_probe_input_buffer2) X(av_probe_input_format3) X(av_read_frame) X(av_rescale_q) \
     X(av_seek_frame) X(av_strerror) X(av_write_frame) X(av_write_trailer) \
     X(avcodec_alloc_context3) X(avcodec_descriptor_get) X(avcodec_find_decoder) \
     X(avcodec_find_encoder) X(avcodec_flush_buffers) X(avcodec_free_context) X(avcodec_get_class) \
-    X(avcodec_get_name) X(avcodec_open2) X(avcodec_parameters_copy) \
-    X(avcodec_parameters_from_context) X(avcodec_parameters_to_context) X(avcodec_receive_frame) \
-    X(avcodec_receive_packet) X(avcodec_send_frame) X(avcodec_send_packet) \
-    X(avformat_alloc_context) X(avformat_alloc_output_context2) X(avformat_close_input) \
-    X(avformat_find_stream_info) X(avformat_free_context) X(avformat_get_class) \
-    X(avformat_index_get_entry_from_timestamp) X(avformat_init_output) \
-    X(avformat_new_stream) X(avformat_open_input) \
-    X(avformat_query_codec) X(avformat_write_header) X(avio_alloc_context) X(avio_context_free) \
-    X(avio_flush) X(avio_seek)
+    X(avcodec_get_name) X(avcodec_open2) X(avcodec_parameters_alloc) X(avcodec_parameters_copy) \
+    X(avcodec_parameters_free) X(avcodec_parameters_from_context) X(avcodec_parameters_to_context) \
+    X(avcodec_receive_frame) X(avcodec_receive_packet) X(avcodec_send_frame) \
+    X(avcodec_send_packet) X(avformat_alloc_context) X(avformat_alloc_output_context2) \
+    X(avformat_close_input) X(avformat_find_stream_info) X(avformat_free_context) \
+    X(avformat_get_class) X(avformat_get_riff_video_tags) \
+    X(avformat_index_get_entry_from_timestamp) X(avformat_init_output) X(avformat_new_stream) \
+    X(avformat_open_input) X(avformat_query_codec) X(avformat_write_header) X(avio_alloc_context) \
+    X(avio_context_free) X(avio_flush) X(avio_seek)
 #define SCALE_FUNCTIONS(X) \
     X(sws_freeContext) X(sws_getCachedContext) X(sws_getCoefficients) X(sws_scale) \
     X(sws_setColorspaceDetails)

@@ -71,11 +71,11 @@ track_text track_describe(const demuxer *in, int track) {
                        : *facts->codec_id            ? facts->codec_id
                                                      : "unknown";
     char shape[64];
-    if (facts->type == AVMEDIA_TYPE_VIDEO)
+    if (facts->type == AVMEDIA_TYPE_VIDEO && !*file)
         snprintf(shape, sizeof shape, "%dx%d%s%s", codec->width, codec->height, pixels ? " " : "",
                  pixels ? pixels->name : "");
     else
-        snprintf(shape, sizeof shape, "%s", type ? type : "data");
+        snprintf(shape, sizeof shape, "%s", *file ? "attached" : type ? type : "data");
     track_text result;
     snprintf(result.text, sizeof result.text, "%d: %.24s %s%s%.48s%s", track, name, shape,
              *title ? " '" : "", title, *title ? "'" : "");

@@ -87,6 +87,7 @@ static bool read_packet(video_track *video) {
         packet->pts = time_of_count(video, video->packets_read);
     else if (packet->pts == AV_NOPTS_VALUE)
         packet->pts = clamp_time(video->last_time + video->period);
+    video->times_reordered |= video->packets_read && packet->pts < video->last_time;
     video->last_time = packet->pts;
     video->packets_read++;
     if (is_shown(packet))
@@ -110,7 +111,15 @@ read_result video_peek(video_track *video, int64_t *time) {
                : READ_FRAME;
 }
 
+/* A bitstream that was put in a container as it is has its times in the order of decoding. Its
+ * frames then take them in turn, so none may be passed over. */
+static bool goes_by_count(const video_track *video) {
+    return video->untimed ||
+           (!video->times_reordered && track_of(&video->in, video->track)->codecpar->video_delay);
+}
+
 static void restart_decoder(video_track *video) {
+    video->sent_count = video->frames_decoded = 0;
     if (video->decoder)
         ff.avcodec_flush_buffers(video->decoder);
     ff.av_frame_unref(video->frame);
@@ -130,20 +139,26 @@ static void drop_before_key(video_track *video) {
 }
 
 bool video_advance(video_track *video) {
+    if (video->has_time && video->times[0] < video->time)
+        return input_fail(video->in.input,
+                          "the times of track %d go back after %.3f s; if files were joined, name "
+                          "each of them",
+                          video->track, (double)video->time / SECOND);
     bool is_repeat = video->has_time && video->time == video->times[0];
     video->has_time = true;
     video->time = video->times[0];
     memmove(video->times, video->times + 1, (size_t)--video->time_count * sizeof *video->times);
     if (is_repeat) /* two frames have one time, and the earlier must not serve for both */
         ff.av_frame_unref(video->frame);
-    if (!video->untimed && !is_repeat && video->times[0] != video->time)
+    if (!goes_by_count(video) && !is_repeat &&
+        !(video->time_count && video->times[0] == video->time))
         drop_before_key(video);
     return video->undecoded.bytes < MAX_UNDECODED || video_decode(video);
 }
 
 void video_jump(video_track *video, int64_t time) {
     demuxer *in = &video->in;
-    if (!in->is_matroska || in->input->size < 0 || video->untimed || !video->packets_read ||
+    if (!in->is_matroska || in->input->size < 0 || goes_by_count(video) || !video->packets_read ||
         time - video->last_time < MIN_JUMP || video->ended || !demuxer_seek(in, video->track, time))
         return;
     queue_free(&video->undecoded);
@@ -164,6 +179,8 @@ static bool send_packet(video_track *video) {
     if (!video->undecoded.count && !video->ended && !read_packet(video))
         return false;
     AVPacket *packet = queue_pop(&video->undecoded); /* NULL drains the decoder */
+    if (packet && is_shown(packet))
+        video->sent[video->sent_count++ % MAX_TIMES] = packet->pts;
     int status = ff.avcodec_send_packet(video->decoder, packet);
     ff.av_packet_free(&packet);
     return status >= 0 || fail_decoding(video, status);
@@ -193,8 +210,8 @@ bool video_decode(video_track *video) {
             return fail_decoding(video, status);
         ff.av_frame_unref(frame);
         ff.av_frame_move_ref(frame, video->spare);
-        if (video->untimed)
-            frame->pts = time_of_count(video, video->frames_decoded++);
+        if (goes_by_count(video))
+            frame->pts = video->sent[video->frames_decoded++ % MAX_TIMES];
     }
     bool damaged = frame->decode_error_flags || frame->flags & AV_FRAME_FLAG_CORRUPT ||
                    (is_depth && (video->log.has_error || frame->pts != video->time));

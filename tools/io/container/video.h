@@ -24,7 +24,10 @@ typedef struct {
 
     int64_t times[MAX_TIMES]; /* of the frames after it whose packets were read, in order */
     int time_count;
-    int64_t packets_read, frames_decoded, last_time;
+    int64_t packets_read, last_time;
+    bool times_reordered;    /* some packet's time was before that of the one stored before it */
+    int64_t sent[MAX_TIMES]; /* a ring of the times of packets, for frames that go by count */
+    int64_t sent_count, frames_decoded;
     bool ended;
     packet_queue undecoded;
     AVCodecContext *decoder;

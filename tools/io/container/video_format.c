@@ -27,7 +27,7 @@ const file_format matroska_format = {.name = "Matroska",
 const file_format video_format = {
     .name = "video",
     .extensions = "mp4 m4v mov webm avi nut mpg mpeg ts m2ts mts mxf flv wmv ogv ivf gif h264 264 "
-                  "h265 265 hevc av1 obu",
+                  "h265 265 hevc av1 obu mjpeg mjpg",
     .recognise = recognise,
     .state_size = sizeof(void *),
     .read = video_file_read,
