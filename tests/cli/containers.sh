@@ -251,6 +251,8 @@ test_views_are_tracks_and_survive_remuxing() {
     planes same.mkv | cmp - <(planes c0.mp4)
     terrace render pair.mkv --frames 3 -o cloud.ply
     grep -aq 'uchar red' cloud.ply
+    terrace encode pair.mkv --view 1 --next-view pair.mkv --view 0 --effort 1 -o swapped.mkv
+    terrace render swapped.mkv --view 0 --move 0,0,0 -o - --format raw --output-pix-fmt yuv420p | cmp - seen
     mkvmerge -q -o first.mkv -d 0,2 pair.mkv
     as_raw first.mkv --view 0 | cmp - clip.raw
     terrace encode -q "${PAIR[@]}" --threads 3 -o again.mkv
@@ -263,10 +265,36 @@ test_a_range_of_frames_takes_its_own_colour() {
     terrace encode clip.raw "${CLIP[@]}" --color a.mp4 --frames 27:33 -o part.mkv
     still part.mkv | cmp - <(planes a.mp4 -vf 'select=between(n\,27\,32)')
     holds "$(packets part.mkv 0 | wc -l) < 16"
+    # mkvmerge gathers sound in blocks, which run ahead of the pictures.
+    ffmpeg "${RAW[@]}" -c:v ffv1 gray.mkv
+    ffmpeg -f lavfi -i sine=d=2 sound.aac
+    mkvmerge -q -o all.mkv sound.aac gray.mkv a.mp4
+    for end in 2 9 20; do
+        terrace encode all.mkv --frames :$end -o head.mkv --force
+        still head.mkv | cmp - <(planes a.mp4 -frames:v $end)
+    done
     ffmpeg -ss 0.5 -i a.mp4 -c copy edited.mp4
     clip_frames 0 45 >rest.raw
     terrace encode rest.raw "${CLIP[@]}" --color edited.mp4 -o edited.mkv
     still edited.mkv | cmp - <(planes edited.mp4)
+}
+
+test_open_groups_of_pictures_can_be_entered_anywhere() {
+    make_clip 400
+    make_color 400 a.mp4 -c:v libx265 -preset ultrafast -x265-params log-level=none:keyint=16:open-gop=1
+    terrace encode clip.raw "${CLIP[@]}" --color a.mp4 --effort 1 -o a.mkv
+    planes a.mp4 >all
+    local first bytes=$((64 * 48 * 3 / 2))
+    for first in 15 16 17 365 368; do
+        dd if=all bs=$bytes skip=$first count=5 status=none >expected
+        still a.mkv --frames $first:$((first + 5)) | cmp - expected
+        terrace encode a.mkv --frames $first:$((first + 5)) -o part.mkv --force
+        still part.mkv | cmp - expected
+    done
+    for threads in 1 3; do
+        terrace encode a.mkv --color a.mkv --frames 10:40 --keyint 5 --psnr 40 --profile paper --threads $threads -o $threads.mkv
+    done
+    cmp 1.mkv 3.mkv
 }
 
 test_colour_is_paired_as_it_was_when_encoding() {

@@ -162,7 +162,7 @@ size_t input_at(io_input *input, void *data, size_t size, int64_t offset) {
         input->shared_offset = offset;
         return read_once(input, data, size);
     }
-    if (interrupted() || offset >= input->size)
+    if ((interrupted() && !input->outlasts_signal) || offset >= input->size)
         return 0;
     ssize_t count = pread(input->descriptor, data, size, input->position + offset);
     if (count < 0)

@@ -18,7 +18,8 @@ typedef struct io_input {
     size_t start, end;
     uint8_t buffer[INPUT_BUFFER_SIZE];
 
-    const uint8_t *lent; /* as input_lend says, or NULL */
+    bool outlasts_signal; /* input_at goes on reading a regular file after Ctrl-C */
+    const uint8_t *lent;  /* as input_lend says, or NULL */
     size_t lent_size;
     struct shared_pipe *shared; /* or NULL */
     struct io_input *next_reader;

@@ -20,6 +20,7 @@ bool copier_open(track_copier *copier, const char *path) {
         return false;
     }
     copier->path = kept;
+    copier->input.outlasts_signal = true; /* the frames that were coded still need their colour */
     return demuxer_open(&copier->in, &copier->input) &&
            demuxer_study(&copier->in, &(terrace_limits){0});
 }

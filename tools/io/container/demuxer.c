@@ -237,7 +237,8 @@ read_result demuxer_read(demuxer *in, AVPacket **next) {
            (packet->stream_index >= in->track_count ||
             track_of(in, packet->stream_index)->discard == AVDISCARD_ALL))
         ff.av_packet_unref(packet);
-    if (status < 0 || interrupted()) {
+    /* Where a signal ends the bytes, other formats give what they have of a packet. */
+    if (status < 0 || (interrupted() && in->io->eof_reached && !in->is_matroska)) {
         ff.av_packet_free(&packet);
         return end_packets(in, status);
     }

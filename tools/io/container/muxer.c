@@ -15,6 +15,9 @@
 /* A first timestamp beyond this is a date, and no time to start playing at. */
 #define MAX_START (24 * 3600 * SECOND)
 
+/* How far a source may store one track behind another. */
+#define MAX_LAG SECOND
+
 /* ---- The sources ---- */
 
 static bool add_source(matroska_writer *writer, const track_position *from, track_copier **found) {
@@ -186,11 +189,11 @@ static bool copy_packet(matroska_writer *writer, track_copier *copier) {
     return done;
 }
 
-/* Copies the packets that are decoded up to this time. */
-static bool copy_until(matroska_writer *writer, int64_t end) {
+/* Reads on until each source is past `reach`, and copies the packets that are decoded by `end`. */
+static bool copy_until(matroska_writer *writer, int64_t reach, int64_t end) {
     for (;;) {
         track_copier *earliest = NULL;
-        int64_t time = end;
+        int64_t time = reach;
         for (int i = 0; i < writer->copier_count; i++) {
             track_copier *copier = writer->copiers[i];
             AVPacket *packet;
@@ -204,7 +207,9 @@ static bool copy_until(matroska_writer *writer, int64_t end) {
         }
         if (!earliest)
             return true;
-        if (!copy_packet(writer, earliest))
+        if (time >= end)
+            queue_drop(&earliest->ready, 1);
+        else if (!copy_packet(writer, earliest))
             return false;
     }
 }
@@ -248,7 +253,7 @@ bool muxer_begin_frame(matroska_writer *writer, frame_time frame) {
     /* Frames are told apart by their times, which are stored in milliseconds. */
     if (writer->frames++)
         writer->time = FFMAX(time, writer->time + MILLISECOND);
-    return copy_until(writer, writer->time);
+    return copy_until(writer, writer->time, writer->time);
 }
 
 bool muxer_write_view(matroska_writer *writer, int view, byte_span bytes, bool key) {
@@ -269,7 +274,9 @@ bool muxer_write_view(matroska_writer *writer, int view, byte_span bytes, bool k
 
 bool matroska_finish(matroska_writer *writer, bool whole) {
     /* The last frame's colour may be shown a little after it. */
-    if (!copy_until(writer, whole ? INT64_MAX : writer->time + writer->period * 3 / 4))
+    int64_t end = clamp_time(writer->time + writer->period * 3 / 4);
+    if (!(whole ? copy_until(writer, INT64_MAX, INT64_MAX)
+                : copy_until(writer, end + MAX_LAG, end)))
         return false;
     for (int i = 0; whole && i < writer->copier_count; i++)
         if (writer->copiers[i]->in.fault)
