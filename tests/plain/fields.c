@@ -3,9 +3,17 @@
 
 #include <string.h>
 
+bool check_field(fields *f, bool condition, const char *reason) {
+    require(condition || f->lenient, reason);
+    f->failed = f->failed || !condition;
+    return condition;
+}
+
 bool read_flag(fields *f) {
-    integer at = f->bits_read++;
-    require(at / 8 < f->data.size, "a field is cut short");
+    integer at = f->bits_read;
+    if (!check_field(f, at < 8 * f->data.size - f->spare_bits, "a field is cut short"))
+        return false;
+    f->bits_read++;
     return f->data.data[at / 8] >> (7 - at % 8) & 1;
 }
 
@@ -21,8 +29,7 @@ integer read_g(fields *f, integer k, integer limit) {
     for (; base <= limit && read_flag(f); k++)
         base += shl(1, k);
     integer v = base + (integer)read_u(f, k);
-    require(v <= limit, "a field is above its limit");
-    return v;
+    return check_field(f, v <= limit, "a field is above its limit") ? v : 0;
 }
 
 uint64_t read_unsigned(fields *f) {
@@ -33,7 +40,8 @@ uint64_t read_unsigned(fields *f) {
 integer read_signed(fields *f) {
     bool negative = read_flag(f);
     uint64_t v = read_unsigned(f);
-    require(v <= INT64_MAX, "a signed field is too large");
+    if (!check_field(f, v <= INT64_MAX, "a signed field is too large"))
+        return 0;
     return negative ? -1 - (integer)v : (integer)v;
 }
 

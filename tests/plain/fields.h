@@ -8,7 +8,13 @@
 typedef struct {
     bytes data;
     integer bits_read;
+    integer spare_bits; // at the end of `data`, which may not be read
+    // A lenient reader refuses nothing. It notes that it has failed, and its values are then void.
+    bool lenient, failed;
 } fields;
+
+// Refuses, or fails a lenient reader, unless the condition holds. Returns the condition.
+bool check_field(fields *f, bool condition, const char *reason);
 
 bool read_flag(fields *f);
 uint64_t read_u(fields *f, integer n);

@@ -1,4 +1,4 @@
-// The order of decoding, and what is kept between packets.
+// The steps that decode a frame.
 #include "tests/plain/frame.h"
 
 #include "tests/plain/contours/contours.h"
@@ -10,18 +10,11 @@
 
 #include <string.h>
 
-// The limits that streams/README.md asks for.
-enum { LONGEST_SIDE = 65535, MOST_PIXELS = 128000000 };
-
-integer bytes_per_pixel(const stream_fields *stream) {
-    return shl(1, stream->type);
-}
-
-static plane *blank_plane(const stream_fields *s, const float_map *map) {
-    if (s->type == TYPE_FLOAT)
-        return new_plane(s->width, s->height, lowest_of(map), highest_of(map));
-    integer maximum = s->maximum ? s->maximum : s->type == TYPE_8 ? 255 : 65535;
-    return new_plane(s->width, s->height, 1 - s->hole_rule, maximum);
+static plane *blank_plane(const stream_fields *s, const value_map *map) {
+    range r = {1 - s->hole_rule, s->maximum ? s->maximum : ranks_of(s->type).highest};
+    if (is_mapped(s->type))
+        r = mapped_range(s->type, map);
+    return new_plane(s->width, s->height, r.lowest, r.highest);
 }
 
 // A plane with the holes of `p`, and no samples yet.
@@ -31,8 +24,9 @@ static plane *with_holes_of(const plane *p, integer lowest, integer highest) {
     return blank;
 }
 
-static plane *blank_fills(const plane *values) {
-    plane *fills = new_plane(values->width, values->height, INT32_MIN, INT32_MAX);
+static plane *blank_fills(const plane *values, pixel_type type) {
+    range ranks = ranks_of(type);
+    plane *fills = new_plane(values->width, values->height, ranks.lowest, ranks.highest);
     for (integer i = 0; i < values->width * values->height; i++)
         fills->hole[i] = !values->hole[i];
     return fills;
@@ -42,8 +36,8 @@ static bool is_narrow(const plane *p) {
     return p->lowest >= 0 && p->highest < shl(1, 20);
 }
 
-static decoded_frame copy_frame(const decoded_frame *from) {
-    return (decoded_frame){copy_plane(from->values), from->fills ? copy_plane(from->fills) : NULL,
+decoded_frame copy_frame(const decoded_frame *from) {
+    return (decoded_frame){copy_plane(from->values), copy_plane(from->fills),
                            from->regions ? copy_region_map(from->regions) : NULL, from->map};
 }
 
@@ -57,36 +51,33 @@ static uint32_t little_endian(bytes data, integer i, integer size) {
 static decoded_frame decode_raw(const stream_fields *s, bytes section) {
     decoded_frame frame = {0};
     plane *p = frame.values = blank_plane(s, &frame.map);
-    integer size = bytes_per_pixel(s), pixels = s->width * s->height;
+    integer size = bytes_per_pixel(s->type), pixels = s->width * s->height;
     require(section.size == pixels * size, "the raw samples have the wrong size");
-    if (s->type != TYPE_FLOAT) {
-        for (integer i = 0; i < pixels; i++) {
-            p->sample[i] = little_endian(section, i, size);
-            p->hole[i] = p->sample[i] == 0 && s->hole_rule == 0;
-            require(p->sample[i] <= p->highest, "a raw sample is above the maximum");
-        }
-        return frame;
-    }
     for (integer i = 0; i < pixels; i++) {
-        uint32_t magnitude = little_endian(section, i, size) & 0x7FFFFFFF;
-        p->hole[i] = magnitude > 0x7F7FFFFF || (magnitude == 0 && s->hole_rule == 0);
+        uint32_t v = little_endian(section, i, size);
+        require(s->maximum == 0 || v <= s->maximum, "a raw sample is above the maximum");
+        if (s->type == TYPE_FLOAT)
+            v &= 0x7FFFFFFF;
+        p->hole[i] = (v == 0 && s->hole_rule == 0) || (s->type == TYPE_FLOAT && v > 0x7F7FFFFF);
     }
-    frame.fills = blank_fills(p);
+    frame.fills = blank_fills(p, s->type);
     for (integer i = 0; i < pixels; i++)
-        (p->hole[i] ? frame.fills : p)->sample[i] = rank_of(little_endian(section, i, size));
+        (p->hole[i] ? frame.fills : p)->sample[i] =
+            rank_of(s->type, little_endian(section, i, size));
     return frame;
 }
 
 // Step 2.
-static prediction predict(decoder_state *state, const header *h) {
+static prediction predict(const header *h, const decoded_frame *reference, camera_motion *camera) {
     if (!h->predicted)
         return (prediction){0};
-    require(same_float_map(&h->map, &state->last.map), "the float map has changed");
-    prediction last = {state->last.values, state->last.regions};
-    if (h->section[MOTION].size == 0)
-        return last;
-    require(is_narrow(last.values), "a plane that is not narrow has motion");
-    return decode_motion(h->section[MOTION], &state->camera, last);
+    require(same_value_map(&h->map, &reference->map), "the value map has changed");
+    prediction still = {reference->values, reference->regions};
+    if (h->base == 0 && h->section[MOTION].size == 0)
+        return still;
+    require(is_narrow(still.values), "a plane that is not narrow has motion");
+    return h->base == 0 ? decode_motion(h->section[MOTION], camera, still)
+                        : decode_view_motion(h->section[MOTION], still);
 }
 
 // Step 3.
@@ -97,14 +88,22 @@ static void decode_holes(const header *h, plane *values, const plane *predicted)
                          plane_rows(predicted, b->first, b->rows));
 }
 
+// Step 3 with the joint tool.
+static void decode_joint_section(const header *h, plane *values) {
+    slice_list slices = split_slices(h->section[EXACT], h->sliced_exact, h->slices, values->height);
+    for (const slice *b = slices.each; b < slices.each + slices.count; b++)
+        decode_joint(b->part, plane_rows(values, b->first, b->rows));
+}
+
 // Step 4.
-static plane *decode_fills(const header *h, const plane *values) {
-    plane *fills = blank_fills(values);
+static plane *decode_fills(const header *h, const plane *values, pixel_type type) {
+    plane *fills = blank_fills(values, type);
+    require(h->fill >= fills->lowest && h->fill <= fills->highest, "the fill is outside the type");
     if (h->mixed_fills)
         decode_exact(h->section[FILLS], fills, NULL);
     else
         for (integer i = 0; i < values->width * values->height; i++)
-            fills->sample[i] = values->hole[i] ? rank_of(h->fill) : 0;
+            fills->sample[i] = values->hole[i] ? h->fill : 0;
     return fills;
 }
 
@@ -156,52 +155,60 @@ static void decode_surface(const header *h, plane *values, const region_map *reg
                 values->sample[i] = values->lowest + shl(working.sample[i], shift);
 }
 
-static decoded_frame decode_coded(decoder_state *state, const header *h) {
-    require(h->floats == (state->stream.type == TYPE_FLOAT), "the type has changed");
-    prediction predicted = predict(state, h);
-    decoded_frame frame = {.values = blank_plane(&state->stream, &h->map), .map = h->map};
-    decode_holes(h, frame.values, predicted.values);
-    if (h->floats)
-        frame.fills = decode_fills(h, frame.values);
-    if (h->tool == TOOL_EXACT) {
-        frame.values = decode_exact_section(h, frame.values, predicted.values);
-        return frame;
-    }
-    region_map *regions = decode_regions(h, frame.values, predicted.regions);
+// Steps 6 to 10.
+static void decode_surface_tool(const header *h, decoded_frame *frame, prediction predicted) {
+    region_map *regions = decode_regions(h, frame->values, predicted.regions);
     if (h->section[REGIONS].size > 0)
-        frame.regions = regions;
-    decode_surface(h, frame.values, regions, predicted);
-    if (h->sparse_residual)
-        apply_sparse_residual(h->section[EXACT], frame.values);
+        frame->regions = regions;
+    decode_surface(h, frame->values, regions, predicted);
+    if (h->sparse)
+        apply_sparse_residual(h->section[EXACT], frame->values);
     else if (h->corrected)
-        frame.values = decode_exact_section(h, frame.values, frame.values);
+        frame->values = decode_exact_section(h, frame->values, frame->values);
+}
+
+static bool is_allowed(const header *h, const plane *p, integer v) {
+    for (integer i = 0; i < h->avoided_count; i++)
+        if (v == h->avoided[i])
+            return false;
+    return v >= p->lowest && v <= p->highest;
+}
+
+// Step 11. If any value is allowed, one is no further away than the number of avoided values.
+static integer nearest_allowed(const header *h, const plane *p, integer v) {
+    for (integer distance = 0; distance <= h->avoided_count; distance++) {
+        if (is_allowed(h, p, v + distance))
+            return v + distance;
+        if (is_allowed(h, p, v - distance))
+            return v - distance;
+    }
+    return v;
+}
+
+decoded_frame decode_frame(const header *h, const stream_fields *stream,
+                           const decoded_frame *reference, camera_motion *camera) {
+    if (h->tool == TOOL_RAW)
+        return decode_raw(stream, h->section[EXACT]);
+    require(h->mapped == is_mapped(stream->type), "the type has changed");
+    decoded_frame frame = {.values = blank_plane(stream, &h->map), .map = h->map};
+    prediction predicted = predict(h, reference, camera);
+    if (h->tool == TOOL_JOINT)
+        decode_joint_section(h, frame.values);
+    else
+        decode_holes(h, frame.values, predicted.values);
+    frame.fills = decode_fills(h, frame.values, stream->type);
+    if (h->tool == TOOL_EXACT)
+        frame.values = decode_exact_section(h, frame.values, predicted.values);
+    else if (h->tool == TOOL_SURFACE)
+        decode_surface_tool(h, &frame, predicted);
+    plane *p = frame.values;
+    for (integer i = 0; i < p->width * p->height; i++)
+        if (!p->hole[i])
+            p->sample[i] = nearest_allowed(h, p, p->sample[i]);
     return frame;
 }
 
-void decode_frame(decoder_state *state, const header *h, integer mark) {
-    if (h->key) {
-        const stream_fields *s = &h->stream;
-        if (max(s->width, s->height) > LONGEST_SIDE || s->width * s->height > MOST_PIXELS)
-            refuse(LIMIT, "the frame is too large");
-        *state = (decoder_state){.stream = *s};
-    } else if (!state->last.values || h->number != state->number + 1 ||
-               h->reference != state->mark) {
-        refuse(MISSING_REFERENCE, "the packet does not follow the last frame");
-    }
-    if (h->tool == TOOL_REPEAT)
-        state->last = copy_frame(&state->last);
-    else if (h->tool == TOOL_RAW)
-        state->last = decode_raw(&state->stream, h->section[EXACT]);
-    else
-        state->last = decode_coded(state, h);
-    state->number = h->number;
-    state->mark = mark;
-}
-
-uint32_t output_pixel(const decoder_state *state, integer i) {
-    const decoded_frame *frame = &state->last;
-    if (state->stream.type != TYPE_FLOAT)
-        return frame->values->sample[i];
-    return frame->values->hole[i] ? pattern_of(frame->fills->sample[i])
-                                  : float_for(&frame->map, frame->values->sample[i]);
+uint32_t output_pixel(const decoded_frame *frame, pixel_type type, integer i) {
+    return frame->values->hole[i] ? pattern_of(type, frame->fills->sample[i])
+                                  : sample_pattern(type, &frame->map, frame->values->sample[i]);
 }

@@ -1,4 +1,4 @@
-// The order of decoding, and what is kept between packets (docs/format.md, "Decoding a frame").
+// The steps that decode a frame (docs/format.md, "Decoding a frame").
 #ifndef PLAIN_FRAME_H
 #define PLAIN_FRAME_H
 
@@ -6,27 +6,19 @@
 #include "tests/plain/motion.h"
 
 typedef struct {
-    plane *values;       // NULL before the first frame
-    plane *fills;        // its samples are ranks; only floats have it
+    plane *values;       // NULL if there is no frame
+    plane *fills;        // its samples are ranks
     region_map *regions; // may be NULL
-    float_map map;
+    value_map map;
 } decoded_frame;
 
-// It starts as all zeros.
-typedef struct {
-    stream_fields stream;
-    camera_motion camera;
-    decoded_frame last;
-    uint64_t number;
-    integer mark;
-} decoder_state;
+// Decodes a packet that is no repeat, or refuses. Only a predicted one reads `reference`.
+decoded_frame decode_frame(const header *h, const stream_fields *stream,
+                           const decoded_frame *reference, camera_motion *camera);
 
-// Makes the packet's frame the last one, all of it in newly allocated memory; or refuses.
-void decode_frame(decoder_state *state, const header *h, integer mark);
+decoded_frame copy_frame(const decoded_frame *from);
 
-integer bytes_per_pixel(const stream_fields *stream);
-
-// The last frame's pixel i in raster order: an integer, or a float's pattern.
-uint32_t output_pixel(const decoder_state *state, integer i);
+// The pattern of pixel i in raster order.
+uint32_t output_pixel(const decoded_frame *frame, pixel_type type, integer i);
 
 #endif

@@ -1,66 +1,12 @@
 // A packet's header and sections.
 #include "tests/plain/header.h"
 
-#include "tests/plain/fields.h"
-
-#include <math.h>
-
 // The version, the model and the tool are each judged as soon as they are read.
 static integer read_choice(fields *f, integer known, const char *reason) {
     integer v = read_g(f, 0, 32767);
     if (v > known)
         refuse(UNSUPPORTED, reason);
     return v;
-}
-
-static integer read_side(fields *f) {
-    return read_flag(f) ? 16 * (1 + read_g(f, 6, 4095)) : 1 + read_g(f, 9, 65534);
-}
-
-static pose read_optional_pose(fields *f) {
-    pose p = {.present = read_flag(f)};
-    for (int i = 0; p.present && i < 12; i++) {
-        p.entries[i] = read_real(f);
-        require(isfinite(p.entries[i]), "a pose is not finite");
-    }
-    return p;
-}
-
-static void read_camera(fields *f, stream_fields *s) {
-    s->has_intrinsics = read_flag(f);
-    s->meaning = read_u(f, 2);
-    s->world_z = read_flag(f);
-    double *v = s->camera;
-    for (int i = 0; i < CAMERA_VALUES; i++) {
-        v[i] = read_real(f);
-        require(isfinite(v[i]) || (i == ZFAR && isinf(v[i])), "a camera value is not finite");
-    }
-    s->camera_pose = read_optional_pose(f);
-    require(!s->has_intrinsics || (v[FX] != 0 && v[FY] != 0), "a focal length is 0");
-    require(s->meaning != 2 || (v[ZNEAR] != 0 && v[ZFAR] != 0 && v[ZNEAR] != v[ZFAR]),
-            "znear and zfar are impossible");
-}
-
-static void read_stream_fields(fields *f, stream_fields *s) {
-    s->width = read_side(f);
-    s->height = read_side(f);
-    s->type = read_u(f, 2);
-    require(s->type <= TYPE_FLOAT, "the type is unknown");
-    s->hole_rule = read_u(f, 1);
-    s->maximum = read_flag(f) ? read_u(f, 16) : 0;
-    require(s->type == TYPE_16 || s->maximum <= (s->type == TYPE_8 ? 255 : 0),
-            "the maximum does not suit the type");
-    if (read_flag(f))
-        read_camera(f, s);
-    if (read_flag(f)) {
-        s->fps_numerator = read_unsigned(f);
-        s->fps_denominator = read_unsigned(f);
-        require(s->fps_numerator <= UINT32_MAX && s->fps_denominator <= UINT32_MAX &&
-                    (s->fps_numerator == 0) == (s->fps_denominator == 0),
-                "the frame rate is impossible");
-    }
-    s->peak = s->type == TYPE_8 && read_flag(f) ? 255 : read_real(f);
-    require(isfinite(s->peak) && s->peak >= 0, "the peak is impossible");
 }
 
 static void read_tags(fields *f, frame_tags *t) {
@@ -78,12 +24,15 @@ static void read_tags(fields *f, frame_tags *t) {
     integer name_size = read_g(f, 0, 255);
     for (integer i = 0; i < name_size; i++)
         t->name[i] = read_u(f, 8);
-    for (integer annex = read_g(f, 0, shl(1, 24)); annex > 0; annex--)
+    integer annex_size = read_g(f, 0, shl(1, 24));
+    t->annex = *f;
+    for (integer i = 0; i < annex_size; i++)
         read_u(f, 8);
+    t->annex.spare_bits = 8 * f->data.size - f->bits_read;
 }
 
-static void read_float_fields(fields *f, header *h) {
-    float_map *map = &h->map;
+static void read_mapped_fields(fields *f, header *h) {
+    value_map *map = &h->map;
     map->linear = read_flag(f);
     if (map->linear) {
         map->wide = read_flag(f);
@@ -94,16 +43,32 @@ static void read_float_fields(fields *f, header *h) {
     } else {
         map->dropped = read_g(f, 0, 23);
     }
-    h->present[FILLS] = h->mixed_fills = read_flag(f);
+    h->mixed_fills = read_flag(f);
     if (!h->mixed_fills && read_flag(f))
-        h->fill = read_flag(f) ? read_u(f, 32) : read_u(f, 16) << 16;
+        h->fill = rank_of(TYPE_FLOAT, read_flag(f) ? read_u(f, 32) : read_u(f, 16) << 16);
+}
+
+static void read_avoided(fields *f, header *h) {
+    h->avoided_count = read_g(f, 0, MAX_AVOIDED);
+    for (integer i = 0; i < h->avoided_count; i++)
+        h->avoided[i] = h->mapped ? read_g(f, 0, shl(1, 30) - 1) : (integer)read_u(f, 16);
+    if (h->avoided_count == 0 || h->mapped)
+        return;
+    h->mixed_fills = read_flag(f);
+    integer i = h->mixed_fills ? 0 : read_g(f, 0, h->avoided_count);
+    h->fill = i ? h->avoided[i - 1] : 0;
 }
 
 static void read_tool_fields(fields *f, header *h) {
-    h->predicted = !h->key && read_flag(f);
-    h->floats = h->key ? h->stream.type == TYPE_FLOAT : read_flag(f);
-    if (h->floats)
-        read_float_fields(f, h);
+    h->predicted = h->tool != TOOL_JOINT && (!h->key || h->view > 0) && read_flag(f);
+    if (h->predicted && h->view > 0)
+        h->base = h->key + read_g(f, 0, h->view - h->key);
+    h->mapped = h->key && h->view == 0 ? is_mapped(h->stream.type) : read_flag(f);
+    if (h->mapped)
+        read_mapped_fields(f, h);
+    if (h->version == 2)
+        read_avoided(f, h);
+    h->present[FILLS] = h->mixed_fills;
     if (read_flag(f)) {
         h->slices = shl(2, read_g(f, 0, 5));
         h->sliced_holes = read_flag(f);
@@ -111,18 +76,18 @@ static void read_tool_fields(fields *f, header *h) {
         h->sliced_exact = read_flag(f);
     }
     h->present[MOTION] = h->predicted && read_flag(f);
-    h->present[HOLES] = read_flag(f);
+    h->present[HOLES] = h->tool != TOOL_JOINT && read_flag(f);
     if (h->tool == TOOL_SURFACE) {
         h->present[REGIONS] = read_flag(f);
         h->present[RESIDUAL] = read_flag(f);
         h->corrected = read_flag(f);
-        h->sparse_residual = h->corrected && read_flag(f);
+        h->sparse = h->corrected && read_flag(f);
     }
 }
 
 static void read_sections(fields *f, header *h) {
     h->present[SAMPLES] = h->tool == TOOL_SURFACE;
-    h->present[EXACT] = h->tool == TOOL_EXACT || h->tool == TOOL_RAW || h->corrected;
+    h->present[EXACT] = h->tool == TOOL_SURFACE ? h->corrected : h->tool != TOOL_REPEAT;
     int last = SECTIONS - 1;
     while (last >= 0 && !h->present[last])
         last--;
@@ -136,22 +101,27 @@ static void read_sections(fields *f, header *h) {
     require(rest.size == 0, "a repeat has data");
 }
 
-header read_header(bytes body) {
+header read_header(bytes body, stream_fields first) {
     fields f = {.data = body};
     header h = {0};
-    read_choice(&f, 0, "a later version");
+    h.version = 1 + read_choice(&f, 1, "a later version");
+    if (h.version == 2 && read_u(&f, 2) != 2)
+        refuse(UNSUPPORTED, "another revision");
     read_choice(&f, 0, "a later model");
-    h.tool = read_choice(&f, TOOL_RAW, "a later tool");
+    h.tool = read_choice(&f, h.version == 1 ? TOOL_RAW : TOOL_JOINT, "a later tool");
     h.key = read_flag(&f);
     require(!h.key || h.tool != TOOL_REPEAT, "a key packet is a repeat");
     h.number = read_unsigned(&f);
+    h.views = h.version == 2 ? 1 + read_g(&f, 0, MAX_VIEWS - 1) : 1;
+    h.view = h.views > 1 ? read_g(&f, 0, h.views - 1) : 0;
     if (h.key)
-        read_stream_fields(&f, &h.stream);
-    else
+        h.stream =
+            h.view == 0 ? read_stream_fields(&f, h.version) : read_later_stream_fields(&f, first);
+    if (!h.key || h.view > 0)
         h.reference = read_u(&f, 24);
     if (read_flag(&f))
         read_tags(&f, &h.tags);
-    if (h.tool == TOOL_SURFACE || h.tool == TOOL_EXACT)
+    if (h.tool != TOOL_REPEAT && h.tool != TOOL_RAW)
         read_tool_fields(&f, &h);
     read_sections(&f, &h);
     return h;

@@ -1,8 +1,7 @@
 // A second decoder, written from docs/format.md and its pages alone, to show that they are
 // complete. It is plain and slow, and shares only the trained tables with the library: keep it so.
 // streams/README.md describes its command line.
-#include "tests/plain/frame.h"
-#include "tests/plain/framing.h"
+#include "tests/plain/views.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -38,16 +37,36 @@ static void print_reals(const double *reals, int count) {
     }
 }
 
-static void print_pose(const pose *p) {
-    if (p->present)
-        print_reals(p->entries, 12);
+static void print_optional_reals(const double *reals, int count) {
+    if (count > 0)
+        print_reals(reals, count);
     else
         printf(" -");
 }
 
-static void print_line(const stream_fields *s, const header *h) {
+static void print_pose(const pose *p) {
+    print_optional_reals(p->entries, p->present ? POSE_ENTRIES : 0);
+}
+
+static void print_bytes(bytes b) {
+    fputs(b.size > 0 ? " " : " -", stdout);
+    for (integer i = 0; i < b.size; i++)
+        printf("%02x", b.data[i]);
+}
+
+static void print_version_2_fields(const annex_state *annex, const header *h) {
+    printf(" %" PRId64 " %" PRId64 " %d", h->view, h->views, annex->dropped);
+    print_reals(&annex->peak, 1);
+    printf(" %" PRId64, annex->marker_count);
+    print_reals(annex->markers, (int)annex->marker_count);
+    print_optional_reals(annex->degrees, annex->equirectangular ? 4 : 0);
+    print_bytes(annex->metadata);
+}
+
+static void print_line(const view_state *view, const header *h) {
+    const stream_fields *s = &view->stream;
     printf("%" PRIu64 " %d", h->number, h->key);
-    printf(" %" PRId64 " %" PRId64 " %" PRId64, s->width, s->height, s->type);
+    printf(" %" PRId64 " %" PRId64 " %d", s->width, s->height, s->type);
     printf(" %" PRId64 " %" PRId64, s->hole_rule, s->maximum);
     printf(" %" PRIu64 " %" PRIu64, s->fps_numerator, s->fps_denominator);
     print_reals(&s->peak, 1);
@@ -59,16 +78,17 @@ static void print_line(const stream_fields *s, const header *h) {
         printf(" %" PRId64, h->tags.timestamp);
     else
         printf(" -");
-    fputs(h->tags.name[0] ? " " : " -", stdout);
-    for (const uint8_t *c = h->tags.name; *c; c++)
-        printf("%02x", *c);
+    print_bytes((bytes){h->tags.name, strlen((const char *)h->tags.name)});
+    if (h->version == 2)
+        print_version_2_fields(&view->annex, h);
     printf("\n");
 }
 
-static void write_frame(FILE *file, const decoder_state *state) {
-    for (integer i = 0; i < state->stream.width * state->stream.height; i++)
-        for (integer k = 0; k < bytes_per_pixel(&state->stream); k++)
-            fputc(output_pixel(state, i) >> (8 * k) & 255, file);
+static void write_frame(FILE *file, const view_state *view) {
+    const stream_fields *s = &view->stream;
+    for (integer i = 0; i < s->width * s->height; i++)
+        for (integer k = 0; k < bytes_per_pixel(s->type); k++)
+            fputc(output_pixel(&view->last, s->type, i) >> (8 * k) & 255, file);
 }
 
 int main(int argc, char **argv) {
@@ -80,13 +100,11 @@ int main(int argc, char **argv) {
     FILE *frames = fopen(argv[2], "wb");
     if (!frames)
         fail(argv[2]);
-    decoder_state state = {0};
+    static decoder_state state;
     while (stream.size > 0) {
-        packet p = take_packet(&stream);
-        header h = read_header(p.body);
-        decode_frame(&state, &h, p.mark);
-        write_frame(frames, &state);
-        print_line(&state.stream, &h);
+        header h = decode_packet(&state, take_packet(&stream));
+        write_frame(frames, &state.view[h.view]);
+        print_line(&state.view[h.view], &h);
         free_older_allocations();
     }
     if (ferror(frames) || fclose(frames) != 0)
