@@ -150,7 +150,7 @@ test_npy_in_all_its_forms() {
     py 'a = np.arange(1, 25).reshape(2, 3, 4)
 for version in 1, 2, 3:
     np.lib.format.write_array(open(f"stack_v{version}.npy", "wb"), a.astype(">u2"), (version, 0))
-for kind in "<i2", ">i4", "<i8", "<u4":
+for kind in "<i2", ">i4", "<i8":
     np.save("stack_" + kind[1:], a.astype(kind))
 a = a.astype("u2")
 for name, b in dict(fortran=np.asfortranarray(a), nhw1=a[..., None], n1hw=a[:, None], hw1=a.reshape(6, 4, 1),
@@ -158,12 +158,12 @@ for name, b in dict(fortran=np.asfortranarray(a), nhw1=a[..., None], n1hw=a[:, N
     np.save("stack_" + name, b)
 for kind in "f2", "f4", "f8":
     np.save(kind, np.array([[0.5, -3, np.inf]], kind))
-np.save("inexact", [[0.1]]); np.save("negative", [[-1]]); np.save("large", [[70000]])
+np.save("inexact", [[0.1]]); np.save("large", [[2**32]])
 np.save("object", np.array([[None]])); np.save("flat", a.ravel()); np.save("none", a[:0])
 np.save("complex", [[1j]]); np.savez("zipped", a); np.save("narrow", a[..., :1, None])'
     for file in stack_*; do equal "$file $(samples u2 "$file")" "$file $(seq -s ' ' 24)"; done
     for file in f?.npy; do equal "$(samples f4 "$file")" '0.5 -3 inf'; done
-    for case in inexact:float32 'negative:-1 is outside' 'large:70000 is outside 0 to 65535' \
+    for case in inexact:float32 'large:4294967296 at' \
         object:objects flat:reshape 'none:no frames' complex:dtype; do
         refuses 1 "${case#*:}" terrace encode "${case%%:*}.npy" -o x.trc
     done

@@ -11,6 +11,7 @@ unit_tests() {
 
 test_the_declarations_match_the_header() { unit_tests test_layout; }
 test_encoding() { unit_tests test_encoding; }
+test_sample_types() { unit_tests test_types; }
 test_reading_streams() { unit_tests test_reading; }
 test_recordings() { unit_tests test_recording; }
 test_segmenting_and_rendering() { unit_tests test_geometry; }

@@ -49,7 +49,7 @@ class Arrays(unittest.TestCase):
 
     def test_nothing_is_cast_or_dropped(self):
         depth = clip()
-        for dtype in np.float64, np.float16, np.int16, np.int32, np.uint32, bool:
+        for dtype in np.float16, np.complex64, bool:
             with self.assertRaisesRegex(TypeError, np.dtype(dtype).name):
                 terrace.encode(depth.astype(dtype))
         for kind, text, wrong, extras in (
@@ -219,7 +219,7 @@ class Files(unittest.TestCase):
     def test_a_failure_loses_nothing(self):
         depth, path, part = clip(), Path("kept.trc"), Path("kept.trc.part")
         self.assertEqual(terrace.save(path, depth[0]), path.stat().st_size)
-        self.assertRaises(TypeError, terrace.save, path, depth.astype(int))
+        self.assertRaises(TypeError, terrace.save, path, depth.astype(bool))
         self.assertFalse(part.exists())
         self.assertRaises(ValueError, terrace.save, path, [depth[1], depth[2], depth[3, :5]])
         self.assertRaises(FileExistsError, terrace.save, path, depth)

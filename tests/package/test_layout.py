@@ -79,8 +79,7 @@ class Layout(unittest.TestCase):
         ]
         for kind, names in enums.items():
             declared = re.findall(r"TERRACE_\w+", body("enum", "terrace_" + kind))
-            # The package may take only the first of the library's sample types.
-            self.assertEqual(names, declared[: len(names)] if kind == "sample_type" else declared)
+            self.assertEqual(names, declared)
             claims += [f"{name} == {value}" for value, name in enumerate(names)]
         self.assert_compiles(claims)
 
@@ -92,6 +91,7 @@ class Layout(unittest.TestCase):
             "double": ctypes.c_double, "size_t": ctypes.c_size_t, "void *": ctypes.c_void_p,
             "char *": ctypes.c_char_p, "uint8_t *": ctypes.c_void_p, "bool": ctypes.c_bool,
             "uint16_t *": ctypes.c_void_p, "float *": ctypes.c_void_p, "int64_t": ctypes.c_int64,
+            "double *": ctypes.POINTER(ctypes.c_double),
             "int *": ctypes.POINTER(ctypes.c_int), "int64_t *": ctypes.POINTER(ctypes.c_int64),
         })
         for coder in re.findall(r"typedef struct (\w+) \w+;", TEXT):

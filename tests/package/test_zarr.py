@@ -32,6 +32,10 @@ class Chunks(unittest.TestCase):
         self.assertIn(abs(errors).max(), (1, 2))
 
     def test_what_would_return_wrong_is_refused(self):
+        for dtype in "i2", "i4", "u4":
+            wide = (-clip().astype(int)).astype(dtype)
+            self.assertTrue(np.array_equal(stored(wide, (4, 24, 32)), wide))
+        self.assertRaisesRegex(TypeError, "one of", stored, clip().astype(float), (4, 24, 32))
         self.assertRaisesRegex(TypeError, "byte order", stored, clip().astype(">u2"), (4, 24, 32))
         self.assertRaisesRegex(TypeError, "two axes", Terrace().encode, clip().tobytes())
         self.assertRaisesRegex(ValueError, "drop frames", Terrace, bitrate=100, fps=30)

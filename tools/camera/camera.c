@@ -1,5 +1,6 @@
 /* Tells a camera file's kind, picks one camera from it and fits that to the frames. */
 #include "tools/camera/parse.h"
+#include "tools/io/image.h"
 #include "tools/io/text.h"
 #include "tools/runtime/message.h"
 
@@ -151,8 +152,8 @@ bool camera_fit_size(const char *path, const terrace_format *format, camera_entr
 }
 
 static bool check_bits(const char *path, const terrace_format *format, int bits) {
-    uint32_t maximum = format->type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX;
-    maximum = format->max_value ? format->max_value : maximum;
+    uint32_t maximum =
+        image_max_value(&(io_image){.type = format->type, .max_value = format->max_value});
     if (!bits || format->type == TERRACE_F32 || maximum == (1U << bits) - 1)
         return true;
     return cli_fail("%s: the depth range is for %d bits, but the depth's samples run to %u; give "

@@ -50,7 +50,7 @@ bool camera_typical_shift(const char *spec, const terrace_stream_info *info,
                           const terrace_camera *target, const io_image *depth, double *shift) {
     double sum = 0, count = 0;
     for (size_t i = 0; i < image_pixels(depth); i++) {
-        float sample = image_sample(depth, i);
+        double sample = image_sample(depth, i);
         if (isfinite(sample) && (sample != 0 || info->format.holes == TERRACE_HOLES_NONE)) {
             sum += sample;
             count++;

@@ -105,8 +105,9 @@ cli_group cli_input_group(source_options *options) {
         {"packing", PACKING_NAMES,
          "depth is packed in a picture's bits; decoding to PNG packs it again", cli_choice,
          .offset = offsetof(source_options, channels.packing)},
-        {"bits", "N", "the bits that integer samples use; a larger sample is refused", cli_int,
-         offsetof(source_options, bits), .min = 1, .max = 16},
+        {"bits", "N",
+         "the bits that integer samples use, up to 16 or 32; a larger sample is refused", cli_int,
+         offsetof(source_options, bits), .min = 1, .max = 32},
         {0}};
     *options = (source_options){0};
     return (cli_group){"Input", table, options};

@@ -3,13 +3,21 @@
 
 #include "tools/camera/camera.h"
 #include "tools/io/description.h"
+#include "tools/runtime/message.h"
 
 #include <math.h>
 
 bool apply_camera_and_holes(const camera_options *camera, const source_options *input,
                             terrace_stream_info *info) {
+    bool was_inverse = info->camera.meaning == TERRACE_MEANING_INVERSE;
     if (!camera_options_apply(camera, info))
         return false;
+    /* Such files mostly hold 16-bit values, so the type does not tell which stands for znear. */
+    if (!was_inverse && info->camera.meaning == TERRACE_MEANING_INVERSE &&
+        sample_is_wide(info->format.type) && !input->bits)
+        return cli_usage("the range of inverse depth in %s samples is unclear; give --bits, such "
+                         "as 16",
+                         sample_type_name(info->format.type));
     if (camera->file && !input->holes_given && camera_zero_is_far(camera->file, &info->format))
         info->format.holes = TERRACE_HOLES_NONE;
     return true;

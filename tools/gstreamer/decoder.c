@@ -119,9 +119,12 @@ static bool follow_stream(GstTerraceDec *self, const terrace_stream_info *stream
 
 static GstFlowReturn fill_frame(GstTerraceDec *self, GstVideoCodecFrame *frame,
                                 const terrace_packet_info *info) {
-    if (info->stream.format.type == TERRACE_F32) {
-        GST_ELEMENT_ERROR(self, STREAM, FORMAT,
-                          ("the stream holds floats, which GStreamer's raw video cannot"), (NULL));
+    if (info->stream.format.type != TERRACE_U8 && info->stream.format.type != TERRACE_U16) {
+        GST_ELEMENT_ERROR(
+            self, STREAM, FORMAT,
+            ("the stream holds %s, which GStreamer's raw video cannot",
+             info->stream.format.type == TERRACE_F32 ? "floats" : "signed or 32-bit integers"),
+            (NULL));
         return GST_FLOW_ERROR;
     }
     if (!follow_stream(self, &info->stream))

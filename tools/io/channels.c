@@ -17,7 +17,8 @@ bool channels_to_rgb(io_image *image, io_image *scratch) {
         return true;
     if (!image_allocate(scratch, image->width, image->height, 3, TERRACE_U8))
         return false;
-    float scale = image->type == TERRACE_F32 ? 255 : 255.0f / (float)image_max_value(image);
+    uint32_t white = sample_is_wide(image->type) ? UINT16_MAX : image_max_value(image);
+    float scale = sample_is_float(image->type) ? 255 : 255.0f / (float)white;
     size_t channels = (size_t)image->channels, step = channels >= 3;
     float values[4 * RUN];
     uint8_t bytes[4 * RUN] = {0}, *rgb = scratch->data;

@@ -26,11 +26,12 @@ static size_t first_difference(const io_image *image, int channels) {
     return channels == 1 ? pixels
            : size == 1   ? count_equal(image->data, pixels, step, channels, 1)
            : size == 2   ? count_equal(image->data, pixels, step, channels, 2)
-                         : count_equal(image->data, pixels, step, channels, 4);
+           : size == 4   ? count_equal(image->data, pixels, step, channels, 4)
+                         : count_equal(image->data, pixels, step, channels, 8);
 }
 
 static bool is_hole(const frame_reader *reader, const io_image *image, size_t first, int channels) {
-    float value = image_sample(image, first);
+    double value = image_sample(image, first);
     for (size_t c = 1; c < (size_t)channels && value == 0; c++) /* packed depth */
         value = image_sample(image, first + c);
     for (int i = 0; i < reader->info.nodata_count; i++)
@@ -42,16 +43,16 @@ static bool is_hole(const frame_reader *reader, const io_image *image, size_t fi
 /* Whether the last channel is constant, or is opaque everywhere but at holes. */
 static bool alpha_says_nothing(const frame_reader *reader, const io_image *image) {
     size_t step = (size_t)image->channels, end = image_pixels(image) * step, i = step - 1;
-    float opaque = image_sample(image, i);
+    double opaque = image_sample(image, i);
     while (i < end && image_sample(image, i) == opaque)
         i += step;
     if (i >= end)
         return true;
-    opaque = fmaxf(opaque, image_sample(image, i));
-    if (opaque != UINT8_MAX && opaque != (image->type == TERRACE_F32 ? 1 : UINT16_MAX))
+    opaque = fmax(opaque, image_sample(image, i));
+    if (opaque != UINT8_MAX && opaque != (sample_is_float(image->type) ? 1 : UINT16_MAX))
         return false;
     for (i = 0; i < end; i += step) {
-        float alpha = image_sample(image, i + step - 1);
+        double alpha = image_sample(image, i + step - 1);
         if (alpha != opaque && (alpha != 0 || !is_hole(reader, image, i, image->channels - 1)))
             return false;
     }
@@ -107,7 +108,7 @@ static void keep_channel(io_image *image, size_t channel) {
     else if (image->type == TERRACE_U16)
         gather(image->data, pixels, channel, step, 2);
     else
-        gather(image->data, pixels, channel, step, 4);
+        gather(image->data, pixels, channel, step, sample_size(image->type));
     image->channels = 1;
 }
 
@@ -144,7 +145,7 @@ static bool unpack(frame_reader *reader, io_image *image, depth_packing packing)
 bool reader_select_depth(frame_reader *reader, io_image *image) {
     depth_packing packing = reader->options->channels.packing;
     /* Floats and streams are unpacked already, as when they are compared with their source. */
-    if (!packing || image->type == TERRACE_F32 || reader->format == &stream_format)
+    if (!packing || sample_is_float(image->type) || reader->format == &stream_format)
         return choose_channel(reader, image);
     return (packing == PACKING_SUNRGBD ? choose_channel(reader, image)
                                        : check_alpha(reader, image)) &&

@@ -56,12 +56,12 @@ bool depth_pack(const char *name, depth_packing packing, bool clamp, const io_im
     }
     uint8_t *pixel = picture->data;
     for (size_t i = 0; i < pixels; i++, pixel += 3) {
-        float sample = image_sample(depth, i);
+        double sample = image_sample(depth, i);
         /* A valid sample must not round to a hole. */
-        float whole = sample == 0 ? 0 : sample < 1 ? 1 : sample < MAX_PACKED ? sample : MAX_PACKED;
-        uint32_t value = (uint32_t)((double)whole + 0.5);
-        if (clamp ? !isfinite(sample) : (float)value != sample)
-            return cli_fail("%s: the sample %.9g is not a whole number from 0 to %d, so it cannot "
+        double whole = sample == 0 ? 0 : sample < 1 ? 1 : sample < MAX_PACKED ? sample : MAX_PACKED;
+        uint32_t value = (uint32_t)(whole + 0.5);
+        if (clamp ? !isfinite(sample) : value != sample)
+            return cli_fail("%s: the sample %.10g is not a whole number from 0 to %d, so it cannot "
                             "be packed; write npy or PFM",
                             name, sample, MAX_PACKED);
         pixel[low] = (uint8_t)value;

@@ -4,6 +4,7 @@
 #include "tools/io/holes.h"
 #include "tools/io/names.h"
 #include "tools/io/samples.h"
+#include "tools/io/types_narrow.h"
 #include "tools/runtime/message.h"
 
 #include <inttypes.h>
@@ -46,14 +47,35 @@ bool same_description(const terrace_stream_info *a, const terrace_stream_info *b
 
 /* ---- The format ---- */
 
+/* The first frame settles the type of 64-bit integers. */
+static bool narrow_type(const frame_describer *describer, source_frame *frame) {
+    const terrace_format *first = &describer->first.format;
+    terrace_sample_type type = frame->depth.type;
+    int bits = describer->options->bits;
+    frame->rounding = (rounding_error){0};
+    if (type == SAMPLE_F64)
+        return round_doubles(frame, &describer->options->nodata);
+    if (sample_is_wide(type) && bits && bits <= 16)
+        return narrow_integers(frame, TERRACE_U16, "leave out --bits");
+    if (type != SAMPLE_I64)
+        return true;
+    bool settled = first->width && sample_is_wide(first->type);
+    return narrow_integers(frame, settled ? first->type : type_for_int64(&frame->depth),
+                           INT64_ADVICE);
+}
+
 static bool apply_bits(int bits, source_frame *frame) {
     io_image *depth = &frame->depth;
+    if (bits == 32 && depth->type == TERRACE_U32)
+        return true;
+    if (bits > 16)
+        return cli_usage("%s: --bits takes 1 to 16, or 32 for uint32 samples", frame->path);
     if (bits && (depth->type == TERRACE_F32 || bits > 8 * (int)sample_size(depth->type)))
         return cli_usage("%s: --bits %d does not suit %s samples", frame->path, bits,
                          sample_type_name(depth->type));
     if (bits)
         depth->max_value = (1u << bits) - 1;
-    if (depth->max_value == (depth->type == TERRACE_U8 ? 255u : 65535u))
+    if (depth->max_value == traits_of(depth->type)->max)
         depth->max_value = 0;
     return !bits || samples_within(frame->path, depth, image_max_value(depth),
                                    "--bits; raise it or leave it out");
@@ -85,12 +107,14 @@ static bool check_against_first(const frame_describer *describer, const source_f
 static bool add_named_marker(source_frame *frame, double value) {
     const io_image *depth = &frame->depth;
     bool is_float = depth->type == TERRACE_F32;
-    if (is_float ? !isfinite((float)value)
-                 : value != floor(value) || value < 0 || value > image_max_value(depth))
+    double marker = is_float ? (float)value : value;
+    if (isinf(marker) && frame->stored.type == SAMPLE_F64) /* rounding made holes of these */
+        return true;
+    if (!sample_fits(depth->type, marker) || (!is_float && marker > image_max_value(depth)))
         return cli_usage(
             "%s: its %s samples cannot be %.10g; give --nodata a value as it is stored",
             frame->path, sample_type_name(depth->type), value);
-    return is_hole(&frame->info, (float)value) || add_marker(&frame->info, (float)value) ||
+    return is_hole(&frame->info, marker) || add_marker(&frame->info, marker) ||
            cli_usage("%s: with its own, there are over %d no-data markers; name fewer", frame->path,
                      TERRACE_MAX_NODATA);
 }
@@ -149,13 +173,14 @@ bool describe_frame(frame_describer *describer, const frame_sequence *sequence,
     set_time(file, reader, &frame->tags);
     if (!frame->tags.name[0] && strcmp(file->path, "-") != 0)
         snprintf(frame->tags.name, sizeof frame->tags.name, "%s", path_name(file->path));
-    if (!apply_bits(options->bits, frame))
+    frame->info = reader->info;
+    if (options->holes_given || options->holes)
+        frame->info.format.holes = options->holes;
+    if (!narrow_type(describer, frame) || !apply_bits(options->bits, frame))
         return false;
     const io_image *depth = &frame->depth;
-    frame->info = reader->info;
-    frame->info.format = (terrace_format){
-        depth->width, depth->height, depth->type, depth->max_value,
-        options->holes_given || options->holes ? options->holes : reader->info.format.holes};
+    frame->info.format = (terrace_format){depth->width, depth->height, depth->type,
+                                          depth->max_value, frame->info.format.holes};
     if (!describer->first.format.width)
         describer->first = frame->info;
     return check_against_first(describer, frame) && add_markers(describer, frame);

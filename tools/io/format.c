@@ -161,7 +161,7 @@ int64_t reader_max_pixels(const frame_reader *reader) {
     return given ? given : TERRACE_DEFAULT_MAX_PIXELS;
 }
 
-void reader_declare_nodata(frame_reader *reader, float value) {
+void reader_declare_nodata(frame_reader *reader, double value) {
     reader->info.nodata_count = isfinite(value); /* the others are holes anyway */
     reader->info.nodata[0] = isfinite(value) ? value : 0;
 }

@@ -68,7 +68,7 @@ int64_t reader_max_pixels(const frame_reader *reader);
 
 /* For formats: the value that the file declares to mean no data. It must be one of the sample type.
  */
-void reader_declare_nodata(frame_reader *reader, float value);
+void reader_declare_nodata(frame_reader *reader, double value);
 
 typedef enum {
     UNREAD_BYTES,
@@ -123,7 +123,13 @@ typedef struct {
 
 /* ---- Formats ---- */
 
-enum { HOLDS_INTEGERS = 1, HOLDS_FLOATS = 2, HOLDS_COLOR = 4, HOLDS_SEQUENCE = 8 };
+enum {
+    HOLDS_INTEGERS = 1, /* unsigned, of 8 and 16 bits */
+    HOLDS_FLOATS = 2,
+    HOLDS_COLOR = 4,
+    HOLDS_SEQUENCE = 8,
+    HOLDS_WIDE = 16 /* int16, int32 and uint32 */
+};
 enum { MAGIC_SIZE = 12, MAX_CHANNELS = 64 };
 
 struct file_format {

@@ -13,14 +13,15 @@ bool add_marker(terrace_stream_info *info, double value) {
 }
 
 /* Each loop is free of branches, so that the compiler vectorises it. */
-void row_with_nan_holes(const terrace_stream_info *info, const io_image *depth, int y, float *row) {
+void row_with_nan_holes(const terrace_stream_info *info, const io_image *depth, int y,
+                        double *row) {
     int width = depth->width;
-    float zero = info->format.holes == TERRACE_HOLES_ZERO ? 0 : NAN;
-    image_row_as_floats(depth, y, row);
+    double zero = info->format.holes == TERRACE_HOLES_ZERO ? 0 : NAN;
+    image_row_as_doubles(depth, y, row);
     for (int x = 0; x < width; x++)
-        row[x] = ((fabsf(row[x]) <= FLT_MAX) & (row[x] != zero)) ? row[x] : NAN;
+        row[x] = ((fabs(row[x]) <= DBL_MAX) & (row[x] != zero)) ? row[x] : NAN;
     for (int i = 0; i < info->nodata_count; i++) {
-        float marker = (float)info->nodata[i];
+        double marker = info->nodata[i];
         for (int x = 0; x < width; x++)
             row[x] = row[x] != marker ? row[x] : NAN;
     }

@@ -14,7 +14,7 @@ static inline bool is_marker(const terrace_stream_info *info, double value) {
     return false;
 }
 
-static inline bool is_hole(const terrace_stream_info *info, float sample) {
+static inline bool is_hole(const terrace_stream_info *info, double sample) {
     return !isfinite(sample) || (sample == 0 && info->format.holes == TERRACE_HOLES_ZERO) ||
            is_marker(info, sample);
 }
@@ -22,7 +22,7 @@ static inline bool is_hole(const terrace_stream_info *info, float sample) {
 /* Adds a marker that the list lacks. Returns false, silently, if the list is full. */
 bool add_marker(terrace_stream_info *info, double value);
 
-/* Row y as floats, with NaN for every hole. */
-void row_with_nan_holes(const terrace_stream_info *info, const io_image *depth, int y, float *row);
+/* Row y as doubles, with NaN for every hole. */
+void row_with_nan_holes(const terrace_stream_info *info, const io_image *depth, int y, double *row);
 
 #endif

@@ -43,9 +43,35 @@ void image_get_floats(const io_image *image, size_t first, size_t count, float *
     else if (image->type == TERRACE_U16)
         for (size_t i = 0; i < count; i++)
             values[i] = ((const uint16_t *)from)[i];
-    else
+    else if (image->type == TERRACE_U8)
         for (size_t i = 0; i < count; i++)
             values[i] = ((const uint8_t *)from)[i];
+    else
+        for (size_t i = 0; i < count; i++)
+            values[i] = (float)image_sample(image, first + i);
+}
+
+void image_row_as_doubles(const io_image *depth, int y, double *restrict values) {
+    size_t width = (size_t)depth->width, first = (size_t)y * width;
+    if (depth->type == TERRACE_U16)
+        for (size_t x = 0; x < width; x++)
+            values[x] = ((const uint16_t *)depth->data)[first + x];
+    else if (depth->type == TERRACE_F32)
+        for (size_t x = 0; x < width; x++)
+            values[x] = ((const float *)depth->data)[first + x];
+    else
+        for (size_t x = 0; x < width; x++)
+            values[x] = image_sample(depth, first + x);
+}
+
+void image_set_sample(io_image *image, size_t index, double value) {
+    size_t size = sample_size(image->type);
+    if (image->type == TERRACE_F32)
+        ((float *)image->data)[index] = (float)value;
+    else if (image->type == SAMPLE_F64)
+        ((double *)image->data)[index] = value;
+    else
+        store_integer(image->data, index, size, (int64_t)value);
 }
 
 void image_set_floats(io_image *image, size_t first, size_t count, const float *restrict values) {
@@ -55,13 +81,28 @@ void image_set_floats(io_image *image, size_t first, size_t count, const float *
     else if (image->type == TERRACE_U16)
         for (size_t i = 0; i < count; i++)
             ((uint16_t *)to)[i] = (uint16_t)values[i];
-    else
+    else if (image->type == TERRACE_U8)
         for (size_t i = 0; i < count; i++)
             ((uint8_t *)to)[i] = (uint8_t)values[i];
+    else
+        for (size_t i = 0; i < count; i++)
+            image_set_sample(image, first + i, values[i]);
 }
 
-const char *sample_type_name(terrace_sample_type type) {
-    return type == TERRACE_U8 ? "8-bit" : type == TERRACE_U16 ? "16-bit" : "float";
+bool image_convert(const char *name, const io_image *from, terrace_sample_type type,
+                   const char *advice, io_image *to) {
+    if (!image_allocate(to, from->width, from->height, from->channels, type))
+        return false;
+    size_t channels = (size_t)from->channels, width = (size_t)from->width;
+    for (size_t i = 0, count = image_pixels(from) * channels; i < count; i++) {
+        double value = image_sample(from, i);
+        if (!sample_fits(type, value))
+            return cli_fail("%s: the sample %.16g at x=%zu, y=%zu does not fit %s; %s", name, value,
+                            i / channels % width, i / channels / width, traits_of(type)->dtype,
+                            advice);
+        image_set_sample(to, i, value);
+    }
+    return true;
 }
 
 static bool read_first_frame(const char *path, frame_role role, io_image *image) {

@@ -2,7 +2,7 @@
 #ifndef IO_IMAGE_H
 #define IO_IMAGE_H
 
-#include "common/terrace.h"
+#include "tools/io/types.h"
 #include "tools/io/yuv_layout.h"
 
 /* Rows are packed, top first, in the machine's byte order. Depth has one channel; colour has three
@@ -27,10 +27,6 @@ static inline void image_swap(io_image *a, io_image *b) {
     *b = kept;
 }
 
-static inline size_t sample_size(terrace_sample_type type) {
-    return type == TERRACE_U8 ? 1 : type == TERRACE_U16 ? 2 : 4;
-}
-
 static inline size_t image_pixels(const io_image *image) {
     return (size_t)image->width * (size_t)image->height;
 }
@@ -43,21 +39,38 @@ static inline size_t image_bytes(const io_image *image) {
     return image_stride(image) * (size_t)image->height;
 }
 
-static inline float image_sample(const io_image *image, size_t index) {
-    if (image->type == TERRACE_F32)
-        return ((const float *)image->data)[index];
-    if (image->type == TERRACE_U16)
+static inline double image_sample(const io_image *image, size_t index) {
+    switch ((int)image->type) {
+    case TERRACE_U8:
+        return ((const uint8_t *)image->data)[index];
+    case TERRACE_U16:
         return ((const uint16_t *)image->data)[index];
-    return ((const uint8_t *)image->data)[index];
+    case TERRACE_F32:
+        return ((const float *)image->data)[index];
+    case TERRACE_I16:
+        return ((const int16_t *)image->data)[index];
+    case TERRACE_I32:
+        return ((const int32_t *)image->data)[index];
+    case TERRACE_U32:
+        return ((const uint32_t *)image->data)[index];
+    case SAMPLE_F64:
+        return ((const double *)image->data)[index];
+    default:
+        return (double)((const int64_t *)image->data)[index];
+    }
 }
 
-/* Runs of samples. Values for integers must be in range, and are rounded down. */
+/* Values for integers must be in range, and are rounded toward zero. */
+void image_set_sample(io_image *image, size_t index, double value);
+
+/* Runs of samples. Floats are for pictures: they do not hold every 32-bit integer. */
 void image_get_floats(const io_image *image, size_t first, size_t count, float *values);
 void image_set_floats(io_image *image, size_t first, size_t count, const float *values);
+void image_row_as_doubles(const io_image *depth, int y, double *values);
 
-static inline void image_row_as_floats(const io_image *depth, int y, float *values) {
-    image_get_floats(depth, (size_t)y * (size_t)depth->width, (size_t)depth->width, values);
-}
+/* Copies the image into another type. Fails on a sample that would change, with the advice. */
+bool image_convert(const char *name, const io_image *from, terrace_sample_type type,
+                   const char *advice, io_image *to);
 
 /* NaN gives 0. */
 static inline int nearest_byte(float value) {
@@ -67,12 +80,12 @@ static inline int nearest_byte(float value) {
 
 /* The largest legal integer sample. */
 static inline uint32_t image_max_value(const io_image *image) {
-    return image->max_value ? image->max_value : image->type == TERRACE_U8 ? 255 : 65535;
+    return image->max_value ? image->max_value
+                            : (uint32_t)fmin(traits_of(image->type)->max, UINT32_MAX);
 }
 
-const char *sample_type_name(terrace_sample_type type); /* "8-bit", "16-bit", "float" */
-
-/* The first frame of a file in any format, under the default limits. */
+/* The first frame of a file in any format, under the default limits. Depth keeps the type
+ * that the reader gives, which may have 64 bits. */
 bool image_read_depth(const char *path, io_image *image);
 bool image_read_color(const char *path, io_image *image);
 

@@ -31,16 +31,18 @@ static bool parse_depth(const char *text, pixel_format *format) {
     char *end;
     long bits = strtol(text + floats, &end, 10);
     format->bits = (int)bits;
+    format->floats = floats;
     format->big_endian = !strcasecmp(end, "be");
     return !pixel_format_is_packed(format) &&
-           (floats ? bits == FLOAT_BITS : bits >= 8 && bits <= 16) &&
+           (bits == WORD_BITS ? format->layout == PLANES_GRAY
+                              : !floats && bits >= 8 && bits <= 16) &&
            (!*end || format->big_endian || !strcasecmp(end, "le"));
 }
 
 bool pixel_format_parse(const char *name, pixel_format *format) {
     for (size_t i = 0; i < sizeof FAMILIES / sizeof *FAMILIES; i++) {
         size_t length = strlen(FAMILIES[i].name);
-        *format = (pixel_format){FAMILIES[i].layout, 8, false, FAMILIES[i].full_range};
+        *format = (pixel_format){FAMILIES[i].layout, 8, .full_range = FAMILIES[i].full_range};
         if (!strncasecmp(name, FAMILIES[i].name, length))
             return parse_depth(name + length, format);
     }
@@ -50,7 +52,8 @@ bool pixel_format_parse(const char *name, pixel_format *format) {
 bool pixel_format_from_option(const char *name, pixel_format *format) {
     return pixel_format_parse(name, format) ||
            cli_usage(
-               "unknown pixel format '%s'; known are gray, gray9le to gray16le, grayf32le, "
+               "unknown pixel format '%s'; known are gray, gray9le to gray16le, gray32le, "
+               "grayf32le, "
                "yuv420p, yuv422p and yuv444p with 9le to 16le, their be forms, rgb24 and bgr24",
                name);
 }
@@ -60,21 +63,21 @@ void pixel_format_name(const pixel_format *format, char *name, size_t size) {
     if (format->bits == 8)
         snprintf(name, size, "%s", family);
     else
-        snprintf(name, size, "%s%s%d%s", family, format->bits == FLOAT_BITS ? "f" : "",
-                 format->bits, format->big_endian ? "be" : "le");
+        snprintf(name, size, "%s%s%d%s", family, format->floats ? "f" : "", format->bits,
+                 format->big_endian ? "be" : "le");
 }
 
 pixel_format pixel_format_for(const io_image *image, pixel_layout layout) {
     const yuv_layout *yuv = &image->yuv;
     if (yuv->bits && layout < PACKED_RGB) {
         pixel_layout own = yuv->down ? PLANES_420 : yuv->across ? PLANES_422 : PLANES_444;
-        return (pixel_format){yuv->luma_only ? PLANES_GRAY : own, yuv->bits, false,
-                              yuv->full_range};
+        return (pixel_format){yuv->luma_only ? PLANES_GRAY : own, yuv->bits,
+                              .full_range = yuv->full_range};
     }
     if (layout >= PACKED_RGB)
         return (pixel_format){.layout = layout, .bits = 8};
-    if (image->type == TERRACE_F32)
-        return (pixel_format){.layout = PLANES_GRAY, .bits = FLOAT_BITS};
+    if (image->type == TERRACE_F32 || (image->type == TERRACE_U32 && layout == PLANES_GRAY))
+        return (pixel_format){PLANES_GRAY, WORD_BITS, .floats = image->type == TERRACE_F32};
     uint32_t most = image_max_value(image);
     int bits = image->type == TERRACE_U8 ? 8
                : most < 512              ? 9
@@ -102,11 +105,14 @@ bool pixel_format_restored(const frame_writer *writer, pixel_format *format) {
 /* ---- Geometry ---- */
 
 terrace_sample_type pixel_format_type(const pixel_format *format) {
-    return format->bits == 8 ? TERRACE_U8 : format->bits == FLOAT_BITS ? TERRACE_F32 : TERRACE_U16;
+    return format->bits == 8           ? TERRACE_U8
+           : format->floats            ? TERRACE_F32
+           : format->bits == WORD_BITS ? TERRACE_U32
+                                       : TERRACE_U16;
 }
 
 yuv_layout pixel_format_yuv(const pixel_format *format) {
-    if (pixel_format_is_packed(format) || format->bits == FLOAT_BITS)
+    if (pixel_format_is_packed(format) || format->bits == WORD_BITS)
         return (yuv_layout){0};
     return (yuv_layout){format->bits,
                         format->layout == PLANES_420 || format->layout == PLANES_422,

@@ -13,13 +13,14 @@ typedef enum {
     PACKED_BGR
 } pixel_layout;
 
-enum { FLOAT_BITS = 32 };
+enum { WORD_BITS = 32 }; /* of floats and uint32, which are only grey */
 
 typedef struct {
     pixel_layout layout;
-    int bits; /* 8 to 16, or FLOAT_BITS */
+    int bits; /* 8 to 16, or WORD_BITS */
     bool big_endian;
     bool full_range; /* of YUV colour */
+    bool floats;
 } pixel_format;
 
 /* Returns false, silently, for an unknown name. */
@@ -35,7 +36,7 @@ terrace_sample_type pixel_format_type(const pixel_format *format);
 /* The samples in one of the two planes that follow the luma. */
 size_t pixel_format_chroma_samples(const pixel_format *format, int width, int height);
 
-/* All zeros unless the format has planes of integers. */
+/* All zeros unless the format has planes of up to 16 bits. */
 yuv_layout pixel_format_yuv(const pixel_format *format);
 
 /* The narrowest format of this layout that holds the image's declared range. Planar colour keeps

@@ -67,9 +67,9 @@ static float chroma_spread(const io_image *planes) {
         const uint8_t *plane = (const uint8_t *)planes->data + first * size;
         if (!memcmp(plane, plane + size, (count - 1) * size))
             continue;
-        float min = image_sample(planes, first), max = min;
+        float min = (float)image_sample(planes, first), max = min;
         for (size_t i = first; i < first + count; i++) {
-            float sample = image_sample(planes, i);
+            float sample = (float)image_sample(planes, i);
             min = sample < min ? sample : min;
             max = sample > max ? sample : max;
         }
@@ -171,9 +171,9 @@ bool pixels_can_hold(const io_output *output, const pixel_format *format, const 
     char name[24];
     pixel_format_name(format, name, sizeof name);
     if (image->channels == 3)
-        return format->bits != FLOAT_BITS ||
+        return format->bits != WORD_BITS ||
                cli_usage("%s: %s cannot hold colour; choose yuv420p or rgb24", output->name, name);
-    if (pixel_format_is_packed(format) ||
+    if (pixel_format_is_packed(format) || (image->type == TERRACE_F32 && !format->floats) ||
         sample_size(pixel_format_type(format)) < sample_size(image->type)) {
         char own[24];
         pixel_format fitting = pixel_format_for(image, PLANES_GRAY);
@@ -181,7 +181,7 @@ bool pixels_can_hold(const io_output *output, const pixel_format *format, const 
         return cli_fail("%s: %s cannot hold %s depth; choose --pix-fmt %s", output->name, name,
                         sample_type_name(image->type), own);
     }
-    return format->bits == FLOAT_BITS ||
+    return format->bits == WORD_BITS ||
            samples_within(output->name, image, (1u << format->bits) - 1,
                           "this pixel format; choose one with more bits");
 }

@@ -3,7 +3,6 @@
 
 #include "tools/runtime/message.h"
 
-#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -34,7 +33,7 @@ bool samples_read(io_input *input, io_image *image, bool big_endian, bool skip) 
 }
 
 static stored_type own_type(const io_image *image) {
-    return (stored_type){image->type == TERRACE_F32 ? 'f' : 'u', (int)sample_size(image->type)};
+    return traits_of(image->type)->stored;
 }
 
 bool samples_write(frame_writer *writer, const io_image *image, bool big_endian) {
@@ -57,11 +56,11 @@ static uint32_t largest_sample(const io_image *image) {
 }
 
 bool samples_within(const char *name, const io_image *image, uint32_t limit, const char *origin) {
-    if (image->type == TERRACE_F32 || limit >= (image->type == TERRACE_U8 ? 255u : 65535u) ||
+    if (image->type == TERRACE_F32 || limit >= traits_of(image->type)->max ||
         largest_sample(image) <= limit)
         return true;
     size_t index = 0;
-    while (image_sample(image, index) <= (float)limit)
+    while (image_sample(image, index) <= limit)
         index++;
     size_t pixel = index / (size_t)image->channels, width = (size_t)image->width;
     return cli_fail("%s: the sample %.0f at x=%zu, y=%zu is above %u, the limit of %s", name,
@@ -71,11 +70,13 @@ bool samples_within(const char *name, const io_image *image, uint32_t limit, con
 /* ---- Other types ---- */
 
 bool stored_type_resolve(stored_type stored, terrace_sample_type *type) {
-    bool wide = stored.size == 2 || stored.size == 4 || stored.size == 8;
-    *type = stored.kind == 'f' ? TERRACE_F32 : wide ? TERRACE_U16 : TERRACE_U8;
-    return stored.kind == 'f'
-               ? wide
-               : (stored.kind == 'u' || stored.kind == 'i') && (wide || stored.size == 1);
+    for (*type = TERRACE_U8; *type < SAMPLE_I64; (*type)++)
+        if (is_stored_as(*type, stored))
+            return true;
+    if (stored.size == 8)
+        return stored.kind == 'i' || stored.kind == 'u';
+    *type = stored.kind == 'f' ? TERRACE_F32 : TERRACE_I16;
+    return stored.kind == 'f' ? stored.size == 2 : stored.kind == 'i' && stored.size == 1;
 }
 
 static float half_value(uint16_t half) {
@@ -88,60 +89,10 @@ static float half_value(uint16_t half) {
     return half >> 15 ? -size : size;
 }
 
-static double stored_value(stored_type stored, const uint8_t *from) {
-    union {
-        uint8_t u1;
-        int8_t i1;
-        uint16_t u2;
-        int16_t i2;
-        uint32_t u4;
-        int32_t i4;
-        uint64_t u8;
-        int64_t i8;
-        double f8;
-    } value;
-    bool is_signed = stored.kind == 'i';
-    switch (stored.size) {
-    case 1:
-        memcpy(&value, from, 1);
-        return is_signed ? value.i1 : value.u1;
-    case 2:
-        memcpy(&value, from, 2);
-        return is_signed ? value.i2 : value.u2;
-    case 4:
-        memcpy(&value, from, 4);
-        return is_signed ? (double)value.i4 : (double)value.u4;
-    default:
-        memcpy(&value, from, 8);
-        return stored.kind == 'f' ? value.f8 : is_signed ? (double)value.i8 : (double)value.u8;
-    }
-}
-
-static bool store(io_input *input, double value, io_image *image, size_t index) {
-    if (image->type == TERRACE_F32) {
-        if (isfinite(value) && (fabs(value) > FLT_MAX || (double)(float)value != value))
-            return input_fail(input,
-                              "the 64-bit sample %.17g does not fit a 32-bit float exactly; round "
-                              "the data first, with numpy's a.astype('float32')",
-                              value);
-        ((float *)image->data)[index] = (float)value;
-    } else if (value < 0 || value > 65535) {
-        return input_fail(input,
-                          "the sample %.0f is outside 0 to 65535, the range of integer depth; save "
-                          "the data as floats, with numpy's a.astype('float32')",
-                          value);
-    } else if (image->type == TERRACE_U16) {
-        ((uint16_t *)image->data)[index] = (uint16_t)value;
-    } else {
-        ((uint8_t *)image->data)[index] = (uint8_t)value;
-    }
-    return true;
-}
-
 bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, size_t from_step,
                      io_image *image, size_t first, size_t to_step, size_t count) {
     size_t size = (size_t)stored.size;
-    bool same = stored.kind != 'i' && size == sample_size(image->type);
+    bool same = is_stored_as(image->type, stored);
     uint8_t *to = image->data;
     if (same && from_step == 1 && to_step == 1) {
         memcpy(to + first * size, from, count * size);
@@ -156,10 +107,14 @@ bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, s
         return true;
     }
     for (size_t i = 0; i < count; i++, from += from_step * size) {
-        if (same)
-            memcpy(to + (first + i * to_step) * size, from, size);
-        else if (!store(input, stored_value(stored, from), image, first + i * to_step))
-            return false;
+        size_t index = first + i * to_step;
+        if (size == 1 && !same) {
+            image_set_sample(image, index, (int8_t)*from);
+            continue;
+        }
+        memcpy(to + index * size, from, size);
+        if (!same && image_sample(image, index) < 0) /* a uint64 with its top bit set */
+            return input_fail(input, "a 64-bit sample does not fit 32 bits; %s", INT64_ADVICE);
     }
     return true;
 }
@@ -168,7 +123,8 @@ bool samples_convert(io_input *input, stored_type stored, const uint8_t *from, s
 
 void samples_record_type(frame_reader *reader, stored_type stored, bool big_endian) {
     const char text[] = {big_endian ? '>' : '<', stored.kind, (char)('0' + stored.size)};
-    bool own = stored.kind == 'u' ? stored.size <= 2 : stored.kind == 'f' && stored.size == 4;
+    bool own = is_stored_as(TERRACE_U8, stored) || is_stored_as(TERRACE_U16, stored) ||
+               is_stored_as(TERRACE_F32, stored); /* the others may be narrowed */
     if (reader->options->keep_names && (big_endian || !own))
         metadata_add(&reader->metadata, METADATA_SAMPLE_TYPE, text, sizeof text);
 }
@@ -180,8 +136,10 @@ stored_type samples_output_type(const frame_writer *writer, const io_image *imag
         return own_type(image);
     stored_type stored = {(char)text.data[1], text.data[2] - '0'};
     terrace_sample_type type;
-    bool holds = stored_type_resolve(stored, &type) && type == image->type &&
-                 (size_t)stored.size >= sample_size(type);
+    bool holds =
+        stored_type_resolve(stored, &type) &&
+        sample_is_float(type) == sample_is_float(image->type) &&
+        (stored.kind == 'f' ? (size_t)stored.size : sample_size(type)) >= sample_size(image->type);
     return holds ? stored : own_type(image);
 }
 
@@ -190,32 +148,26 @@ bool samples_output_big_endian(const frame_writer *writer) {
     return text.size && text.data[0] == '>';
 }
 
-/* Lossy coding may take a sample past the top of a signed type. Its source was not past it, so
- * clamping only lessens the error. */
+/* Lossy coding may take a sample out of the range of the file's type. Its source was in that range,
+ * so clamping only lessens the error. */
 static void widen(const io_image *image, stored_type stored, void *to) {
-    float max = stored.kind != 'i' ? INFINITY
-                : stored.size == 1 ? INT8_MAX
-                : stored.size == 2 ? INT16_MAX
-                                   : INFINITY;
+    double span = ldexp(1, 8 * stored.size), min = stored.kind == 'i' ? -span / 2 : 0;
+    double max = min + span - 1;
     for (size_t i = 0, count = sample_count(image); i < count; i++) {
-        float value = image_sample(image, i);
-        value = value > max ? max : value;
+        double value = image_sample(image, i);
         if (stored.kind == 'f')
             ((double *)to)[i] = value;
-        else if (stored.size == 1)
-            ((uint8_t *)to)[i] = (uint8_t)value;
-        else if (stored.size == 2)
-            ((uint16_t *)to)[i] = (uint16_t)value;
-        else if (stored.size == 4)
-            ((uint32_t *)to)[i] = (uint32_t)value;
         else
-            ((uint64_t *)to)[i] = (uint64_t)value;
+            store_integer(to, i, (size_t)stored.size,
+                          (int64_t)(value < min   ? min
+                                    : value > max ? max
+                                                  : value));
     }
 }
 
 byte_span samples_as_stored(const io_image *image, stored_type stored, bool big_endian,
                             io_image *scratch) {
-    bool same = stored.kind == own_type(image).kind && stored.size == own_type(image).size;
+    bool same = is_stored_as(image->type, stored);
     bool swapped = big_endian != HOST_IS_BIG_ENDIAN && stored.size > 1;
     if (same && !swapped)
         return (byte_span){image->data, image_bytes(image)};

@@ -6,6 +6,8 @@
 
 #define HOST_IS_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+#define INT64_ADVICE "64-bit integers must all fit int32, or all fit uint32"
+
 /* Reverses each of count samples of `size` bytes. */
 void swap_bytes(void *data, size_t count, size_t size);
 
@@ -13,13 +15,9 @@ void swap_bytes(void *data, size_t count, size_t size);
 bool samples_read(io_input *input, io_image *image, bool big_endian, bool skip);
 bool samples_write(frame_writer *writer, const io_image *image, bool big_endian);
 
-/* Fails, naming the first sample above the limit. `origin` says who set it. */
+/* Fails, naming the first sample above the limit. `origin` says who set it. Not for signed types.
+ */
 bool samples_within(const char *name, const io_image *image, uint32_t limit, const char *origin);
-
-typedef struct {
-    char kind; /* 'u', 'i' or 'f' */
-    int size;  /* bytes */
-} stored_type;
 
 /* The type that can hold its values. Returns false, silently, for an unknown type. */
 bool stored_type_resolve(stored_type stored, terrace_sample_type *type);

@@ -45,7 +45,7 @@ bool sink_is_restoring(const frame_sink *sink, const sink_frame *frame, const fi
 /* Refuses an image that the open file cannot hold. */
 bool sink_check_holds(const frame_sink *sink, const io_image *image);
 
-/* Points the frame at its packed picture, if it is to be written as one. */
+/* Points the frame at its packed picture, or at its samples in a type of the format, if need be. */
 bool sink_repack(frame_sink *sink, const file_format *format, sink_frame *frame);
 
 /* ---- sink_files.c ---- */

@@ -51,8 +51,11 @@ const file_format *sink_frame_format(const frame_sink *sink, const sink_frame *f
     if (named && named->write)
         return named;
     bool floats = frame->image->type == TERRACE_F32;
+    bool wide = sample_is_wide(frame->image->type);
     if (sink->kind == ONE_FILE)
-        return floats ? &npy_format : &y4m_format;
+        return floats || wide ? &npy_format : &y4m_format;
+    if (wide && !wanted_packing(sink, frame))
+        return &tiff_format;
     return floats && !wanted_packing(sink, frame) ? &pfm_format : &png_format;
 }
 
@@ -79,8 +82,9 @@ bool sink_check_holds(const frame_sink *sink, const io_image *image) {
         return cli_fail("%s: %s cannot hold float depth; choose pfm, npy, tiff, exr or raw",
                         output->name, format->name);
     if (image->type != TERRACE_F32 && !(format->holds & HOLDS_INTEGERS))
-        return cli_fail("%s: %s holds only floats, and this is %s depth; choose png, pgm or npy",
-                        output->name, format->name, sample_type_name(image->type));
+        return cli_fail("%s: %s holds only floats, and this is %s depth; choose %s or npy",
+                        output->name, format->name, sample_type_name(image->type),
+                        sample_is_wide(image->type) ? "tiff" : "png, pgm");
     if (sink->options.pix_fmt && format != &raw_format && format != &y4m_format)
         return cli_usage(
             "%s: --pix-fmt is for raw and Y4M output; %s keeps the %s samples as they are",
@@ -99,13 +103,38 @@ bool sink_is_restoring(const frame_sink *sink, const sink_frame *frame, const fi
     return format == format_of_path(sink_stored_name(sink, frame));
 }
 
+/* Where a format lacks a wide type, the samples are written in one that it has, if they fit. */
+static bool fit_wide_samples(frame_sink *sink, const file_format *format, sink_frame *frame) {
+    const io_image *depth = frame->image;
+    const sink_options *options = &sink->options;
+    if (!sample_is_wide(depth->type) || format->holds & HOLDS_WIDE ||
+        !(format->holds & HOLDS_INTEGERS))
+        return true;
+    terrace_sample_type type = format == &exr_format ? TERRACE_U32 : TERRACE_U16;
+    if (format == &raw_format) {
+        pixel_format pixels;
+        const char *name = sink_stored_name(sink, frame);
+        if (!raw_output_format(options, *name ? name : options->path, depth, &pixels))
+            return false;
+        type = pixel_format_type(&pixels);
+    }
+    if (type == depth->type)
+        return true;
+    frame->image = &sink->repacked;
+    return image_convert(options->path, depth, type,
+                         format == &raw_format
+                             ? "write npy or tiff, or --pix-fmt gray32le if none is negative"
+                             : "write npy or tiff, which keep the type",
+                         &sink->repacked);
+}
+
 /* Unless the options say otherwise, depth is packed again in PNG and in the file that it came from.
  */
 bool sink_repack(frame_sink *sink, const file_format *format, sink_frame *frame) {
     depth_packing packing = wanted_packing(sink, frame), recorded = recorded_packing(frame);
     if (!packing || !(sink->options.packing_given || format == &png_format ||
                       sink_is_restoring(sink, frame, format)))
-        return true;
+        return fit_wide_samples(sink, format, frame);
     const io_image *depth = frame->image;
     frame->image = &sink->repacked;
     return depth_pack(sink->options.path, packing, recorded != PACKING_NONE, depth,

@@ -222,6 +222,7 @@ frame_source *source_open(const source_options *options) {
 
 static void free_frame(source_frame *frame) {
     image_free(&frame->depth);
+    image_free(&frame->stored);
     image_free(&frame->color);
     image_free(&frame->coded_color);
     trc_buffer_free(&frame->metadata);

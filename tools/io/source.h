@@ -74,8 +74,16 @@ typedef struct {
     int threads;       /* that decode a terrace stream; 0 is one */
 } source_options;
 
+/* How far rounding to floats moved a frame's doubles. The measures are over valid samples. */
+typedef struct {
+    bool inexact;
+    double max, relative, rms;
+} rounding_error;
+
 typedef struct {
     io_image depth;
+    rounding_error rounding;
+    io_image stored;      /* the doubles, if the rounding is inexact; else scratch */
     io_image color;       /* at the depth's size, if has_color */
     bool has_color;       /* not if none was given, or none lies near in time */
     io_image coded_color; /* likewise */

@@ -32,7 +32,7 @@ static void gray_to_rgb(const io_image *planes, io_image *picture) {
     float scale = UINT8_MAX / (float)((1 << planes->yuv.bits) - 1);
     uint8_t *rgb = picture->data;
     for (size_t i = 0; i < image_pixels(planes); i++, rgb += 3)
-        rgb[0] = rgb[1] = rgb[2] = (uint8_t)nearest_byte(scale * image_sample(planes, i));
+        rgb[0] = rgb[1] = rgb[2] = (uint8_t)nearest_byte(scale * (float)image_sample(planes, i));
 }
 
 /* A new sample is the old one times gain, plus offset. */
@@ -78,11 +78,11 @@ static void resample_plane(const io_image *from, io_image *to, int plane) {
             int right = x + (new.across &&x + 1 < to->width);
             int below = y + (new.down &&y + 1 < to->height), value = max / 2 + 1;
             if (!plane || !from->yuv.luma_only) {
-                float sum = image_sample(from, grid_index(old, x, y)) +
-                            image_sample(from, grid_index(old, right, y)) +
-                            image_sample(from, grid_index(old, x, below)) +
-                            image_sample(from, grid_index(old, right, below));
-                value = (int)(sum / 4 * map.gain + map.offset + 0.5F);
+                double sum = image_sample(from, grid_index(old, x, y)) +
+                             image_sample(from, grid_index(old, right, y)) +
+                             image_sample(from, grid_index(old, x, below)) +
+                             image_sample(from, grid_index(old, right, below));
+                value = (int)(sum / 4 * map.gain + map.offset + 0.5);
             }
             value = value < 0 ? 0 : value > max ? max : value;
             if (to->type == TERRACE_U8)

@@ -74,7 +74,7 @@ static bool fill_smoothly(float *samples, int width, int height) {
 void scale_add_frame(sample_scale *scale, const terrace_stream_info *info, const io_image *depth) {
     for (size_t i = 0; i < image_pixels(depth); i++) {
         double sample = image_sample(depth, i);
-        if (!is_hole(info, (float)sample)) {
+        if (!is_hole(info, sample)) {
             scale->min = sample < scale->min ? sample : scale->min;
             scale->max = sample > scale->max ? sample : scale->max;
         }
@@ -87,7 +87,7 @@ bool fill_frame(const terrace_stream_info *info, const io_image *depth, sample_s
         return false;
     float *samples = filled->data;
     for (size_t i = 0; i < image_pixels(depth); i++) {
-        float sample = image_sample(depth, i);
+        double sample = image_sample(depth, i);
         samples[i] = is_hole(info, sample) ? NAN : (float)((sample - scale.min) / scale.step);
     }
     return fill_smoothly(samples, depth->width, depth->height);

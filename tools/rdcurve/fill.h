@@ -27,12 +27,12 @@ bool fill_frame(const terrace_stream_info *info, const io_image *depth, sample_s
 static inline void restore_sample(const terrace_stream_info *info, const io_image *depth,
                                   sample_scale scale, size_t pixel, double coded,
                                   io_image *decoded) {
-    float sample = image_sample(depth, pixel);
+    double sample = image_sample(depth, pixel);
     if (!is_hole(info, sample)) {
         double value = fmin(scale.min + coded * scale.step, scale.max);
-        sample = (float)(depth->type == TERRACE_F32 ? value : round(value));
+        sample = depth->type == TERRACE_F32 ? value : round(value);
     }
-    image_set_floats(decoded, pixel, 1, &sample);
+    image_set_sample(decoded, pixel, sample);
 }
 
 #endif

@@ -110,10 +110,10 @@ void scorer_free(scorer *self) {
 static void add_depth_errors(const terrace_stream_info *info, const io_image *depth,
                              const io_image *decoded, error_sums *sums) {
     for (size_t i = 0; i < image_pixels(decoded); i++) {
-        float original = image_sample(depth, i);
+        double original = image_sample(depth, i);
         if (is_hole(info, original))
             continue;
-        double error = fabs((double)image_sample(decoded, i) - original);
+        double error = fabs(image_sample(decoded, i) - original);
         sums->depth_error += error * error;
         sums->worst_error = error > sums->worst_error ? error : sums->worst_error;
         sums->valid_pixels++;

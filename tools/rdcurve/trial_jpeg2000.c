@@ -15,7 +15,7 @@
 
 enum {
     EMPTY_COMMENT_BYTES = 6, /* OpenJPEG always writes one; the standard needs none */
-    FLOAT_BITS = 20          /* floats are spread over this many, far finer than any point needs */
+    FLOAT_BITS = 20          /* floats and wider ranges are spread over this many */
 };
 
 enum { MIN_LEVELS = 3, MAX_LEVELS = 7 }; /* of the wavelet, to try */
@@ -34,11 +34,12 @@ static bool prepare_frame(const terrace_stream_info *info, const io_image *depth
     sample_scale scale = EMPTY_SCALE;
     scale_add_frame(&scale, info, depth);
     double range = scale.max - scale.min;
-    if (depth->type == TERRACE_F32 && range > 0) {
+    bool spread = depth->type == TERRACE_F32 || range >= 1 << FLOAT_BITS;
+    if (spread && range > 0) {
         scale.bits = FLOAT_BITS;
         scale.step = range / ((1 << FLOAT_BITS) - 1);
     }
-    while (depth->type != TERRACE_F32 && range >= 1 << scale.bits)
+    while (!spread && range >= 1 << scale.bits)
         scale.bits++;
     *frame = (baseline_frame){info, depth, scale, frame->filled};
     return fill_frame(info, depth, scale, &frame->filled);
@@ -54,7 +55,7 @@ static opj_image_t *make_image(const baseline_frame *frame) {
     image->x1 = filled->width;
     image->y1 = filled->height;
     for (size_t i = 0; i < image_pixels(filled); i++)
-        image->comps[0].data[i] = (OPJ_INT32)(image_sample(filled, i) + 0.5F);
+        image->comps[0].data[i] = (OPJ_INT32)(image_sample(filled, i) + 0.5);
     return image;
 }
 

@@ -181,6 +181,10 @@ static void compare_metadata(compare_job *job, const source_frame *original,
     job->warned_of_metadata = true;
 }
 
+static const io_image *unrounded(const source_frame *frame) {
+    return frame->rounding.inexact ? &frame->stored : &frame->depth;
+}
+
 static bool measure_frame(compare_job *job, const source_frame *original,
                           const source_frame *decoded) {
     double step;
@@ -191,13 +195,13 @@ static bool measure_frame(compare_job *job, const source_frame *original,
     compare_metadata(job, original, decoded);
     if (step == 0)
         step = DEFAULT_EDGE_SHARE * job->peak;
-    if (!row_pair_start(&job->rows, &job->info, &original->depth, &decoded->depth) ||
+    if (!row_pair_start(&job->rows, &job->info, unrounded(original), unrounded(decoded)) ||
         !tally_start_frame(&job->tally, job->rows.width) ||
         !geometry_start_frame(&job->geometry, &job->rows, source_count(job->original) != 1))
         return false;
     while (row_pair_next(&job->rows)) {
-        tally_row(&job->tally, &job->rows, (float)step);
-        geometry_row(&job->geometry, &job->rows, (float)step);
+        tally_row(&job->tally, &job->rows, step);
+        geometry_row(&job->geometry, &job->rows, step);
     }
     tally_end_frame(&job->tally, job->peak);
     job->frames++;

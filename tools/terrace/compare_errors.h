@@ -27,7 +27,7 @@ typedef struct {
 bool tally_start_frame(error_tally *tally, int width);
 
 /* A pixel further than edge_step from one of its 8 neighbours is near an edge. */
-void tally_row(error_tally *tally, const row_pair *pair, float edge_step);
+void tally_row(error_tally *tally, const row_pair *pair, double edge_step);
 
 void tally_end_frame(error_tally *tally, double peak);
 

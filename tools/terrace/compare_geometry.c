@@ -10,16 +10,16 @@
 
 /* ---- Flying pixels ---- */
 
-int mark_flying_pixels(const row_pair *pair, float step, uint8_t *restrict marks) {
-    const float *above = pair->original.above, *here = pair->original.here;
-    const float *below = pair->original.below, *decoded = pair->decoded.here;
+int mark_flying_pixels(const row_pair *pair, double step, uint8_t *restrict marks) {
+    const double *above = pair->original.above, *here = pair->original.here;
+    const double *below = pair->original.below, *decoded = pair->decoded.here;
     int count = 0, width = pair->width;
     for (int x = 0; x < width; x++) {
         int near = 0;
         for (int i = -1; i <= 1; i++)
-            near |= (fabsf(above[x + i] - decoded[x]) <= step) |
-                    (fabsf(here[x + i] - decoded[x]) <= step) |
-                    (fabsf(below[x + i] - decoded[x]) <= step);
+            near |= (fabs(above[x + i] - decoded[x]) <= step) |
+                    (fabs(here[x + i] - decoded[x]) <= step) |
+                    (fabs(below[x + i] - decoded[x]) <= step);
         int flies = is_number(decoded[x]) & !near;
         marks[x] = (uint8_t)flies;
         count += flies;
@@ -58,12 +58,15 @@ static row_camera camera_for_row(const row_pair *pair) {
 /* The normal is K^T (zu, zv, -z - u zu - v zv) for the intrinsics K and the slopes zu and zv of z.
  * Here it is divided by z, and the slopes are Sobel's. */
 static inline normal normal_at(row_window rows, row_camera camera, int x) {
-    const float *above = rows.above + x, *here = rows.here + x, *below = rows.below + x;
-    float across = (above[1] - above[-1]) + 2 * (here[1] - here[-1]) + (below[1] - below[-1]);
-    float down = (below[-1] - above[-1]) + 2 * (below[0] - above[0]) + (below[1] - above[1]);
+    const double *above = rows.above + x, *here = rows.here + x, *below = rows.below + x;
+    float across =
+        (float)((above[1] - above[-1]) + 2 * (here[1] - here[-1]) + (below[1] - below[-1]));
+    float down =
+        (float)((below[-1] - above[-1]) + 2 * (below[0] - above[0]) + (below[1] - above[1]));
+    float value = (float)*here;
     /* The derivative of ln z by the stored value, over the 8 of Sobel's weights. */
     float scale = (camera.b * camera.c - camera.a * camera.d) /
-                  (8 * (camera.a * *here + camera.b) * (camera.c * *here + camera.d));
+                  (8 * (camera.a * value + camera.b) * (camera.c * value + camera.d));
     across *= scale;
     down *= scale;
     return (normal){camera.fx * across, camera.skew * across + camera.fy * down,
@@ -96,7 +99,7 @@ static void find_angles(const row_pair *pair, float *restrict angles) {
 static int count_normals(row_window rows, int width) {
     int count = 0;
     for (int x = 0; x < width; x++) {
-        float sum = 0;
+        double sum = 0;
         for (int i = -1; i <= 1; i++)
             sum += rows.above[x + i] + rows.here[x + i] + rows.below[x + i];
         count += is_number(sum);
@@ -131,14 +134,14 @@ static void add_flicker(geometry_tally *tally, const row_pair *pair) {
     int width = pair->width;
     float *restrict last = (float *)tally->last_errors.data + (size_t)pair->y * (size_t)width;
     float *restrict changes = tally->scratch.data;
-    const float *original = pair->original.here, *decoded = pair->decoded.here;
+    const double *original = pair->original.here, *decoded = pair->decoded.here;
     if (tally->has_last_errors) {
         for (int x = 0; x < width; x++)
-            changes[x] = decoded[x] - original[x] - last[x];
+            changes[x] = (float)(decoded[x] - original[x]) - last[x];
         add_finite(changes, width, true, &tally->squared_changes, &tally->changes);
     }
     for (int x = 0; x < width; x++)
-        last[x] = decoded[x] - original[x];
+        last[x] = (float)(decoded[x] - original[x]);
 }
 
 bool geometry_start_frame(geometry_tally *tally, const row_pair *pair, bool has_next) {
@@ -149,7 +152,7 @@ bool geometry_start_frame(geometry_tally *tally, const row_pair *pair, bool has_
                                         pair->original_frame->height, 1, TERRACE_F32));
 }
 
-void geometry_row(geometry_tally *tally, const row_pair *pair, float step) {
+void geometry_row(geometry_tally *tally, const row_pair *pair, double step) {
     const row_window *original = &pair->original, *decoded = &pair->decoded;
     int width = pair->width;
     bool same_row = same_bits(original->here, decoded->here, width);

@@ -10,7 +10,7 @@
 /* Marks with 1 the row's flying pixels, the others with 0, and returns how many fly. A valid
  * decoded pixel flies if it is further than `step` from every valid original of the 3x3 around it.
  */
-int mark_flying_pixels(const row_pair *pair, float step, uint8_t *marks);
+int mark_flying_pixels(const row_pair *pair, double step, uint8_t *marks);
 
 /* All zeros is empty. */
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 
 /* Fails for lack of memory. With `has_next`, the errors are kept for the next frame's flicker. */
 bool geometry_start_frame(geometry_tally *tally, const row_pair *pair, bool has_next);
-void geometry_row(geometry_tally *tally, const row_pair *pair, float step);
+void geometry_row(geometry_tally *tally, const row_pair *pair, double step);
 void geometry_free(geometry_tally *tally);
 
 double mean_normal_error_degrees(const geometry_tally *tally);

@@ -5,7 +5,7 @@
 
 enum { WINDOW_ROWS = 3 };
 
-static void fill_with_nan(float *values, size_t count) {
+static void fill_with_nan(double *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         values[i] = NAN;
 }
@@ -27,10 +27,10 @@ static void advance_both(row_pair *pair) {
 
 bool row_pair_start(row_pair *pair, const terrace_stream_info *info, const io_image *original,
                     const io_image *decoded) {
-    if (!image_allocate(&pair->memory, original->width + 2, 2 * WINDOW_ROWS, 1, TERRACE_F32))
+    if (!image_allocate(&pair->memory, original->width + 2, 2 * WINDOW_ROWS, 1, SAMPLE_F64))
         return false;
     fill_with_nan(pair->memory.data, image_pixels(&pair->memory));
-    float *row = (float *)pair->memory.data + 1;
+    double *row = (double *)pair->memory.data + 1;
     size_t stride = (size_t)pair->memory.width;
     *pair = (row_pair){.info = info,
                        .original_frame = original,

@@ -7,10 +7,10 @@
 #include <math.h>
 #include <string.h>
 
-/* Three neighbouring rows as floats, with NaN for holes and for all that lies outside the frame.
+/* Three neighbouring rows as doubles, with NaN for holes and for all that lies outside the frame.
  * Each can be read from index -1 to the width. */
 typedef struct {
-    float *above, *here, *below;
+    double *above, *here, *below;
 } row_window;
 
 /* All zeros is empty. */
@@ -32,12 +32,12 @@ bool row_pair_next(row_pair *pair);
 void row_pair_free(row_pair *pair);
 
 /* 1 unless the value is NaN, in a form that compilers vectorise. */
-static inline int is_number(float value) {
+static inline int is_number(double value) {
     return !isunordered(value, value);
 }
 
 static inline bool same_bits(const void *row, const void *other, int width) {
-    return !memcmp(row, other, (size_t)width * sizeof(float));
+    return !memcmp(row, other, (size_t)width * sizeof(double));
 }
 
 #endif

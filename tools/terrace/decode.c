@@ -70,7 +70,7 @@ static bool parse(decode_job *job, int argc, char **argv) {
         "terrace decode IN.trc -o OUT [OPTION...]",
         "Restores depth frames from a .trc or Matroska file. OUT.mkv gets them as FFV1.\n"
         "OUT is a file, a folder/, a %d pattern that takes each frame's number, or -\n"
-        "(Y4M, or npy for floats, unless --format says otherwise).\n"
+        "(Y4M, or npy beyond uint16, unless --format says otherwise).\n"
         "From a damaged stream it writes the good frames, names the others and exits 1.",
         groups,
         "  terrace decode scan.trc -o depth/%06d.png\n"

@@ -116,6 +116,9 @@ static bool start_part(void *context, const frame_set *frames) {
         return false;
     if (keeps_peak)
         part->settings.peak = job->totals.peak;
+    if (!rounding_reserve(&part->rounding, frames, part->infos, job->sources.count,
+                          options->round_to_float32, &part->settings))
+        return false;
     continue_counts(job, &part->settings);
     if (part->settings.bitrate > 0 && !part->infos->fps_numerator)
         return cli_usage("%s: states no frame rate, which --bitrate needs; give --fps",

@@ -10,6 +10,8 @@
 
 static const cli_option QUALITY_OPTIONS[] = {
     {"lossless", NULL, "every sample exact: the default", cli_flag, .offset = OPTION(lossless)},
+    {"round-to-float32", NULL, "let lossless coding round 64-bit floats to 32 bits first", cli_flag,
+     .offset = OPTION(round_to_float32)},
     {"max-error", "E|E%",
      "no valid sample moves by more than E (stored units, or 5mm), or E% of itself",
      cli_error_bound, .offset = OPTION(max_error)},

@@ -11,7 +11,7 @@ typedef struct {
     sink_options target;
     terrace_settings settings; /* but for the two errors, which may depend on the unit */
     error_amount max_error, rms_error, hole_error;
-    bool lossless, matroska;
+    bool lossless, round_to_float32, matroska;
     view_list views;
     target_files targets;
 } encode_options;

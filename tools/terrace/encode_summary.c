@@ -14,6 +14,7 @@ void totals_add(encode_totals *totals, const coded_frame *frame) {
     totals->frames++;
     totals->dropped += packet->dropped;
     totals->repeats += frame->was_dropped;
+    totals->rounding = fmax(totals->rounding, frame->rounding);
     totals->bytes += packet->size;
     totals->peak = packet->peak;
     totals->valid_pixels += packet->valid_pixels;
@@ -38,13 +39,16 @@ static void print_quality(FILE *line, const encode_totals *totals,
     else if (totals->peak > 0 && settings->psnr > 0)
         fprintf(line, ", exact (peak %.7g)", totals->peak);
     else if (!totals->dropped)
-        fputs(settings->hole_error > 0 ? ", exact samples" : ", lossless", line);
+        fputs(settings->hole_error > 0 || totals->rounding > 0 ? ", exact samples" : ", lossless",
+              line);
+    if (totals->rounding > 0)
+        fprintf(line, " after rounding to float32 by up to %.3g", totals->rounding);
     if (settings->hole_error > 0)
         fprintf(line, ", holes changed in at most %g%% of the pixels", 100 * settings->hole_error);
     if (totals->dropped)
         fprintf(line, ", %" PRId64 " frame%s dropped", totals->dropped, plural(totals->dropped));
     for (int i = 0; i < totals->markers.nodata_count; i++)
-        fprintf(line, "%s%.9g", i ? " and " : ", no-data ", totals->markers.nodata[i]);
+        fprintf(line, "%s%.10g", i ? " and " : ", no-data ", totals->markers.nodata[i]);
     if (totals->markers.nodata_count)
         fputs(" kept as holes", line);
 }

@@ -12,6 +12,7 @@ typedef struct {
     double squared_error_at_peak; /* each frame's squared error over its own peak's square */
     double squared_error, worst_error;
     terrace_stream_info markers; /* the first few of all that occurred; has no other field set */
+    double rounding;             /* the most that a double moved before it was coded */
 } encode_totals;
 
 void totals_add(encode_totals *totals, const coded_frame *frame);

@@ -50,7 +50,8 @@ static void drop_encoder(worker *self) {
 
 static bool is_in_part(const encode_plan *plan, const frame_set *frames) {
     for (int view = 0; view < plan->sources->count; view++)
-        if (!same_description(&plan->part->stated[view], &frames->views[view]->info))
+        if (!same_description(&plan->part->stated[view], &frames->views[view]->info) ||
+            !rounding_fits(&plan->part->rounding, view, frames->views[view]))
             return false;
     return true;
 }
@@ -102,6 +103,7 @@ static bool code_frame(const encode_plan *plan, worker *self, const frame_set *f
         trc_buffer_append(&job->bytes, packets[view].data, packets[view].size);
         add_view(&job->coded, &packets[view], terrace_encoder_stream(self->encoder) + view);
         job->coded.positions[view] = frames->views[view]->position;
+        job->coded.rounding = fmax(job->coded.rounding, frames->views[view]->rounding.max);
         job->coded.was_dropped |= frames->views[view]->dropped;
     }
     job->coded.packet.data = job->bytes.data;

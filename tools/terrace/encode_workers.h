@@ -6,12 +6,13 @@
 #ifndef TERRACE_ENCODE_WORKERS_H
 #define TERRACE_ENCODE_WORKERS_H
 
-#include "tools/io/source_set.h"
+#include "tools/terrace/encode_rounding.h"
 
 typedef struct {
     terrace_stream_info stated[TERRACE_MAX_VIEWS]; /* as the sources give it for each frame */
     terrace_stream_info infos[TERRACE_MAX_VIEWS];  /* as the encoder takes it */
     terrace_settings settings;
+    rounding_budget rounding;
 } stream_part;
 
 typedef struct {
@@ -19,6 +20,7 @@ typedef struct {
     terrace_stream_info
         markers; /* those that the encoder found in any view; has no other field set */
     view_position positions[TERRACE_MAX_VIEWS];
+    double rounding;  /* the most that a double moved before it was coded */
     bool was_dropped; /* in the stream that it was read from */
 } coded_frame;
 

@@ -50,11 +50,10 @@ static void print_camera(report *out, const terrace_camera *camera) {
 }
 
 void info_print_stream(report *out, const terrace_stream_info *stream, double peak) {
-    static const char *const types[] = {"uint8", "uint16", "float32"};
     const terrace_format *format = &stream->format;
     report_count(out, "width", format->width);
     report_count(out, "height", format->height);
-    report_text(out, "type", types[format->type]);
+    report_text(out, "type", traits_of(format->type)->dtype);
     if (format->type != TERRACE_F32)
         report_count(
             out, "max_value",

@@ -51,8 +51,7 @@ static bool fetch(canvas *c, terrace_layer layer, void *data, size_t element_siz
 
 static void load_values(const canvas *c, const io_image *image, double *values) {
     for (size_t i = 0; i < c->pixels; i++)
-        values[i] =
-            is_hole(c->frame->info, image_sample(image, i)) ? NAN : (double)image_sample(image, i);
+        values[i] = is_hole(c->frame->info, image_sample(image, i)) ? NAN : image_sample(image, i);
 }
 
 static bool fetch_values(canvas *c, terrace_layer layer) {
@@ -267,8 +266,8 @@ static void draw_flying(canvas *c) {
     int64_t count = 0;
     c->failed = c->failed || !row_pair_start(&rows, frame->info, frame->original, frame->depth);
     while (!c->failed && row_pair_next(&rows))
-        count += mark_flying_pixels(&rows, (float)frame->flying_step,
-                                    c->flags + (ptrdiff_t)rows.y * c->width);
+        count +=
+            mark_flying_pixels(&rows, frame->flying_step, c->flags + (ptrdiff_t)rows.y * c->width);
     row_pair_free(&rows);
     for (size_t i = 0; i < c->pixels; i++)
         c->rgb[i] = over_scene(c, i, WHITE);

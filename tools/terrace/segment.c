@@ -23,6 +23,7 @@ typedef struct {
     segment_options options;
     frame_info info;
     frame_source *input, *truth;
+    io_image true_labels; /* as 16 bits */
     frame_sink *output, *pictures;
     segmented_frame segmented;
     io_image picture;
@@ -108,7 +109,7 @@ static bool open_truth(segment_job *job) {
     const terrace_format *truth = &source_info(job->truth)->format,
                          *depth = &job->info.applied.format;
     if (truth->type == TERRACE_F32)
-        return cli_fail("%s: holds floats; true labels are 8- or 16-bit integers", name);
+        return cli_fail("%s: holds floats; true labels are integers", name);
     if (truth->width != depth->width || truth->height != depth->height)
         return cli_fail("%s: is %dx%d, but the depth is %dx%d; give labels of the depth's size",
                         name, truth->width, truth->height, depth->width, depth->height);
@@ -165,7 +166,10 @@ static bool score_frame(segment_job *job) {
         return cli_fail("%s: has no true labels; give one label map for each frame",
                         job->segmented.frame->path);
     return result == READ_END ||
-           (result == READ_FRAME && hoover_add(&job->score, &truth->depth, &job->segmented.labels));
+           (result == READ_FRAME &&
+            image_convert(truth->path, &truth->depth, TERRACE_U16,
+                          "number the labels from 0 to 65535", &job->true_labels) &&
+            hoover_add(&job->score, &job->true_labels, &job->segmented.labels));
 }
 
 static bool segment_frame(segment_job *job, const source_frame *frame) {
@@ -235,6 +239,7 @@ bool segment_command(int argc, char **argv) {
         print_totals(&job);
     source_close(job.input);
     source_close(job.truth);
+    image_free(&job.true_labels);
     image_free(&job.segmented.labels);
     image_free(&job.segmented.distance);
     image_free(&job.picture);

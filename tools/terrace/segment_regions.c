@@ -28,7 +28,7 @@ bool segmented_frame_measure(segmented_frame *segmented, const terrace_stream_in
             double value = image_sample(depth, pixel), z = depth_distance(law, value);
             if (world_z)
                 z = (z - camera->pose.position[2]) / (rays.m[6] * x + rays.m[7] * y + rays.m[8]);
-            bool hole = is_hole(info, (float)value);
+            bool hole = is_hole(info, value);
             distance[pixel] = hole ? NAN : fabs(z) > 0 ? (float)fabs(z) : INFINITY;
         }
     return true;

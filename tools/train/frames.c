@@ -36,8 +36,9 @@ static bool read_recorded(frame_loader *loader, const glob_t *found) {
         recorded_frame *frame = &loader->recorded[loader->recorded_count++];
         if (!image_read_depth(path, &frame->depth))
             return false;
-        if (frame->depth.type == TERRACE_F32)
-            return cli_fail("%s: float depth; training takes 8 or 16 bits", path);
+        if (frame->depth.type != TERRACE_U8 && frame->depth.type != TERRACE_U16)
+            return cli_fail("%s: %s depth; training takes 8 or 16 bits", path,
+                            sample_type_name(frame->depth.type));
         if (i && strncmp(path, found->gl_pathv[i - 1], length + 1) == 0) {
             const io_image *a = &frame[-1].depth, *b = &frame->depth;
             frame[-1].has_next = a->width == b->width && a->height == b->height &&

@@ -88,7 +88,7 @@ static bool read_header(exr_job *job, io_image *image, bool skip) {
     job->tiled = storage == EXR_STORAGE_TILED;
     return reader_shape(job->reader, image, (int64_t)window->max.x - window->min.x + 1,
                         (int64_t)window->max.y - window->min.y + 1, job->choice.count,
-                        job->integers ? TERRACE_U16 : TERRACE_F32, skip) &&
+                        job->integers ? TERRACE_U32 : TERRACE_F32, skip) &&
            read_blocks(job, image);
 }
 

@@ -158,7 +158,7 @@ static bool read_rows(frame_reader *reader, const npy_state *state, io_image *im
     size_t size = (size_t)state->stored.size, row = (size_t)image->width * (size_t)image->channels;
     if (skip)
         return input_skip(&reader->input, row * (size_t)image->height * size);
-    if (state->stored.kind != 'i' && size == sample_size(image->type))
+    if (is_stored_as(image->type, state->stored))
         return samples_read(&reader->input, image, state->big_endian, false);
     if (!image_allocate(&reader->scratch, image->width, image->channels, (int)size, TERRACE_U8))
         return false;
@@ -277,6 +277,6 @@ const file_format npy_format = {.name = "npy",
                                 .state_size = sizeof(npy_state),
                                 .read = read_npy,
                                 .close = close_npy,
-                                .holds =
-                                    HOLDS_INTEGERS | HOLDS_FLOATS | HOLDS_COLOR | HOLDS_SEQUENCE,
+                                .holds = HOLDS_INTEGERS | HOLDS_WIDE | HOLDS_FLOATS | HOLDS_COLOR |
+                                         HOLDS_SEQUENCE,
                                 .write = write_npy};

@@ -111,7 +111,8 @@ bool raw_output_format(const sink_options *options, const char *path, const io_i
         return false;
     return !named.has_format ||
            (format->layout == named.format.layout && format->bits == named.format.bits &&
-            format->big_endian == named.format.big_endian) ||
+            format->big_endian == named.format.big_endian &&
+            format->floats == named.format.floats) ||
            cli_usage("%s: the name says another pixel format than %s; choose another name", path,
                      options->pix_fmt);
 }

@@ -82,7 +82,7 @@ const file_format tiff_format = {.name = "TIFF",
                                  .state_size = sizeof(tiff_reader),
                                  .read = tiff_read,
                                  .close = tiff_close,
-                                 .holds =
-                                     HOLDS_INTEGERS | HOLDS_FLOATS | HOLDS_COLOR | HOLDS_SEQUENCE,
+                                 .holds = HOLDS_INTEGERS | HOLDS_WIDE | HOLDS_FLOATS | HOLDS_COLOR |
+                                          HOLDS_SEQUENCE,
                                  .write = write_tiff,
                                  .release = release_tiff};

@@ -58,7 +58,7 @@ typedef struct {
     trc_buffer entries, metadata;
     int64_t frames, next_frame;
     bool contiguous;  /* its frames are uncompressed samples that follow one another */
-    float hole;       /* what the blocks that it leaves out hold */
+    double hole;      /* what the blocks that it leaves out hold */
     int64_t slab_end; /* the frame after those in `slab`, or 0 */
     io_image slab;    /* the slices that one layer of a volume's tiles holds, one below another */
     trc_buffer compressed;

@@ -119,7 +119,7 @@ static void fill_holes(const frame_reader *reader, io_image *image, size_t first
                        size_t count) {
     const tiff_reader *state = reader->state;
     for (size_t i = 0; i < count; i++)
-        image_set_floats(image, first + i * step, 1, &state->hole);
+        image_set_sample(image, first + i * step, state->hole);
 }
 
 /* The image has the block's slices one below another. */

@@ -134,13 +134,11 @@ static void declare_nodata(frame_reader *reader, const char *text, terrace_sampl
     double value = strtod(text, &end);
     if (fabs(fabs(value) / FLT_MAX - 1) < 1e-5)
         value = copysign(FLT_MAX, value);
-    if (end == text || (isfinite(value) && fabs(value) > FLT_MAX))
-        return;
-    if (type == TERRACE_F32 ||
-        (value >= 0 && value <= (type == TERRACE_U8 ? UINT8_MAX : UINT16_MAX) &&
-         value == floor(value))) {
-        ((tiff_reader *)reader->state)->hole = (float)value;
-        reader_declare_nodata(reader, (float)value);
+    if (type == TERRACE_F32 && fabs(value) <= FLT_MAX)
+        value = (float)value;
+    if (end != text && (isfinite(value) ? sample_fits(type, value) : sample_is_float(type))) {
+        ((tiff_reader *)reader->state)->hole = value;
+        reader_declare_nodata(reader, value);
     }
 }
 

@@ -158,7 +158,7 @@ static void write_header(frame_writer *writer, const pixel_format *format, const
 }
 
 static bool has_name(const pixel_format *format) {
-    return !format->big_endian && format->bits != FLOAT_BITS && format->layout <= PLANES_444;
+    return !format->big_endian && format->bits != WORD_BITS && format->layout <= PLANES_444;
 }
 
 /* The depths that ffmpeg reads. */

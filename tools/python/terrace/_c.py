@@ -20,7 +20,7 @@ MAX_NODATA = 6
 MAX_VIEWS = 32
 
 # Enumerations, in the order of their values.
-SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.float32))
+SAMPLE_TYPES = tuple(map(np.dtype, ("uint8", "uint16", "float32", "int16", "int32", "uint32")))
 CHOICES: dict[str, tuple[Any, ...]] = {
     "holes": ("zero", "none"),
     "layout": ("rgb", "yuv400", "yuv420", "yuv422", "yuv444"),
@@ -222,6 +222,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
         POINTER(c_int), _ERROR,
     ),
     "settings_defaults": (None, POINTER(Settings)),
+    "find_nodata": (c_int, POINTER(StreamInfo), c_void_p, c_size_t),
+    "stream_peak": (c_int, POINTER(StreamInfo), c_void_p, c_size_t, POINTER(c_double)),
     "encoder_create_views": (
         c_int, POINTER(StreamInfo), c_int, POINTER(Settings), POINTER(Handle), _ERROR,
     ),

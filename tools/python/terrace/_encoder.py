@@ -14,6 +14,7 @@ from . import _c
 from ._camera import pose_to_c
 from ._errors import check
 from ._images import Image, as_markers, put_layout
+from ._rounding import needed_share, tightened, with_headroom
 from ._settings import Settings, settings_to_c, with_cameras
 from ._source import as_bytes
 
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Packet:
-    """One coded frame. The errors are its reconstruction's, over valid pixels, in stored units."""
+    """One coded frame. The errors are its reconstruction's, over valid pixels, in stored units.
+    Of float64 samples, they leave out the rounding to float32."""
 
     data: bytes = field(repr=False)
     key: bool
@@ -56,11 +58,12 @@ class _Input:
     """One view of a frame as a struct, with the arrays that it points to."""
 
     def __init__(
-        self, depth: ArrayLike, color: ArrayLike | None = None,
+        self, markers: list[float], settled: np.dtype[Any] | None,
+        depth: ArrayLike, color: ArrayLike | None = None,
         coded_color: ArrayLike | None = None, timestamp_ns: int | None = None,
         pose: ArrayLike | None = None, name: str = "", key: bool = False, metadata: bytes = b"",
     ) -> None:
-        self.image = Image(depth, color, coded_color)
+        self.image = Image(depth, color, coded_color, markers, settled)
         self.frame = _c.Frame(self.image.struct, _tags(timestamp_ns, pose, name), key)
         if self.image.coded is not None:
             self.frame.coded_color = self.image.coded.ctypes.data
@@ -90,15 +93,20 @@ class Encoder:
         self._markers = as_markers(settings.get("nodata"))
         self._lock = threading.Lock()
         self._layout: tuple[tuple[int, ...], np.dtype[Any]] | None = None
+        self._may_round = bool(settings.get("round_to_float32"))
+        self._takes_doubles = False
+        self._rounding_share = 0.0  # of each bound, which the library does not get
+        self._frames, self._peaks = 0, [0.0] * len(self._streams)
         # An encoder for one pixel finds wrong settings now, rather than at the first frame.
         for stream in self._streams:
             put_layout(stream, np.zeros((1, 1), np.uint16), [])
         self._handle = self._create()
 
-    def _create(self) -> _c.Handle:
+    def _create(self, settings: _c.Settings | None = None) -> _c.Handle:
         handle, error = _c.Handle(), _c.Error()
         create = _c.library.terrace_encoder_create_views
-        check(create(self._streams, len(self._streams), self._settings, handle, error), error)
+        settings = self._settings if settings is None else settings
+        check(create(self._streams, len(self._streams), settings, handle, error), error)
         handle.destroy_with(_c.library.terrace_encoder_destroy)
         return handle
 
@@ -112,11 +120,23 @@ class Encoder:
         other._handle = other._create()
         return other
 
+    def _reserve_for_rounding(self, inputs: list[_Input]) -> None:
+        """A frame whose rounding needs more than is set aside gets a new encoder."""
+        share = max(
+            needed_share(self._settings, stream, each.image, peak, self._may_round)
+            for stream, each, peak in zip(self._streams, inputs, self._peaks)
+        )
+        if share > self._rounding_share:
+            settings = tightened(self._settings, with_headroom(share))
+            settings.first_frame, settings.peak = self._frames, settings.peak or max(self._peaks)
+            self._handle, self._rounding_share = self._create(settings), with_headroom(share)
+
     def _call(self, function: Any, job: Job, *arguments: Any) -> None:
         """Gives the library a frame. The first that it takes fixes the stream's size and type."""
         if len(job) != len(self._streams):
             raise ValueError(f"the encoder has {len(self._streams)} cameras; use encode_views")
-        inputs, error = [_Input(**view) for view in job], _c.Error()
+        settled = self._layout[1] if self._layout else None
+        inputs, error = [_Input(self._markers, settled, **view) for view in job], _c.Error()
         first = inputs[0].image.depth
         layout = self._layout or (first.shape, first.dtype)
         for view, rows in enumerate(each.image.depth for each in inputs):
@@ -128,7 +148,12 @@ class Encoder:
         if self._layout is None:
             for stream in self._streams:
                 put_layout(stream, first, self._markers)
-            self._handle = self._create()
+            self._handle, self._rounding_share = self._create(), 0
+            self._takes_doubles = any(each.image.given_type == np.float64 for each in inputs)
+        if self._takes_doubles:
+            self._reserve_for_rounding(inputs)
+        elif any(each.image.doubles is not None for each in inputs):
+            raise ValueError("this frame is float64, and the stream's are float32")
         frames = (_c.Frame * len(inputs))(*(each.frame for each in inputs))
         check(function(self._handle, frames, *arguments, error), error)
         self._layout = layout
@@ -141,6 +166,7 @@ class Encoder:
         packets = (_c.Packet * len(job))()
         with self._lock:
             self._call(_c.library.terrace_encode_views, job, packets)
+            self._frames, self._peaks = self._frames + 1, [packet.peak for packet in packets]
             return [
                 Packet(
                     bytes((ctypes.c_char * packet.size).from_address(packet.data)), packet.key,

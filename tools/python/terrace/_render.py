@@ -82,7 +82,7 @@ def render(
     views = [views] if isinstance(views, View) else list(views)
     if not views:
         raise ValueError("there are no views to render")
-    images = [Image(view.depth) for view in views]
+    images = [Image(view.depth, nodata=view.nodata) for view in views]
     colors = [_picture_rows(view.color) for view in views]
     structs = (_c.View * len(views))(*map(_view, views, images))
     for struct, color in zip(structs, colors):
@@ -104,7 +104,7 @@ def render(
 
 def points(view: View) -> NDArray[np.float32]:
     """Each pixel's world x, y and z, as (height, width, 3). Holes are NaN."""
-    image, error = Image(view.depth), _c.Error()
+    image, error = Image(view.depth, nodata=view.nodata), _c.Error()
     xyz = np.empty((*image.depth.shape, 3), np.float32)
     check(_c.library.terrace_view_points(_view(view, image), xyz.ctypes.data, error), error)
     return xyz

@@ -49,7 +49,7 @@ def segment(
     ).items():
         if value is not None:
             settings.put(name.rstrip("_"), value, name)
-    image = Image(depth, color)
+    image = Image(depth, color, nodata=nodata)
     stream = stream_of(image.depth, camera, holes, max_value, nodata)
     labels, error = np.empty(image.depth.shape, np.uint16), _c.Error()
     status = _c.library.terrace_segment(

@@ -22,6 +22,7 @@ class Settings(TypedDict, total=False):
     bitrate: float | None  # in kilobits a second; needs fps
     hole_error: float | None  # as a fraction of each frame's pixels
     peak: float | None
+    round_to_float32: bool  # lets lossless coding round float64 samples first
 
     holes: Literal["zero", "none"]
     nodata: float | Sequence[float] | None  # values that mark holes too, such as 65535
@@ -107,10 +108,10 @@ def settings_to_c(keywords: Settings) -> tuple[ctypes.Array[_c.StreamInfo], _c.S
             put_camera(stream, value)
         elif name == "fps":
             _put_fps(stream, value)
-        elif name == "find_nodata":
+        elif name in ("find_nodata", "round_to_float32"):
             if value not in (True, False):
-                raise TypeError(f"find_nodata is {value!r}, and must be True or False")
-            settings.only_named_nodata = not value
+                raise TypeError(f"{name} is {value!r}, and must be True or False")
+            settings.only_named_nodata |= name == "find_nodata" and not value
         elif name not in ("nodata", "cameras", "targets"):
             field = _RENAMED.get(name, name)
             next(struct for struct in structs if hasattr(struct, field)).put(field, value, name)

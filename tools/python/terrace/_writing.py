@@ -100,6 +100,7 @@ def _packets(jobs: Iterator[Job], settings: Settings, encoder: Encoder) -> Itera
         packets = encoder._encode(job)
         yield packets
         peak = packets[0].peak
+        together &= not encoder._takes_doubles  # whose rounding may tighten the later bounds
         if together and peak and all(packet.peak == peak for packet in packets):
             yield from code_groups(encoder, peak, jobs, length, threads)
         together = False
@@ -168,8 +169,9 @@ def encode(
 ) -> bytes:
     """Codes a still (height, width), a stack (frames, height, width) or any iterable of stills.
 
-    The samples are uint8, uint16 or float32. `color` is RGB uint8, shaped as the depth with a last
-    axis of 3; it guides lossy coding and is not stored. `Settings` lists the other keywords.
+    The samples are integers that fit 32 bits, float32, or float64, which returns as float32.
+    `color` is RGB uint8, shaped as the depth with a last axis of 3; it guides lossy coding and is
+    not stored. `Settings` lists the other keywords.
 
     With `cameras`, the stream has a view for each, and the depth and every other argument here is a
     list with an item for each view.

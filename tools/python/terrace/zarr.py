@@ -10,6 +10,7 @@ from numcodecs import register_codec
 from numcodecs.abc import Codec
 from numcodecs.compat import ndarray_copy
 
+from ._c import SAMPLE_TYPES
 from ._encoder import Encoder
 from ._reading import decode
 from ._settings import Settings
@@ -44,6 +45,9 @@ class Terrace(Codec):
             raise TypeError("terrace codes arrays of two axes or more, with no filter before it")
         if not buf.dtype.isnative:
             raise TypeError(f"the array is {buf.dtype}, and must be in the machine's byte order")
+        if buf.dtype not in SAMPLE_TYPES:
+            names = ", ".join(map(str, SAMPLE_TYPES))
+            raise TypeError(f"the array is {buf.dtype}, and must be one of {names}")
         chunk = buf.T if buf.flags.f_contiguous and not buf.flags.c_contiguous else buf
         chunk = np.atleast_2d(chunk.squeeze())
         return encode(list(chunk.reshape(-1, *chunk.shape[-2:])), **self.settings)
