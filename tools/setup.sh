@@ -9,7 +9,8 @@ optional=(libavcodec-dev libavformat-dev libswscale-dev libcairo2-dev
     libopenexr-dev libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev)
 tests=(libcmocka-dev ffmpeg parallel x265 g++ groff-base openexr python3-numpy python3-venv
     python3-pip python3-setuptools python3-wheel python3-tifffile python3-zarr python3-numcodecs
-    poppler-utils mkvtoolnix gstreamer1.0-tools gstreamer1.0-plugins-base gstreamer1.0-plugins-good)
+    python3-opencv poppler-utils mkvtoolnix gstreamer1.0-tools gstreamer1.0-plugins-base
+    gstreamer1.0-plugins-good)
 case ${1-} in
 --optional) packages+=("${optional[@]}") && shift ;;
 --tests) packages+=("${optional[@]}" "${tests[@]}") && shift ;;

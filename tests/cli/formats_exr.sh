@@ -80,7 +80,7 @@ exr("whole", {"Y": np.array([[0, 1000, 65535]], "u4")})'
     terrace decode lossy.trc -o lossy.exr
     equal "$(terrace compare lossy.trc lossy.exr --json | json identical)" true
     terrace encode whole.exr -o - | terrace decode - -o back.exr
-    equal "$(samples u2 back.exr)" '0 1000 65535'
+    equal "$(samples u4 back.exr)" '0 1000 65535'
 }
 
 test_cut_and_huge_files_are_refused() {

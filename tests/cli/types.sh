@@ -128,9 +128,19 @@ open("color.ppm", "wb").write(b"P6 32 24 255\n" + (a % 251).astype("u1").repeat(
     refuses 1 'number the labels' terrace segment word.npy --truth far.npy
     for name in far double; do
         terrace encode $name.npy --psnr 50 -o $name.trc
-        terrace inspect $name.trc --original $name.npy -o $name.html
+        terrace inspect $name.trc --original $name.npy -o $name/
     done
-    contains far.html uint32
+    contains far/index.html uint32
+}
+
+test_curves_do_not_depend_on_an_offset() {
+    scene 'np.save("near", a.astype("u2")); np.save("far", (a - 2**30).astype("i4"))'
+    for name in near far; do
+        rdcurve $name.npy --codecs jpeg2000 --bpp 2,4 --peak 1000 -o $name
+    done
+    py 'import csv
+near, far = ([row["psnr"] for row in csv.DictReader(open(name))] for name in ("near.csv", "far.csv"))
+assert len(near) == 2 and near == far'
 }
 
 # The last frame is farther, so that its rounding takes more of each bound than the first's.

@@ -36,7 +36,8 @@ def _narrowed(depth: NDArray[Any], settled: np.dtype[Any] | None) -> NDArray[Any
     if depth.dtype == np.int8:
         return depth.astype(np.int16)
     low, high = int(depth.min(initial=0)), int(depth.max(initial=0))
-    for dtype in [settled] if settled is not None and settled.kind in "iu" else ["i4", "u4"]:
+    choices: list[Any] = [settled] if settled is not None and settled.kind in "iu" else ["i4", "u4"]
+    for dtype in choices:
         if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
             return depth.astype(dtype)
     wanted = "int32 or uint32" if settled is None else f"the stream's {settled}"

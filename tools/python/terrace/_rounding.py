@@ -42,7 +42,8 @@ def needed_share(
             "float32 does not hold these float64 samples exactly, so they cannot be lossless; give"
             " round_to_float32=True, or a bound such as max_error"
         )
-    stream, settings = _c.StreamInfo.from_buffer_copy(stream), _c.Settings.from_buffer_copy(settings)
+    stream = _c.StreamInfo.from_buffer_copy(stream)
+    settings = _c.Settings.from_buffer_copy(settings)
     settings.peak = settings.peak or peak
     if not settings.only_named_nodata:
         check(_c.library.terrace_find_nodata(stream, image.struct.depth, image.struct.depth_stride))
