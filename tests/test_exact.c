@@ -174,6 +174,24 @@ static void higher_efforts_are_smaller(void **state) {
                                                               .reconstructs = true}) < last);
 }
 
+/* Both frames have the same plateaus, but in the second each drifts, so that no level returns. */
+static void staircases_get_the_large_perceptron(void **state) {
+    (void)state;
+    static test_frame frame = {.plane = {.width = SIDE, .height = SIDE, .highest = 65535}};
+    trc_exact_encoder *encoder = trc_exact_encoder_create(trc_latest_model(), SIDE, SIDE);
+    paint(&frame, CONSTANT, 0);
+    for (int drifts = 0; drifts < 2; drifts++) {
+        for (int i = 0; i < AREA; i++)
+            frame.samples[i] = 8 * (i % SIDE / 2) + i / SIDE / (drifts ? 1 : 12);
+        trc_buffer out = {0};
+        trc_exact_request request = {.preset = &trc_preset_for(5)->exact};
+        assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
+        assert_int_equal(out.data[0] & 3, drifts ? TRC_EXACT_SMALL : TRC_EXACT_LARGE);
+        trc_buffer_free(&out);
+    }
+    trc_exact_encoder_destroy(encoder);
+}
+
 static void a_table_makes_the_spacing_of_levels_free(void **state) {
     (void)state;
     static test_frame frame = {.plane = {.width = SIDE, .height = SIDE, .highest = 40}};
@@ -274,6 +292,7 @@ int main(void) {
         cmocka_unit_test(random_frames_keep_their_bounds),
         cmocka_unit_test(noise_costs_little_over_raw),
         cmocka_unit_test(higher_efforts_are_smaller),
+        cmocka_unit_test(staircases_get_the_large_perceptron),
         cmocka_unit_test(a_table_makes_the_spacing_of_levels_free),
         cmocka_unit_test(a_good_prediction_leaves_little_to_code),
         cmocka_unit_test(the_byte_limit_is_exact),

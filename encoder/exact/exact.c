@@ -7,6 +7,7 @@
 
 #include "common/exact/joint.h"
 #include "common/exact/residual.h"
+#include "encoder/exact/bounds.h"
 #include "encoder/exact/ranking.h"
 #include "encoder/exact/residual.h"
 
@@ -15,6 +16,9 @@ enum {
     /* Thresholds for the share of pixels that differ from the one to the left or above. */
     QUIET_PERCENT = 20,
     STEPPED_PERCENT = 12,
+    /* A staircase has so many jumps in 100 valid pixels, and so many returns in 100 jumps. */
+    JUMP_PERCENT = 20,
+    RETURN_PERCENT = 45,
     MASK_PIXELS = 64 /* to each byte that a joint part may spend beyond raw ranks, for its holes */
 };
 
@@ -77,6 +81,28 @@ static trc_frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) 
     return percent < QUIET_PERCENT ? TRC_FRAME_QUIET : TRC_FRAME_DENSE;
 }
 
+/* Whether surfaces are plateaus that lie several levels apart, as when a camera's disparities are
+ * rectified or registered. Most changes are then jumps, and many of those return to a level of the
+ * row above. Only the large perceptron has enough neighbours and contexts to learn which. */
+static bool is_staircase(const trc_plane *ranks) {
+    enum { REACH = 2 };
+    size_t width = (size_t)ranks->width, valid = 0, changes = 0, jumps = 0, returns = 0;
+    for (size_t i = width + REACH; width > REACH && i < trc_plane_pixels(ranks); i += SAMPLING) {
+        if (ranks->holes[i] | ranks->holes[i - 1])
+            continue;
+        const int32_t *rank = ranks->samples + i;
+        bool jump = trc_abs(trc_sub(*rank, rank[-1])) > 1, above = false;
+        for (size_t n = i - width - REACH; n <= i - width + REACH; n++)
+            above |= !ranks->holes[n] && ranks->samples[n] == *rank;
+        valid++;
+        changes += *rank != rank[-1];
+        jumps += jump;
+        returns += jump && above;
+    }
+    return 100 * jumps > JUMP_PERCENT * valid && 2 * jumps > changes &&
+           100 * returns > RETURN_PERCENT * jumps;
+}
+
 /* Makes every value a level, so that noise does not pay for a list as well. */
 static void drop_table(trc_exact *exact, trc_plane *ranks) {
     trc_levels *levels = trc_exact_levels(exact);
@@ -137,6 +163,9 @@ static void write_part(trc_exact *exact, const trc_exact_request *request, trc_e
     trc_frame_kind kind = kind_of(ranks, trc_exact_levels(exact));
     mode->method = request->preset->modes[kind].method;
     mode->training = request->preset->modes[kind].training;
+    if (kind == TRC_FRAME_DENSE && mode->method == TRC_EXACT_SMALL && mode->training &&
+        !mode->residual && trc_is_lossless(request) && is_staircase(ranks))
+        *mode = (trc_exact_mode){.method = TRC_EXACT_LARGE};
     trc_exact_write(exact, *mode, ranks, request->prediction, limit, out);
     if (prefer_raw(exact, ranks, out->size - start < limit ? out->size - start : limit)) {
         out->size = start;
