@@ -5,11 +5,17 @@
  * again for each level of the target, so that the compiler vectorises it. Where its vectors fall
  * short, the table takes an entry under `#ifdef TRC_AVX2` or `TRC_AVX512` from the tool's folder
  * for that architecture, such as x86/NAME_avx2.c, which is compiled for the level in its name.
+ * Every 64-bit Arm processor has NEON, so there it is no level: under `#ifdef TRC_NEON` the one
+ * table takes entries from headers in the tool's arm/ folder, unless TRC_PORTABLE is defined.
  * Every level gives the same results as the portable C. */
 #ifndef TRC_CPU_H
 #define TRC_CPU_H
 
 typedef enum { TRC_SIMD_NONE, TRC_SIMD_AVX2, TRC_SIMD_AVX512 } trc_simd;
+
+#if defined(__aarch64__) && !defined(TRC_PORTABLE)
+#define TRC_NEON 1
+#endif
 
 /* The name of this level's copy of a table or function: NAME_c, NAME_avx2 and so on. */
 #ifndef TRC_LEVEL

@@ -18,6 +18,13 @@ enum {
     TRC_INT8_MAX_WEIGHT = 64 << TRC_INT8_WEIGHT_SHIFT /* two products then fit 16 bits */
 };
 
+#ifdef TRC_NEON
+typedef struct {
+    /* By input and then output, without their zero bits. */
+    int16_t first[TRC_INT8_INPUTS][TRC_INT8_HIDDEN], second[TRC_INT8_HIDDEN][TRC_INT8_OUTPUTS];
+    int inputs, hidden;
+} trc_int8_weights;
+#else
 typedef struct {
     /* Each output's two weights for a pair of inputs, as bytes. */
     _Alignas(32) uint16_t first[TRC_INT8_INPUTS / 2][TRC_INT8_HIDDEN];
@@ -29,6 +36,7 @@ typedef struct {
     uint32_t biases_twice[TRC_INT8_HIDDEN];
     int inputs, hidden;
 } trc_int8_weights;
+#endif
 
 /* `weights` are laid out as a trc_perceptron's. */
 void trc_int8_load_avx2(trc_int8_weights *packed, int inputs, int hidden, const int16_t *weights);

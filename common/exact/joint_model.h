@@ -67,13 +67,13 @@ TRC_INLINE int16_t trc_flag16(bool set) {
 }
 
 /* The context of a pixel with no hole beside it. `equal` counts the neighbours that equal the
- * centre, and `lean` says how far they agree on a side of it. */
-TRC_INLINE int16_t trc_surface_context(int16_t spread, int16_t equal, int16_t lean) {
+ * centre, and `vote` says how far they agree on a side of it. */
+TRC_INLINE int16_t trc_surface_context(int16_t spread, int16_t equal, int16_t vote) {
     enum { FIRST_QUIET = 16, FIRST_NOISY = 80, NOISY_SPREAD = 64, NOISY_CLASSES = 5 };
-    int16_t calm =
-        (int16_t)(trc_flag16(spread > 2) + trc_flag16(spread > 15) + trc_flag16(spread > 35));
-    int16_t side = (int16_t)(trc_min16(lean, 2) - trc_flag16(lean > 3));
-    int16_t quiet = (int16_t)(FIRST_QUIET + equal + 4 * side - 16 * calm);
+    int16_t activity =
+        trc_sub16(0, trc_flag16(spread > 2) + trc_flag16(spread > 15) + trc_flag16(spread > 35));
+    int16_t side = (int16_t)(trc_min16(vote, 2) - trc_flag16(vote > 3));
+    int16_t quiet = (int16_t)(FIRST_QUIET + equal + 4 * side + 16 * activity);
     int16_t noisy = (int16_t)(FIRST_NOISY + NOISY_CLASSES * trc_min16(equal, 1));
     TRC_UNROLLED
     for (int n = 0; n < NOISY_CLASSES - 1; n++)
@@ -100,20 +100,20 @@ centre = trc_select16((int16_t)(w_hole | n_hole), fill, centre);
 
 int16_t mean = (int16_t)((int16_t)(NEAR(mean_error, -1, 0) + NEAR(mean_error, 1, -1)) >> 1);
 int16_t spread = (int16_t)(8 * (NEAR(error, -1, 0) + NEAR(error, 0, -1)) + mean);
-int16_t lean =
+int16_t vote =
     (int16_t)(2 * (trc_side_of(w + slope_x, centre) + trc_side_of(n + slope_y, centre) +
                    trc_side_of(ne - slope_x + slope_y, centre)) +
               trc_side_of(nw + slope_x + slope_y, centre) + trc_side_of(nn + 2 * slope_y, centre));
 int16_t equal =
     trc_sub16(0, trc_flag16(w == centre) + trc_flag16(n == centre) + trc_flag16(ne == centre));
-int16_t context = trc_surface_context(spread, equal, trc_max16(lean, trc_sub16(0, lean)));
+int16_t context = trc_surface_context(spread, equal, trc_max16(vote, trc_sub16(0, vote)));
 context = (int16_t)(holes | (context & trc_flag16(!holes)));
 e->context[i] = (int16_t)(context & inside[i]);
 e->centre[i] = centre;
 e->fill[i] = fill;
 e->mean_error[i] = mean;
 e->spread[i] = spread;
-e->flip[i] = (int16_t)(lean >> 15);
+e->flip[i] = (int16_t)(vote >> 15);
 }
 #undef NEAR
 }

@@ -108,6 +108,8 @@ TRC_INLINE int16_t trc_flag_of(unsigned mask, int i) {
 
 #if defined(__SSE2__) && !defined(TRC_PORTABLE)
 #include "common/exact/x86/lanes.h"
+#elif defined(TRC_NEON)
+#include "common/exact/arm/lanes.h"
 #else
 TRC_INLINE unsigned trc_mask_of(const int16_t *flags) {
     uint16_t mask = 0;

@@ -16,6 +16,11 @@ enum {
     TRC_LEARNER_WEIGHTS = 32768,
     TRC_LEARNER_BATCH = 128,
     TRC_LEARNER_BITS = 12, /* fractional bits of a weight; inputs and logits have 8 */
+    /* From the 16-bit sums of an 8-bit perceptron's layers to its hidden bytes, and to its logits.
+     */
+    TRC_INT8_FIRST_SHIFT =
+        TRC_LEARNER_BITS - TRC_INT8_WEIGHT_SHIFT - TRC_INT8_INPUT_SHIFT + TRC_INT8_HIDDEN_SHIFT,
+    TRC_INT8_SECOND_SHIFT = TRC_LEARNER_BITS - TRC_INT8_WEIGHT_SHIFT - TRC_INT8_HIDDEN_SHIFT,
     TRC_MAX_LOGIT = 11 * 256 - 1,
     TRC_MAX_BIASED_LOGIT = TRC_MAX_LOGIT + 8192, /* with two context biases added */
     TRC_REPLAY = 1 << 13,                        /* examples kept */

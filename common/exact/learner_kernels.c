@@ -2,6 +2,18 @@
  * by the usual magnitude of its gradient. */
 #include "common/exact/learner.h"
 
+#ifdef TRC_NEON
+#include "common/exact/arm/int8.h"
+#include "common/exact/arm/product.h"
+#define PRODUCT trc_product_neon
+#define INT8_KERNEL(name) name##_neon
+#else
+#define PRODUCT TRC_KERNEL(trc_product)
+#ifdef TRC_AVX2
+#define INT8_KERNEL(name) name##_avx2
+#endif
+#endif
+
 enum {
     EXTRA_BITS = 12,
     PRECISE_LIMIT = (INT16_MAX - 1) << EXTRA_BITS,
@@ -11,14 +23,15 @@ enum {
     DELTA_SHIFT = 4       /* from a probability's 16 bits */
 };
 
-static trc_product *const multiply = TRC_KERNEL(trc_product);
+static trc_product *const multiply = PRODUCT;
 
 static void pack_weights(trc_learner *learner) {
     (void)learner;
-#ifdef TRC_AVX2
+#ifdef INT8_KERNEL
     const trc_perceptron *shape = &learner->shape;
     if (shape->int8)
-        trc_int8_load_avx2(&learner->packed, shape->widths[0], shape->widths[1], learner->weights);
+        INT8_KERNEL(trc_int8_load)
+        (&learner->packed, shape->widths[0], shape->widths[1], learner->weights);
 #endif
 }
 
@@ -62,9 +75,9 @@ static void forward(trc_learner *learner, trc_pairs left) {
 }
 
 static void run(trc_learner *learner, const trc_lane_inputs *inputs, unsigned lanes) {
-#ifdef TRC_AVX2
+#ifdef INT8_KERNEL
     if (learner->shape.int8) {
-        trc_int8_run_avx2(&learner->packed, inputs->values, lanes, learner->logits);
+        INT8_KERNEL(trc_int8_run)(&learner->packed, inputs->values, lanes, learner->logits);
         return;
     }
 #endif
@@ -178,5 +191,4 @@ static void train(trc_learner *learner, int32_t rate) {
     pack_weights(learner);
 }
 
-const trc_learner_kernels TRC_KERNEL(trc_learner_kernels) = {start, run, train,
-                                                             TRC_KERNEL(trc_product)};
+const trc_learner_kernels TRC_KERNEL(trc_learner_kernels) = {start, run, train, PRODUCT};

@@ -5,7 +5,14 @@
 
 #include "common/dsp/minmax.h"
 
-#ifndef TRC_AVX2
+#ifdef TRC_NEON
+#include "common/network/arm/layer.h"
+#define RUN_LAYER trc_run_layer_neon
+#else
+#define RUN_LAYER TRC_KERNEL(trc_run_layer)
+#endif
+
+#if !defined(TRC_AVX2) && !defined(TRC_NEON)
 void trc_run_layer_c(const trc_layer *layer, const int16_t *input, const trc_layer_output *to) {
     uint32_t sums[TRC_NETWORK_MAX_WIDTH];
     size_t outputs = (size_t)layer->outputs;
@@ -25,4 +32,4 @@ void trc_run_layer_c(const trc_layer *layer, const int16_t *input, const trc_lay
 }
 #endif
 
-const trc_network_kernels TRC_KERNEL(trc_network_kernels) = {TRC_KERNEL(trc_run_layer)};
+const trc_network_kernels TRC_KERNEL(trc_network_kernels) = {RUN_LAYER};

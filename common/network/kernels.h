@@ -2,7 +2,16 @@
 #ifndef TRC_NETWORK_KERNELS_H
 #define TRC_NETWORK_KERNELS_H
 
+#include <string.h>
+
 #include "common/network/network.h"
+
+/* Inputs 2 * pair and 2 * pair + 1 as one word. */
+static inline int32_t trc_input_pair(const int16_t *input, size_t pair) {
+    int32_t both;
+    memcpy(&both, input + 2 * pair, sizeof both);
+    return both;
+}
 
 typedef struct {
     int16_t *output;

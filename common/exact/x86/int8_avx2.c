@@ -32,10 +32,7 @@ void trc_int8_load_avx2(trc_int8_weights *packed, int inputs, int hidden, const 
 
 enum {
     FEW_LANES = 9, /* up to this many lanes of the small perceptron are faster one by one */
-    BLOCK = 8,     /* outputs summed together */
-    HIDDEN_SHIFT =
-        TRC_LEARNER_BITS - TRC_INT8_WEIGHT_SHIFT - TRC_INT8_INPUT_SHIFT + TRC_INT8_HIDDEN_SHIFT,
-    OUTPUT_SHIFT = TRC_LEARNER_BITS - TRC_INT8_WEIGHT_SHIFT - TRC_INT8_HIDDEN_SHIFT
+    BLOCK = 8      /* outputs summed together */
 };
 
 typedef uint16_t shorts __attribute__((vector_size(32)));
@@ -63,12 +60,12 @@ TRC_INLINE void sum_block(const __m256i *inputs, int pairs, const uint32_t *weig
 }
 
 TRC_INLINE __m256i hidden_bytes(shorts first, shorts second) {
-    return _mm256_packus_epi16(_mm256_srai_epi16((__m256i)first, HIDDEN_SHIFT),
-                               _mm256_srai_epi16((__m256i)second, HIDDEN_SHIFT));
+    return _mm256_packus_epi16(_mm256_srai_epi16((__m256i)first, TRC_INT8_FIRST_SHIFT),
+                               _mm256_srai_epi16((__m256i)second, TRC_INT8_FIRST_SHIFT));
 }
 
 TRC_INLINE __m256i to_logits(shorts sums) {
-    __m256i raised = _mm256_max_epi16(_mm256_srai_epi16((__m256i)sums, OUTPUT_SHIFT),
+    __m256i raised = _mm256_max_epi16(_mm256_srai_epi16((__m256i)sums, TRC_INT8_SECOND_SHIFT),
                                       _mm256_set1_epi16(-TRC_MAX_LOGIT));
     return _mm256_min_epi16(raised, _mm256_set1_epi16(TRC_MAX_LOGIT));
 }

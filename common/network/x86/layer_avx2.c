@@ -1,15 +1,8 @@
 /* One layer in AVX2. Each multiply-add takes a pair of inputs, and zero pairs are skipped. */
 #include <immintrin.h>
-#include <string.h>
 
 #include "common/dsp/minmax.h"
 #include "common/network/kernels.h"
-
-static inline int32_t pair_at(const int16_t *input, size_t pair) {
-    int32_t both;
-    memcpy(&both, input + 2 * pair, sizeof both);
-    return both;
-}
 
 /* A bit for each of up to 64 pairs of inputs that are not both zero. */
 static inline uint64_t find_pairs(const int16_t *input, int pairs) {
@@ -21,7 +14,7 @@ static inline uint64_t find_pairs(const int16_t *input, int pairs) {
         found |= (uint64_t)(_mm256_movemask_ps(_mm256_castsi256_ps(zero)) ^ 0xFF) << pair;
     }
     for (; pair < pairs; pair++, input += 2)
-        found |= (uint64_t)(pair_at(input, 0) != 0) << pair;
+        found |= (uint64_t)(trc_input_pair(input, 0) != 0) << pair;
     return found;
 }
 
@@ -38,7 +31,7 @@ run_block(const trc_layer *layer, const int16_t *input, const uint64_t *used, si
         for (uint64_t left = used[word]; left; left &= left - 1) {
             size_t pair = 64 * word + _tzcnt_u64(left);
             const __m256i *row = (const __m256i *)(weights + pair * stride);
-            __m256i both = _mm256_set1_epi32(pair_at(input, pair));
+            __m256i both = _mm256_set1_epi32(trc_input_pair(input, pair));
             for (size_t v = 0; v < vectors; v++)
                 sums[v] =
                     _mm256_add_epi32(sums[v], _mm256_madd_epi16(both, _mm256_loadu_si256(row + v)));

@@ -10,7 +10,7 @@ typedef struct {
 } pixel;
 
 typedef struct {
-    integer fill, centre, near_mean, spread, lean, context;
+    integer fill, centre, near_mean, spread, vote, context;
 } estimate;
 
 typedef struct {
@@ -28,9 +28,9 @@ static integer side(integer v, integer centre) {
 }
 
 static integer surface_context(const estimate *e, integer equal) {
-    integer spread = e->spread, lean = absolute(e->lean);
+    integer spread = e->spread, vote = absolute(e->vote);
     if (spread < 64)
-        return 16 + equal + 4 * (min(lean, 2) + (lean > 3)) +
+        return 16 + equal + 4 * (min(vote, 2) + (vote > 3)) +
                16 * (integer)((spread > 2) + (spread > 15) + (spread > 35));
     return 80 + 5 * (equal > 0) + (spread >= 128) + (spread >= 512) + (spread >= 2048) +
            (spread >= 8192);
@@ -47,7 +47,7 @@ static estimate estimate_at(const scan *s, integer x, integer y) {
     integer c = e.centre = w.valid && n.valid ? s16(w.rank + rise) : e.fill;
     e.near_mean = shr(w.mean + ne.mean, 1);
     e.spread = 8 * (w.error + n.error) + e.near_mean;
-    e.lean = 2 * (side(w.rank + slope_x, c) + side(n.rank + slope_y, c) +
+    e.vote = 2 * (side(w.rank + slope_x, c) + side(n.rank + slope_y, c) +
                   side(ne.rank - slope_x + slope_y, c)) +
              side(nw.rank + slope_x + slope_y, c) + side(nn + 2 * slope_y, c);
     integer holes = !w.valid + 2 * !n.valid + 4 * !ne.valid + 8 * !nw.valid;
@@ -70,7 +70,7 @@ static pixel finish(token_reader *reader, const estimate *e, integer token) {
     if (token < 2)
         return (pixel){false, e->fill, shr(e->near_mean, 6), e->near_mean};
     integer d = unfold(folded_value(reader, token - 2));
-    integer rank = s16(e->lean < 0 ? e->centre - d : e->centre + d);
+    integer rank = s16(e->vote < 0 ? e->centre - d : e->centre + d);
     integer error = min(absolute(s16(rank - e->centre)), min(shr(e->spread, 5) + 2, 255));
     return (pixel){true, rank, error, e->near_mean + shr(64 * error - e->near_mean, 2)};
 }
