@@ -147,7 +147,8 @@ static trc_coding next_tool(terrace_encoder *encoder, terrace_decoder *decoder) 
 
 static void effort_1_is_joint_but_for_noise_and_still_scenes(void **state) {
     (void)state;
-    terrace_stream_info info = {.format = {MAX_SIDE, MAX_SIDE, TERRACE_U16}};
+    terrace_stream_info info = {
+        .format = {.width = MAX_SIDE, .height = MAX_SIDE, .type = TERRACE_U16}};
     terrace_settings settings;
     terrace_settings_defaults(&settings);
     settings.effort = 1;
