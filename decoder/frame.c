@@ -3,6 +3,7 @@
 
 #include "common/format.h"
 #include "common/jpeg2000.h"
+#include "common/labels.h"
 #include "common/sparse_residual.h"
 #include "common/steps.h"
 
@@ -99,6 +100,12 @@ static terrace_status decode_corrections(trc_workspace *work, trc_picture *frame
     return TERRACE_OK;
 }
 
+static terrace_status decode_labels(trc_workspace *work, trc_bytes section, const trc_picture *prediction, trc_plane *plane) {
+    trc_coder coder = trc_coder_reader(section.data, section.size);
+    coder.meter = trc_layers_meter(&work->layers);
+    return trc_code_labels(&coder, NULL, trc_picture_plane(prediction), plane) ? TERRACE_OK : TERRACE_ERROR_MEMORY;
+}
+
 static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_bytes raw) {
     size_t stride = trc_row_bytes(format);
     if (raw.size != stride * (size_t)format->height ||
@@ -161,6 +168,8 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
         TRC_TRY(decode_exact(work, packet->sections[TRC_SECTION_EXACT],
                              trc_packet_slices(packet, packet->sliced_exact), prediction,
                              &frame->plane));
+    else if (packet->coding == TRC_CODING_LABELS)
+        TRC_TRY(decode_labels(work, packet->sections[TRC_SECTION_EXACT], prediction, &frame->plane));
     else if (packet->coding == TRC_CODING_SURFACE)
         TRC_TRY(decode_surface(work, frame, packet, prediction));
     trc_pool_give_picture(&work->pool, &predicted);

@@ -1,16 +1,9 @@
 /* Measures reconstructions. */
 #include "encoder/distortion.h"
 
-#include "common/format.h"
 #include "encoder/kernels.h"
 
-static double stored_value(const terrace_image *image, terrace_sample_type type, size_t x,
-                           size_t y) {
-    return trc_load_value(type, (const uint8_t *)image->depth + y * image->depth_stride, x);
-}
-
-static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion,
-                                        const int32_t *decoded) {
+static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion, const int32_t *decoded) {
     const trc_plane *plane = distortion->source;
     double spacing = trc_float_map_spacing(distortion->map);
     bool has_markers = distortion->markers->count > 0;
@@ -20,7 +13,7 @@ static inline trc_errors measure_mapped(terrace_sample_type type, const trc_dist
             if (plane->holes[at])
                 continue;
             double value = trc_sample_value(type, distortion->map, spacing, decoded[at]);
-            double error = fabs(value - stored_value(distortion->original, type, x, y));
+            double error = fabs(value - trc_stored_value(distortion->original, type, x, y));
             errors.squared += error * error;
             errors.worst = error > errors.worst ? error : errors.worst;
             if (has_markers && trc_is_marker(distortion->markers, trc_rank_of_value(type, value)))
@@ -37,14 +30,16 @@ trc_errors trc_measure(const trc_distortion *distortion, const int32_t *decoded)
                         : distortion->type == TERRACE_F32
                             ? measure_mapped(TERRACE_F32, distortion, decoded)
                             : measure_mapped(distortion->type, distortion, decoded);
+    if (distortion->synthesis) {
+        errors.weighted = (distortion->learns ? trc_synthesis_learn : trc_synthesis_error)(distortion->synthesis, decoded);
+        return errors;
+    }
     errors.weighted = distortion->weights ? 0 : errors.squared;
     for (size_t i = 0, pixels = distortion->weights ? trc_plane_pixels(source) : 0; i < pixels;
          i++) {
-        double error = (double)decoded[i] - source->samples[i];
+        double error = (double)decoded[i] - distortion->targets[i];
         errors.weighted += distortion->weights[i] * error * error;
     }
-    if (distortion->weights && map && map->linear)
-        errors.weighted *= pow(trc_float_map_spacing(map), 2);
     return errors;
 }
 
@@ -59,7 +54,7 @@ bool trc_meets_quality_floor(const trc_picture *decoded, const terrace_format *f
     for (size_t at = 0; at < pixels; at += pixels / SAMPLES | 1) {
         if (plane->holes[at])
             continue;
-        double value = stored_value(original, format->type, at % width, at / width);
+        double value = trc_stored_value(original, format->type, at % width, at / width);
         double scale = format->holes == TERRACE_HOLES_ZERO && value > 0 ? value : peak;
         double got = trc_sample_value(format->type, &decoded->map, spacing, plane->samples[at]);
         off += fabs(got - value) > fmax(TOLERANCE * scale, !floats);

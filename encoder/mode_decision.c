@@ -71,11 +71,13 @@ static bool beats_best(const decision *d, const trc_pass *pass, const trc_packet
          * the target does. */
         double target = (double)d->job->budget.target;
         bool by_error =
-            (best->packet.predicted != packet->predicted || best->packet.base != packet->base) &&
+            (best->packet.predicted != packet->predicted || best->packet.base != packet->base || trc_tunes_for_synthesis(d->tools->settings)) &&
             fmax(score.bytes, best->score.bytes) <= target;
         return trc_is_better((trc_goal){TRC_GOAL_BYTES, by_error ? INFINITY : target}, score,
                              best->score);
     }
+    if (pass && pass->lambda > 0)
+        return trc_costs_less(sqrt(pass->lambda / TRC_LAMBDA), score, best->score);
     /* At a steady step, the error that inter saves goes to later frames, and so is worth bytes. */
     if (pass && pass->steady_step > 0 && best->packet.predicted && !packet->predicted &&
         !trc_costs_less(pass->steady_step * pass->source->unit, score, best->score))
@@ -159,7 +161,7 @@ static void offer_candidate(decision *d, const trc_pass *pass, trc_candidate *ca
     }
     if (!candidate->coded ||
         !offer(d, pass, packet,
-               trc_source_errors(d->tools, pass->source, pass->weights, decoded.samples))) {
+               trc_source_errors(d->tools, pass->source, decoded.samples))) {
         trc_pool_give(&d->tools->pool, candidate->decoded);
         trc_pool_give(&d->tools->pool, candidate->cracks);
         return;
@@ -167,7 +169,7 @@ static void offer_candidate(decision *d, const trc_pass *pass, trc_candidate *ca
     d->best->picture = (trc_picture){.plane.samples = candidate->decoded,
                                      .cracks = candidate->cracks,
                                      .has_cracks = packet->sections[TRC_SECTION_REGIONS].size > 0};
-    d->best->history = (trc_history){.step = pass->surface_step, .inter = *inter};
+    d->best->history = (trc_history){.step = pass->surface_step, .lambda = pass->lambda, .inter = *inter};
     for (int i = TRC_SECTION_REGIONS; i < TRC_SECTION_COUNT; i++)
         d->best->history.sample_bytes += packet->sections[i].size;
 }
@@ -189,7 +191,6 @@ static terrace_status try_modes(decision *d, trc_pass *pass, const trc_packet *p
             (pass->byte_target ? modes[i] == trc_mode_lossless : !d->best->found))
             break;
     }
-    trc_pool_give(&d->tools->pool, pass->weights);
     return TERRACE_OK;
 }
 
@@ -291,7 +292,7 @@ static bool try_repeat(decision *d, const trc_source *source) {
         if (trc_frame_kernels_best()->count_in(&last->plane, marker))
             return false;
     }
-    trc_errors errors = trc_source_errors(d->tools, source, NULL, last->plane.samples);
+    trc_errors errors = trc_source_errors(d->tools, source, last->plane.samples);
     bool spends_all = settings->bpp > 0 && settings->frame_count > 0;
     if (has_ceiling(d) && errors.squared > 0 &&
         (spends_all || errors.squared != d->coder->history.squared_error))
@@ -318,6 +319,9 @@ static terrace_status run_passes(decision *d, trc_source *source, bool may_predi
     for (trc_reference next = in_time ? TRC_FROM_LAST_FRAME : TRC_FROM_OTHER_VIEW;
          next <= TRC_FROM_NOTHING; next++) {
         if (next == TRC_FROM_OTHER_VIEW ? !in_view : next == TRC_FROM_NOTHING && tried_intra)
+            continue;
+        /* Tuned views gain by sharing their errors, and a pass over them is long. */
+        if (next == TRC_FROM_NOTHING && source->synthesis && in_view && d->best->found)
             continue;
         from = next;
         TRC_TRY(run_pass(d, source, state, &from));
@@ -350,6 +354,7 @@ static terrace_status try_quality(decision *d, trc_quality quality, bool may_pre
     if (!source.picture.plane.samples)
         TRC_TRY(import(d->tools, source.image, &source.markers, &source.picture, d->error));
     TRC_TRY(trc_map_source(d->tools, &source, quality, d->job->usual_error));
+    TRC_TRY(trc_model_source(d->tools, &source));
     if (!try_repeat(d, &source))
         TRC_TRY(run_passes(d, &source, may_predict));
     trc_release_source(d->tools, &source);

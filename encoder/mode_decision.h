@@ -11,6 +11,7 @@ typedef struct {
     double step, squared_error;
     size_t sample_bytes;
     trc_inter_state inter;
+    double lambda; /* the rendered error that a bit was worth, when tuning for synthesis; else 0 */
 } trc_history;
 
 /* The best packet of the frame in hand. */

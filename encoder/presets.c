@@ -17,16 +17,16 @@
 
 // clang-format off
 static const trc_preset PRESETS[TRC_MAX_EFFORT] = {
-/*         stepped   dense     quiet              skip beam thr passes tol var  depth   residual    holes     segments modes      motion  intra  slice */
-    {EXACT(FAST, 0,  FAST, 0,  FAST, 0),  SEARCH(TRC_WAVELET, 0, 0, 1, 0.06, 0, FAST), 3, TOOLS(FAST,    NO,    ONE_MODE,   LIVE),     0, 150000},
-    {EXACT(FAST, 1,  FAST, 1,  FAST, 1),  SEARCH(6,  0, 0, 1, 0.03,  0, FAST),     4, TOOLS(FAST,     NO,    ONE_MODE,   CAMERA),   8, 150000},
-    {EXACT(FAST, 1,  FAST, 1,  SMALL, 0), SEARCH(5,  2, 1, 1, 0.03,  0, CAREFUL),  4, TOOLS(BY_TIME,  NO,    ONE_MODE,   CAMERA),   8, 1000000},
-    {EXACT(SMALL, 0, SMALL, 0, SMALL, 0), SEARCH(4,  3, 1, 2, 0.02,  0, THOROUGH), 5, TOOLS(BY_TIME,  COLOR, ONE_MODE,   BLOCKS),   8, 1000000},
-    {EXACT(SMALL, 0, SMALL, 2, SMALL, 2), SEARCH(3,  3, 2, 3, 0.008, 0, THOROUGH), 5, TOOLS(BY_TIME,  COLOR, MAIN_MODES, BOUNDED),  8, 1000000},
-    {EXACT(SMALL, 4, SMALL, 4, LARGE, 0), SEARCH(2,  5, 3, 4, 0.005, 0, THOROUGH), 6, TOOLS(BY_TIME,  COLOR, MAIN_MODES, BOUNDED),  8, 1000000},
-    {EXACT(LARGE, 2, LARGE, 2, LARGE, 2), SEARCH(1,  8, 4, 4, 0.004, 0, THOROUGH), 6, TOOLS(SMALLEST, COLOR, MAIN_MODES, LOSSLESS), 8, 4000000},
-    {EXACT(LARGE, 5, LARGE, 5, LARGE, 5), SEARCH(1, 12, 5, 3, 0.003, 1, THOROUGH), 7, TOOLS(SMALLEST, ANY,   MAIN_MODES, LOSSLESS), 1, 4000000},
-    {EXACT(LARGE, 7, LARGE, 7, LARGE, 5), SEARCH(1, 16, 6, 4, 0.002, 4, THOROUGH), 7, TOOLS(SMALLEST, ANY,   ALL_MODES,  LOSSLESS), 1, 4000000},
+/*         stepped   dense     quiet              skip beam thr passes tol var  depth   residual    holes     segments modes      motion  intra  slice  labels */
+    {EXACT(FAST, 0,  FAST, 0,  FAST, 0),  SEARCH(TRC_WAVELET, 0, 0, 1, 0.06, 0, FAST), 3, TOOLS(FAST,    NO,    ONE_MODE,   LIVE),     0, 150000,  0},
+    {EXACT(FAST, 1,  FAST, 1,  FAST, 1),  SEARCH(6,  0, 0, 1, 0.03,  0, FAST),     4, TOOLS(FAST,     NO,    ONE_MODE,   CAMERA),   8, 150000,  0},
+    {EXACT(FAST, 1,  FAST, 1,  SMALL, 0), SEARCH(5,  2, 1, 1, 0.03,  0, CAREFUL),  4, TOOLS(BY_TIME,  NO,    ONE_MODE,   CAMERA),   8, 1000000, 0},
+    {EXACT(SMALL, 0, SMALL, 0, SMALL, 0), SEARCH(4,  3, 1, 2, 0.02,  0, THOROUGH), 5, TOOLS(BY_TIME,  COLOR, ONE_MODE,   BLOCKS),   8, 1000000, 3},
+    {EXACT(SMALL, 0, SMALL, 2, SMALL, 2), SEARCH(3,  3, 2, 3, 0.008, 0, THOROUGH), 5, TOOLS(BY_TIME,  COLOR, MAIN_MODES, BOUNDED),  8, 1000000, 2},
+    {EXACT(SMALL, 4, SMALL, 4, LARGE, 0), SEARCH(2,  5, 3, 4, 0.005, 0, THOROUGH), 6, TOOLS(BY_TIME,  COLOR, MAIN_MODES, BOUNDED),  8, 1000000, 1.7},
+    {EXACT(LARGE, 2, LARGE, 2, LARGE, 2), SEARCH(1,  8, 4, 4, 0.004, 0, THOROUGH), 6, TOOLS(SMALLEST, COLOR, MAIN_MODES, LOSSLESS), 8, 4000000, 1.5},
+    {EXACT(LARGE, 5, LARGE, 5, LARGE, 5), SEARCH(1, 12, 5, 3, 0.003, 1, THOROUGH), 7, TOOLS(SMALLEST, ANY,   MAIN_MODES, LOSSLESS), 1, 4000000, 1.35},
+    {EXACT(LARGE, 7, LARGE, 7, LARGE, 5), SEARCH(1, 16, 6, 4, 0.002, 4, THOROUGH), 7, TOOLS(SMALLEST, ANY,   ALL_MODES,  LOSSLESS), 1, 4000000, 1.2},
 };
 // clang-format on
 

@@ -1,10 +1,6 @@
 /* Compares two ways to code a frame. */
 #include "encoder/score.h"
 
-/* The squared error that a bit is worth, in squared steps: the measured slope. It is above the
- * quantiser's own lambda, since every index that is coded also makes its neighbours' dearer. */
-#define LAMBDA 0.16
-
 double trc_usage(trc_goal goal, trc_score score) {
     static const double TINY = 1e-9, HUGE_TARGET = 1e200;
     if (goal.kind == TRC_GOAL_STEP)
@@ -23,7 +19,7 @@ bool trc_is_better(trc_goal goal, trc_score score, trc_score than) {
     if (usage > 1 || other > 1)
         return usage < other;
     if (goal.kind == TRC_GOAL_STEP) {
-        double byte_worth = LAMBDA * goal.target * goal.target * 8;
+        double byte_worth = TRC_LAMBDA * goal.target * goal.target * 8;
         return error + byte_worth * score.bytes < other_error + byte_worth * than.bytes;
     }
     if (goal.kind == TRC_GOAL_SQUARED_ERROR)

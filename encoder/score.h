@@ -7,6 +7,10 @@
 /* The share of a byte target that counts as filling it; a ceiling is promised to be 97% filled. */
 #define TRC_FULL_ENOUGH 0.975
 
+/* The squared error that a bit is worth, in squared steps: the measured slope. It is above the
+ * quantiser's own lambda, since every index that is coded also makes its neighbours' dearer. */
+#define TRC_LAMBDA 0.16
+
 typedef struct {
     enum {
         TRC_GOAL_SQUARED_ERROR, /* the fewest bytes whose squared error is at most the target */

@@ -4,7 +4,6 @@
 #include "common/steps.h"
 #include "encoder/analysis/floats.h"
 #include "encoder/analysis/integers.h"
-#include "encoder/analysis/synthesis_weights.h"
 #include "encoder/settings.h"
 
 terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality quality,
@@ -89,31 +88,28 @@ terrace_status trc_analyse_source(trc_tools *tools, trc_source *source, terrace_
     if (source->narrow.samples)
         return TERRACE_OK;
     TRC_TRY(narrow(tools, source));
-    return trc_wants_segments(tools->settings, source->image->color) ? segment(tools, source, error)
+    return !source->synthesis && trc_wants_segments(tools->settings, source->image->color) ? segment(tools, source, error)
                                                                      : TERRACE_OK;
 }
 
-float *trc_weigh_source(trc_tools *tools, const trc_source *source) {
-    /* A float plane's samples do not count from zero, so their ratios say nothing. */
-    bool distance = tools->info->camera.meaning == TERRACE_MEANING_LINEAR &&
-                    !trc_is_mapped(tools->info->format.type);
-    float *weights = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
-    if (weights)
-        trc_synthesis_weights(&source->narrow, source->image->color, source->image->color_stride,
-                              tools->settings->shift * source->unit, distance, weights);
-    return weights;
+terrace_status trc_model_source(trc_tools *tools, trc_source *source) {
+    if (source->synthesis || !trc_tunes_for_synthesis(tools->settings) ||
+        !trc_suits_surfaces(&source->picture.plane))
+        return TERRACE_OK;
+    if (!trc_synthesis_start(&tools->synthesis, tools->scene, tools->settings, &source->picture))
+        return TERRACE_ERROR_MEMORY;
+    source->synthesis = &tools->synthesis;
+    return TERRACE_OK;
 }
 
-trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source, const float *weights,
+trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source,
                              const int32_t *decoded) {
     const trc_picture *picture = &source->picture;
     if (decoded == picture->plane.samples &&
         trc_float_maps_match(&picture->map, &(trc_float_map){0}))
         return (trc_errors){0};
     terrace_sample_type type = tools->info->format.type;
-    return trc_measure(&(trc_distortion){&picture->plane, weights,
-                                         trc_is_mapped(type) ? &picture->map : NULL, source->image,
-                                         &source->markers, type},
+    return trc_measure(&(trc_distortion){&picture->plane, .synthesis = source->synthesis, .map = trc_is_mapped(type) ? &picture->map : NULL, source->image, &source->markers, type},
                        decoded);
 }
 

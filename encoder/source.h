@@ -18,6 +18,7 @@ typedef struct {
     /* Made by trc_analyse_source: */
     trc_plane narrow;        /* the plane as the surface tools see it */
     uint8_t *segment_cracks; /* a segmenter's boundaries, or NULL */
+    trc_synthesis *synthesis; /* the tools', when tuning for synthesis; else NULL */
 } trc_source;
 
 /* Brings a source whose picture is as imported to integers, and the quality to their units.
@@ -28,12 +29,11 @@ terrace_status trc_map_source(trc_tools *tools, trc_source *source, trc_quality 
 /* Makes the source ready for the surface tools, unless it is. */
 terrace_status trc_analyse_source(trc_tools *tools, trc_source *source, terrace_error *error);
 
-/* Takes a plane from the pool, and writes how much each pixel of an analysed source matters to
- * rendered views. Returns NULL when memory runs out. */
-float *trc_weigh_source(trc_tools *tools, const trc_source *source);
+/* Gives the source its model of rendered views, if the settings ask for one. */
+terrace_status trc_model_source(trc_tools *tools, trc_source *source);
 
-/* Measures in stored units. `weights` may be NULL. */
-trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source, const float *weights,
+/* Measures in stored units. */
+trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source,
                              const int32_t *decoded);
 
 /* Gives back its planes, but for those of its picture. */

@@ -31,6 +31,8 @@ void trc_tools_free(trc_tools *tools) {
     trc_surface_encoder_free(&tools->surfaces);
     trc_segmenter_destroy(tools->segmenter);
     trc_region_merger_destroy(tools->merger);
+    trc_synthesis_free(&tools->synthesis);
+    trc_free_regions(&tools->regions);
     trc_predictor_destroy(tools->predictor);
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
         trc_buffer_free(&tools->sections[i]);

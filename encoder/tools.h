@@ -9,6 +9,7 @@
 #include "encoder/segment/segment.h"
 #include "encoder/slices.h"
 #include "encoder/surface/slices.h"
+#include "encoder/synthesis/simplify.h"
 
 /* Tools behind a pointer are made when a frame first needs them. */
 typedef struct {
@@ -24,6 +25,8 @@ typedef struct {
     trc_segmenter *segmenter;
     trc_region_merger *merger;
     trc_predictor *predictor;
+    trc_synthesis synthesis;
+    trc_region_map regions;
     trc_buffer sections[TRC_SECTION_COUNT], spare;
 } trc_tools;
 

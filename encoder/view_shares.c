@@ -4,6 +4,7 @@
 
 #include "common/steps.h"
 #include "encoder/settings.h"
+#include "encoder/synthesis/views.h"
 
 enum { MAX_ROUNDS = 4 };
 
@@ -71,19 +72,34 @@ static terrace_status code_round(trc_stream *stream, trc_frame_plan plan, bool s
     return TERRACE_OK;
 }
 
+/* A second round would double the long time that tuning for synthesis takes, so its first shares
+ * are guessed. A later view needs little where the views agree, and else mends the first's errors. */
+static void guess_weights(trc_stream *stream, bool key) {
+    static const double DISAGREEING = 1.25, AGREEING = 0.45;
+    stream->scene.current = 0;
+    double agreement = trc_views_agreement(&stream->scene, &stream->settings);
+    for (int i = 0; i < stream->scene.count; i++)
+        stream->views[i].weights[key] = i ? DISAGREEING + agreement * (AGREEING - DISAGREEING) : 1;
+}
+
+/* Comparable among the views, or 0. Labels have no step, but lambda goes as a step's square. */
+static double step_of(const trc_history *coded) {
+    return coded->lambda > 0 ? sqrt(coded->lambda) : coded->step;
+}
+
 /* Returns by what factor, at most, a view's part of the bytes is to change. */
 static double update_weights(trc_stream *stream, bool key) {
     double log_steps = 0, bytes = 0, change = 1;
     for (int i = 0; i < stream->scene.count; i++) {
         const trc_history *coded = &stream->views[i].coder.best.history;
-        log_steps += coded->step > 0 ? (double)coded->sample_bytes * log(coded->step) : 0;
-        bytes += coded->step > 0 ? (double)coded->sample_bytes : 0;
+        log_steps += step_of(coded) > 0 ? (double)coded->sample_bytes * log(step_of(coded)) : 0;
+        bytes += step_of(coded) > 0 ? (double)coded->sample_bytes : 0;
     }
     for (int i = 0; i < stream->scene.count && bytes > 0; i++) {
         const trc_choice *best = &stream->views[i].coder.best;
-        bool lossy = best->history.step > 0 && best->score.errors.squared > 0;
+        bool lossy = step_of(&best->history) > 0 && best->score.errors.squared > 0;
         double factor =
-            lossy ? fmin(fmax(pow(best->history.step / exp(log_steps / bytes), BYTE_POWER), 0.5), 2)
+            lossy ? fmin(fmax(pow(step_of(&best->history) / exp(log_steps / bytes), BYTE_POWER), 0.5), 2)
                   : 1;
         double used = (double)best->charge / fmax((double)stream->views[i].job.budget.target, 1);
         stream->views[i].weights[key] = factor * ((double)best->history.sample_bytes + 1);
@@ -105,6 +121,9 @@ static bool wastes_bytes(const trc_stream *stream, const trc_frame_outcome *outc
 terrace_status trc_code_views(trc_stream *stream, const trc_frame_plan *plan,
                               trc_frame_outcome *outcome, terrace_error *error) {
     bool shares = stream->scene.count > 1 && trc_has_ceiling(&stream->settings);
+    if (shares && trc_tunes_for_synthesis(&stream->settings) && !plan->dropped &&
+        stream->views[0].weights[plan->key] == 0)
+        guess_weights(stream, plan->key);
     bool measured = stream->views[0].weights[plan->key] > 0;
     for (int round = 1;; round++) {
         TRC_TRY(code_round(stream, *plan, shares, outcome, error));
@@ -113,7 +132,7 @@ terrace_status trc_code_views(trc_stream *stream, const trc_frame_plan *plan,
         /* A view that did not fit has now shown its floor. */
         bool again = round == 1 && outcome->floor < outcome->budget.max;
         if (outcome->found) {
-            bool unsettled = update_weights(stream, plan->key) > SETTLED && round == 1 &&
+            bool unsettled =  update_weights(stream, plan->key) > SETTLED && round == 1 &&
                              !measured && stream->tools.preset->modes > TRC_ONE_MODE;
             again = unsettled || wastes_bytes(stream, outcome);
         }

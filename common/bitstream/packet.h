@@ -13,6 +13,7 @@ typedef enum {
     TRC_CODING_REPEAT, /* the previous frame again */
     TRC_CODING_RAW,    /* the samples as they are, little-endian */
     TRC_CODING_JOINT,  /* version 2: an exact section that holds the holes too; never predicted */
+    TRC_CODING_LABELS, /* version 2: constant regions, in the exact section */
     TRC_CODING_COUNT
 } trc_coding;
 

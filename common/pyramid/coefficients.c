@@ -86,6 +86,18 @@ static void record_history(const trc_field *history, const trc_level *level,
             history->levels[level->k - 1][child] = activity << TRC_ACTIVITY_SHIFT;
 }
 
+static void describe_details(const trc_coefficient_coder *c, const trc_features *f,
+                             const int16_t *outputs, const int64_t details[TRC_DETAILS],
+                             trc_detail_context *context) {
+    for (int d = 0; d < TRC_DETAILS; d++, outputs += TRC_INDEX_PARAMETERS) {
+        int64_t prediction = (int64_t)outputs[TRC_PREDICTION] * f->scale >> TRC_NETWORK_BITS;
+        bool later = d > context->detail && context->haar->steps[d];
+        context->details[d] = later ? prediction * f->sign : details[d];
+        context->nonzero_odds[d] =
+            outputs[TRC_NONZERO] + (c->detail_biases[d].of[TRC_NONZERO] >> BIAS_BITS);
+    }
+}
+
 /* Sets the details, and returns their packed magnitude classes. The network models all three at
  * once, and runs again after each nonzero index. */
 static int32_t code_with_network(trc_coefficient_coder *c, int k, trc_parent *parent,
@@ -108,6 +120,12 @@ static int32_t code_with_network(trc_coefficient_coder *c, int k, trc_parent *pa
         int64_t prediction =
             (int64_t)model.of[TRC_PREDICTION] * f->prediction_scale >> TRC_NETWORK_BITS;
         details[d] = prediction * f->sign;
+        trc_detail_context context;
+        if (coded && c->chooser && c->chooser->foresee) {
+            context = (trc_detail_context){parent, haar, d, f->sign, {0}, {0}};
+            describe_details(c, f, outputs, details, &context);
+            c->chooser->foresee(c->chooser, &context);
+        }
         int32_t index = coded
                             ? code_index(c, k, parent->node, errors[d] - prediction, haar->steps[d],
                                          &model, &c->detail_biases[d], DETAIL_RATE_SHIFT)

@@ -18,6 +18,16 @@ typedef struct {
     int first, last; /* the details that this run served; the node's last run ends at TRC_MEAN */
 } trc_evaluation;
 
+/* A detail whose index is about to be chosen. */
+typedef struct {
+    const trc_parent *parent; /* its children hold the fitted plane */
+    const trc_haar *haar;
+    int detail;
+    int32_t sign;                      /* by which an index is multiplied */
+    int64_t details[TRC_DETAILS];      /* as coded before this one, and as predicted from it on */
+    int32_t nonzero_odds[TRC_DETAILS]; /* of the later ones, if this index is 0 */
+} trc_detail_context;
+
 /* The writer's decisions. */
 typedef struct trc_pyramid_chooser trc_pyramid_chooser;
 struct trc_pyramid_chooser {
@@ -31,6 +41,8 @@ struct trc_pyramid_chooser {
     /* For training: unless NULL, it is called after each run of the network. */
     void (*observe)(trc_pyramid_chooser *self, const trc_evaluation *evaluation);
     void *user; /* for whoever sets `observe` or replaces a decision */
+    /* Unless NULL, it is called before `quantise` is asked for a detail. */
+    void (*foresee)(trc_pyramid_chooser *self, const trc_detail_context *context);
 };
 
 typedef struct {

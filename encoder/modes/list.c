@@ -22,6 +22,9 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
         /* Fast presets do not expect a frame to fit exactly when the last one did not. */
         if (pass->byte_target && (compete || pass->step_hint == 0 || pass->fits_exactly))
             modes[count++] = trc_mode_lossless;
+        bool for_views = pass->source->synthesis && pass->byte_target;
+        if (for_views && any_grid && pass->tools->preset->label_growth > 0)
+            modes[count++] = trc_mode_labels;
         modes[count++] = settings->grid > 1 ? trc_mode_jpeg2000 : trc_mode_surface;
         if (pass->tools->preset->modes == TRC_ALL_MODES && any_grid)
             modes[count++] = trc_mode_jpeg2000;
@@ -29,7 +32,7 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
             modes[count++] = trc_mode_base_layer;
         if (trc_bounds_are_set(bounds))
             modes[count++] = trc_mode_bounded;
-        if (compete && any_grid)
+        if (compete && any_grid && !for_views)
             modes[count++] = trc_mode_merged;
         if (compete && !pass->byte_target)
             modes[count++] = trc_mode_lossless;

@@ -22,9 +22,12 @@ typedef struct {
     double fineness; /* if above 1, the step should be so many times finer than that error needs */
 
     /* What the surface modes have found so far. */
-    float *weights;      /* from the pool, when tuning for synthesis */
     double surface_step; /* of the full grid, or 0 */
     bool broke_bounds;   /* that surface needed an exact residual */
+
+    /* When tuning for synthesis, in rendered error: what a bit was worth to the last mode, and the
+     * labels' error and bits together. Each is 0 until known. */
+    double lambda, labels_cost;
 } trc_pass;
 
 typedef struct {
@@ -41,6 +44,7 @@ typedef terrace_status trc_mode(trc_pass *pass, trc_candidate *candidate);
 trc_mode trc_mode_lossless; /* the exact coder */
 trc_mode trc_mode_bounded;  /* the exact coder, under the bounds */
 trc_mode trc_mode_merged;   /* region merging, then the exact coder */
+trc_mode trc_mode_labels;   /* constant regions, chosen by rendered error */
 trc_mode trc_mode_surface;  /* regions and a grid of samples that is refined to the pixels */
 trc_mode
     trc_mode_base_layer; /* such a surface, as fine as the bounds deserve, and an exact residual */
@@ -74,10 +78,6 @@ void trc_take_surface(const trc_pass *pass, const trc_surface *surface, trc_cand
 /* Adds a JPEG2000 residual to the candidate's surface, whose grid has this spacing. */
 terrace_status trc_add_jpeg2000(trc_pass *pass, const trc_surface *surface, int spacing,
                                 trc_candidate *candidate);
-
-/* Codes a job with weights and a goal in bytes, which a sparse residual then shares. */
-terrace_status trc_encode_with_sparse_residual(trc_pass *pass, const trc_surface_job *job,
-                                               trc_surface *surface, trc_candidate *candidate);
 
 /* Brings the candidate's samples back from the surface tools' range, and enforces the bounds. */
 terrace_status trc_finish_surface(trc_pass *pass, trc_candidate *candidate);

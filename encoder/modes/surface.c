@@ -9,11 +9,13 @@ enum { STEADY_TRIES = 2 };
 #define RETRY_AIM 0.9
 /* The quantiser step of a base layer, over the width of the error bound. */
 #define BASE_LAYER_STEP 1.5
+/* The most by which a whole search lowers the cost of its first trial. */
+#define SEARCH_GAIN 1.15
 
 /* The same job, for an estimate by the wavelet. */
 static trc_surface_job as_estimate(trc_surface_job job) {
     job.preset = trc_preset_variant(job.preset, TRC_FOR_ESTIMATES);
-    job.distortion.weights = NULL;
+    job.distortion = (trc_distortion){.source = job.distortion.source};
     job.offered_cracks = NULL;
 
     return job;
@@ -39,8 +41,12 @@ static terrace_status boost_key_frame(trc_pass *pass, trc_surface_job job) {
 static trc_surface_job full_grid_job(const trc_pass *pass) {
     const trc_source *source = pass->source;
     bool paper = pass->tools->settings->profile == TERRACE_PROFILE_PAPER;
+    trc_synthesis *model = source->synthesis;
+    trc_distortion distortion = {.source = &source->narrow};
+    if (model)
+        distortion = (trc_distortion){&source->narrow, model->weights, model->targets, model->edge_weights, .synthesis = pass->tools->preset->search.depth > TRC_SEARCH_FAST ? model : NULL};
     return (trc_surface_job){
-        .distortion = {.source = &source->narrow, .weights = pass->weights},
+        .distortion = distortion,
         .goal = pass->byte_target ? (trc_goal){TRC_GOAL_BYTES, (double)pass->byte_target}
                                   : (trc_goal){TRC_GOAL_SQUARED_ERROR, pass->squared_error},
         .preset = pass->tools->preset,
@@ -57,9 +63,6 @@ static trc_surface_job full_grid_job(const trc_pass *pass) {
 terrace_status trc_start_surface(trc_pass *pass, trc_surface_job *job) {
     trc_tools *tools = pass->tools;
     TRC_TRY(trc_analyse_source(tools, pass->source, pass->error));
-    if (trc_tunes_for_synthesis(tools->settings) &&
-        !TRC_ENSURE(pass->weights, trc_weigh_source(tools, pass->source)))
-        return TERRACE_ERROR_MEMORY;
     if (pass->fineness > 1)
         TRC_TRY(boost_key_frame(pass, as_estimate(full_grid_job(pass))));
     *job = full_grid_job(pass);
@@ -104,17 +107,35 @@ static terrace_status encode_to_goal(trc_pass *pass, const trc_surface_job *job,
     return trc_encode_surface(&pass->tools->surfaces, job, surface);
 }
 
+/* One quick surface at the labels' lambda tells whether a search could beat them. */
+static terrace_status may_beat_labels(trc_pass *pass, trc_surface_job *job, bool *may) {
+    double scale = pass->source->synthesis->scale;
+    trc_surface_job probe = *job;
+    trc_surface surface;
+    probe.goal = (trc_goal){TRC_GOAL_STEP, sqrt(pass->lambda / TRC_LAMBDA / scale)};
+    probe.one_map = true;
+    TRC_TRY(trc_encode_surface(&pass->tools->surfaces, &probe, &surface));
+    double cost = surface.score.errors.weighted * scale + 8 * pass->lambda * surface.score.bytes;
+    *may = cost < SEARCH_GAIN * pass->labels_cost;
+    job->step_hint = probe.goal.target * surface.score.bytes / job->goal.target;
+    return TERRACE_OK;
+}
+
 terrace_status trc_mode_surface(trc_pass *pass, trc_candidate *candidate) {
     trc_surface_job job;
     trc_surface surface;
     TRC_TRY(trc_start_surface(pass, &job));
+    bool may_win = true;
+    if (pass->labels_cost > 0)
+        TRC_TRY(may_beat_labels(pass, &job, &may_win));
+    if (!may_win)
+        return TERRACE_OK;
     TRC_TRY(trc_direct_surface(pass, &job, candidate));
-    if (pass->weights && pass->byte_target && trc_suits_surfaces(&pass->source->picture.plane))
-        TRC_TRY(trc_encode_with_sparse_residual(pass, &job, &surface, candidate));
-    else
-        TRC_TRY(encode_to_goal(pass, &job, &surface));
+    TRC_TRY(encode_to_goal(pass, &job, &surface));
     trc_take_surface(pass, &surface, candidate);
     pass->surface_step = surface.step;
+    if (pass->source->synthesis && pass->lambda == 0)
+        pass->lambda = TRC_LAMBDA * surface.step * surface.step * pass->source->synthesis->scale;
     if (surface.score.errors.squared > pass->squared_error) /* even at the finest step */
         TRC_TRY(trc_add_jpeg2000(pass, &surface, job.spacing, candidate));
     TRC_TRY(trc_finish_surface(pass, candidate));

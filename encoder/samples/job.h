@@ -13,6 +13,7 @@ typedef struct {
 
     /* For the pyramid alone. */
     const float *weights; /* of each pixel's squared error, or NULL */
+    const float *targets; /* with weights: what errors count from, if not the source */
     bool bridged;
 } trc_samples_job;
 

@@ -4,57 +4,35 @@
 
 #include <math.h>
 
+#include "encoder/samples/index_bits.h"
 #include "encoder/samples/kernels.h"
+#include "encoder/samples/weighted.h"
 
-enum { WEIGHT_ONE = 1 << 12 };
-
-/* Lambda's factor at levels 0 and 1, 2 and 3, and above. A bit at a coarse level also improves
- * every prediction below it. A slightly larger step makes up for these discounts. */
-static const float LEVEL_DISCOUNTS[3] = {0.96F, 0.8F, 0.56F};
+/* A slightly larger step makes up for the levels' discounts on lambda. */
 static const double STEP_FACTOR = 1.08;
-/* What a flagged node's indices and the error that they leave cost, in bits. */
-static const float INDEX_BITS = 3.5F;
+/* With weights the step must serve the pixels that matter most, and lambda thins out the rest. */
+static const double WEIGHTED_STEP = 0.45;
 
 struct trc_pyramid_encoder {
     trc_pyramid_chooser chooser; /* first, so that its functions can find the rest */
     trc_pyramid pyramid;
     const trc_samples_kernels *kernels;
     trc_field targets;
-    trc_field weights; /* the mean of each node's pixels, if `weighted` */
+    trc_weighted_chooser weighted_chooser; /* decides instead, if `weighted` */
     bool weighted;
     trc_plane decoded;
     int64_t step;
     float lambda;
 };
 
-/* The bits of a 0 at these log-odds of a 1: about log2(1 + e^x), limited as probabilities are. */
-static inline float bits_of_zero(int32_t log_odds) {
-    float x = (float)log_odds * (1.442695F / TRC_NETWORK_ONE), size = fabsf(x);
-    float near = 1 / (1 + size * (0.494F + size * (0.185F + size * size * 0.022F)));
-    return (x < 0 ? 0 : x < TRC_PROBABILITY_BITS ? x : TRC_PROBABILITY_BITS) + near;
-}
-
-static inline int count_bin(void *bits, int parameter, int digits, int32_t log_odds, int bin) {
-    (void)parameter;
-    (void)digits;
-    *(float *)bits += bits_of_zero(bin ? -log_odds : log_odds);
-    return bin;
-}
-
-static inline uint32_t count_bypass(void *bits, uint32_t value, int count) {
-    *(float *)bits += (float)count;
-    return value & ((1U << count) - 1);
-}
-
 int32_t trc_best_index(float error, float lambda, const trc_index_model *model) {
     float size = fabsf(error), offset = (float)model->of[TRC_OFFSET] / TRC_NETWORK_ONE;
     if (2 * size < 1 + offset && model->of[TRC_NONZERO] < 0)
         return 0;
     int32_t nearest = (int32_t)fmaxf(size - offset + 0.5F, 1), sign = error < 0 ? -1 : 1, best = 0;
-    float min_cost = size * size + lambda * bits_of_zero(model->of[TRC_NONZERO]);
+    float min_cost = size * size + lambda * trc_bits_of_zero(model->of[TRC_NONZERO]);
     for (int32_t index = nearest; index > 0 && index >= nearest - 1; index--) {
-        float bits = 0, rest = size - (float)index - offset;
-        trc_binarise_index(model, sign * index, count_bin, count_bypass, &bits);
+        float bits = trc_index_bits(model, sign * index), rest = size - (float)index - offset;
         if (rest * rest + lambda * bits < min_cost) {
             min_cost = rest * rest + lambda * bits;
             best = sign * index;
@@ -64,19 +42,14 @@ int32_t trc_best_index(float error, float lambda, const trc_index_model *model) 
 }
 
 static float level_lambda(const trc_pyramid_encoder *encoder, int k) {
-    return encoder->lambda * LEVEL_DISCOUNTS[trc_min(k / 2, 2)];
-}
-
-static float lambda_at(const trc_pyramid_encoder *encoder, int k, int32_t node) {
-    float lambda = level_lambda(encoder, k);
-    return encoder->weighted ? lambda * WEIGHT_ONE / (float)(encoder->weights.levels[k][node] + 1)
-                             : lambda;
+    return encoder->lambda * trc_level_discount(k);
 }
 
 static int32_t quantise(trc_pyramid_chooser *chooser, int k, int32_t node, int64_t error,
                         int32_t step, const trc_index_model *model) {
+    (void)node;
     return trc_best_index((float)error / (float)step,
-                          lambda_at((trc_pyramid_encoder *)chooser, k, node), model);
+                          level_lambda((trc_pyramid_encoder *)chooser, k), model);
 }
 
 /* The squared error, in steps, that coding a piece's largest detail would remove. */
@@ -108,11 +81,9 @@ static int skip(trc_pyramid_chooser *chooser, int k, int32_t node, int count,
                 uint32_t probability) {
     const trc_pyramid_encoder *encoder = (trc_pyramid_encoder *)chooser;
     const trc_level *level = &encoder->pyramid.shape.levels[k];
-    int flag_bits =
-        trc_log2((uint64_t)count * (TRC_PROBABILITY_ONE - probability)) - trc_log2(probability);
-    float bits = INDEX_BITS + (float)flag_bits / 256;
+    float bits = trc_flagged_bits(count, probability);
     if (trc_is_piece(level, node))
-        return piece_gain(encoder, level, node) > lambda_at(encoder, k, node) * bits ? 0 : 1;
+        return piece_gain(encoder, level, node) > level_lambda(encoder, k) * bits ? 0 : 1;
     int32_t children[4];
     trc_children_of(level, node, children);
     int32_t errors[TRC_MAX_SKIP_RUN];
@@ -121,11 +92,11 @@ static int skip(trc_pyramid_chooser *chooser, int k, int32_t node, int count,
         encoder->pyramid.values.levels[k - 1] + children[0], level[-1].width, count, errors);
     float to_steps = (float)(1 << k) / (4 * (float)encoder->step),
           bound = (float)max_error * to_steps;
-    if (!encoder->weighted && bound * bound <= level_lambda(encoder, k) * bits)
+    if (bound * bound <= level_lambda(encoder, k) * bits)
         return count;
     for (int i = 0; i < count; i++) {
         float size = (float)errors[i] * to_steps;
-        if (size * size > lambda_at(encoder, k, node + i) * bits)
+        if (size * size > level_lambda(encoder, k) * bits)
             return i;
     }
     return count;
@@ -139,7 +110,7 @@ trc_pyramid_encoder *trc_pyramid_encoder_create(const trc_model *model, trc_simd
         return NULL;
     }
     encoder->kernels = trc_samples_kernels_for(simd);
-    encoder->chooser = (trc_pyramid_chooser){&encoder->targets, skip, quantise, NULL, NULL};
+    encoder->chooser = (trc_pyramid_chooser){.targets = &encoder->targets, .skip = skip, .quantise = quantise};
     return encoder;
 }
 
@@ -148,7 +119,7 @@ void trc_pyramid_encoder_destroy(trc_pyramid_encoder *encoder) {
         return;
     trc_pyramid_free(&encoder->pyramid);
     trc_field_free(&encoder->targets);
-    trc_field_free(&encoder->weights);
+    trc_weighted_free(&encoder->weighted_chooser);
     free(encoder);
 }
 
@@ -161,31 +132,32 @@ bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *encoder, const trc_samples
     encoder->decoded = *job->source;
     encoder->decoded.samples = job->decoded;
     encoder->weighted = job->weights != NULL;
-    if (!trc_pyramid_prepare(&encoder->pyramid, &encoder->decoded, &job->side, job->bridged) ||
-        !trc_field_fit(&encoder->targets, shape, job->source->samples) ||
-        (job->weights && !trc_field_fit(&encoder->weights, shape, job->scratch)))
+    if (!trc_pyramid_prepare(&encoder->pyramid, &encoder->decoded, &job->side, job->bridged))
+        return false;
+    if (job->weights)
+        return trc_weighted_prepare(&encoder->weighted_chooser, &encoder->pyramid, job);
+    if (!trc_field_fit(&encoder->targets, shape, job->source->samples))
         return false;
     encoder->targets.pixel_shift = trc_value_shift(job->source);
     trc_field_average(&encoder->targets, shape);
-    if (job->weights) {
-        for (size_t i = 0, pixels = trc_plane_pixels(job->source); i < pixels; i++)
-            job->scratch[i] = (int32_t)fminf(job->weights[i] * WEIGHT_ONE, TRC_VALUE_LIMIT);
-        trc_field_average(&encoder->weights, shape);
-    }
     return true;
 }
 
 void trc_pyramid_encoder_pass(trc_pyramid_encoder *encoder, double step, int finest, int skip_grade,
                               trc_buffer *out) {
     double wanted = ldexp(STEP_FACTOR * step, trc_value_shift(&encoder->decoded));
-    trc_samples_header header = {false, trc_step_code_near(wanted), finest, skip_grade,
+    trc_samples_header header = {false, trc_step_code_near(wanted * (encoder->weighted ? WEIGHTED_STEP : 1)), finest, skip_grade,
                                  encoder->pyramid.shape.bridged};
     encoder->step = trc_step_of(header.step_code);
     encoder->lambda = TRC_PYRAMID_LAMBDA * (float)pow(wanted / (double)encoder->step, 2);
     trc_buffer_clear(out);
     trc_coder coder = trc_coder_writer(out);
     trc_code_samples_header(&coder, &header);
-    trc_code_pyramid(&encoder->pyramid, &coder, &header, &encoder->chooser, &encoder->decoded);
+    if (encoder->weighted)
+        trc_weighted_plan(&encoder->weighted_chooser, encoder->step, encoder->lambda);
+    trc_code_pyramid(&encoder->pyramid, &coder, &header,
+                     encoder->weighted ? &encoder->weighted_chooser.chooser : &encoder->chooser,
+                     &encoder->decoded);
     trc_coder_finish(&coder);
 }
 

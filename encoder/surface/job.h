@@ -17,6 +17,7 @@ typedef struct {
     const trc_plane *prediction;
     const uint8_t *predicted_cracks;
     bool loose;       /* a byte target need not be filled closely */
+    bool one_map;     /* tries no other boundary thresholds than the usual one */
     double step_hint; /* where to start the search, or 0 */
 
     /* These receive what a decoder makes of the result. An estimate has neither. */

@@ -11,6 +11,12 @@
 static const double THRESHOLDS[] = {0.15, 0.23, 0.35, 0.5, 0.75, 1.15, 1.7};
 enum { THRESHOLD_COUNT = sizeof THRESHOLDS / sizeof *THRESHOLDS, USUAL_THRESHOLD = 3 };
 
+/* The factor on them all with weights, by which an edge costs no more for being high. */
+#define WEIGHTED_THRESHOLDS 0.5
+
+/* Where weights are high the step is fine, and skipped nodes hold much of the error. */
+enum { WEIGHTED_GRADES = 2 };
+
 /* The search aims to leave at most this share of a byte target unused. */
 #define BYTE_TOLERANCE 0.02
 
@@ -65,6 +71,11 @@ static trc_trial try_step(trc_search *s, double step, int skip_grade) {
         memcpy(s->job->cracks, coder->map.cracks, pixels);
     }
     return trial;
+}
+
+/* What new maps are tried with. */
+static const trc_search_preset *map_preset(const trc_search *s) {
+    return s->job->distortion.weights ? &s->preset : &s->job->preset->search;
 }
 
 static trc_trial try_map(trc_search *s, trc_map_options options, double step,
@@ -192,13 +203,17 @@ static double estimate_step(trc_search *s, trc_map_options options, double step)
 static bool switch_map(trc_search *s, trc_map_options options, trc_trial *current) {
     double step =
         miss(s, *current) < 0.2 ? aim_step(s, *current, 1, s->joint_power) : current->step;
-    trc_trial trial = try_map(s, options, step, &s->job->preset->search);
+    trc_trial trial = try_map(s, options, step, map_preset(s));
     bool better = trc_costs_less(sqrt(step * current->step), trial.score, current->score);
     if (better)
         *current = trial;
     else
         trc_swap_maps(&s->coder);
     return better;
+}
+
+static trc_map_options threshold_at(const trc_search *s, int index) {
+    return (trc_map_options){.threshold = THRESHOLDS[index] * (s->job->distortion.weights ? WEIGHTED_THRESHOLDS : 1)};
 }
 
 /* A frame that may be soft tries no boundaries first. Then the thresholds beside the usual one are
@@ -208,15 +223,16 @@ static void choose_threshold(trc_search *s, trc_trial *current) {
     double rms =
         sqrt(current->score.errors.squared / (double)trc_plane_pixels(s->job->distortion.source));
     bool sharp = current->region_bytes > 0.4 * current->score.bytes && current->step > 20 * rms;
-    int left = s->preset.thresholds, way = sharp ? -1 : 1;
-    if (left > 0 && (!sharp || left > 2) && switch_map(s, (trc_map_options){0}, current)) {
+    bool weighted = s->job->distortion.weights;
+    int left = s->preset.thresholds, way = sharp || weighted ? -1 : 1;
+    if (left > 0 && !weighted && (!sharp || left > 2) && switch_map(s, (trc_map_options){0}, current)) {
         if (left > 1)
             switch_map(s, (trc_map_options){.threshold = THRESHOLDS[THRESHOLD_COUNT - 2]}, current);
         return;
     }
     for (int turn = 0, at = USUAL_THRESHOLD; turn < 2 && at == USUAL_THRESHOLD; turn++, way = -way)
         while (left-- > 0 && at + way >= 0 && at + way < THRESHOLD_COUNT &&
-               switch_map(s, (trc_map_options){.threshold = THRESHOLDS[at + way]}, current))
+               switch_map(s, threshold_at(s, at + way), current))
             at += way;
 }
 
@@ -267,20 +283,20 @@ static void try_offer(trc_search *s, trc_map_options options) {
     trc_surface without = s->best;
     options = s->best_options.threshold > 0 ? s->best_options : options;
     options.offered = true;
-    trc_trial trial = try_map(s, options, without.step, &s->job->preset->search);
+    trc_trial trial = try_map(s, options, without.step, map_preset(s));
     if (trc_costs_less(without.step, trial.score, without.score))
         meet_goal(s, trial);
 }
 
 static void run_search(trc_search *s) {
     const trc_surface_job *job = s->job;
-    const trc_search_preset *preset = &job->preset->search;
+    const trc_search_preset *preset = map_preset(s);
     bool sparse = trc_is_sparse(job->distortion.source), chooses_map = !job->fixed_cracks;
     bool steers = chooses_map && job->spacing == 1 && job->goal.kind != TRC_GOAL_STEP;
-    trc_map_options usual = {.threshold = THRESHOLDS[USUAL_THRESHOLD]};
+    trc_map_options usual = threshold_at(s, USUAL_THRESHOLD);
     trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
     double step = legal_step(s, trc_first_step(job));
-    if (steers && preset->depth > TRC_SEARCH_FAST && job->step_hint == 0)
+    if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights && job->step_hint == 0)
         step = estimate_step(s, first, step);
     trc_trial last = try_map(s, first, step, preset);
     if (chooses_map) {
@@ -314,6 +330,10 @@ terrace_status trc_search_surface(trc_search *search, const trc_surface_job *job
     /* Against a prediction most nodes are skipped, so the network has time for more of them. */
     s->preset.skip_grade -=
         job->prediction && s->preset.depth > TRC_SEARCH_FAST && s->preset.skip_grade > 0;
+    if (job->distortion.weights)
+        s->preset.skip_grade = trc_max(job->preset->search.skip_grade - WEIGHTED_GRADES, 0);
+    if (job->one_map)
+        s->preset.thresholds = 0;
     s->min_step = fmax(EXACT_STEP, ldexp((double)trc_step_of(0), -shift));
     s->max_step = ldexp((double)trc_step_of(TRC_STEP_CODES - 1), -shift);
     s->power = usual_power(s);

@@ -47,7 +47,10 @@ static terrace_status encode_slice(void *argument, int slice, int worker) {
     job.distortion.source = &source;
     job.prediction = job.prediction ? &prediction : NULL;
     job.goal.target = whole->targets[slice];
+    job.distortion.synthesis = slices > 1 ? NULL : job.distortion.synthesis;
     ADVANCE(job.distortion.weights);
+    ADVANCE(job.distortion.targets);
+    ADVANCE(job.distortion.edge_weights);
     ADVANCE(job.fixed_cracks);
     ADVANCE(job.offered_cracks);
     ADVANCE(job.predicted_cracks);

@@ -52,7 +52,7 @@ static bool choose_cracks(trc_trial_coder *coder, double step, int beam) {
     }
     if (!coder->analysed) {
         trc_boundaries_analyse(coder->boundaries, job->distortion.source);
-        trc_boundaries_weigh(coder->boundaries, job->distortion.weights);
+        trc_boundaries_weigh(coder->boundaries, job->distortion.edge_weights);
     }
     coder->analysed = true;
     trc_boundary_trial trial = {.step = step,
@@ -89,24 +89,30 @@ static bool prepare(trc_trial_coder *coder, bool wavelet) {
                                .decoded = coder->scratch.decoded,
                                .scratch = coder->scratch.spare,
                                .weights = job->distortion.weights,
+.targets = job->distortion.targets,
                                .bridged = coder->map.options.bridged};
     return wavelet ? trc_wavelet_encoder_prepare(coder->wavelet, &samples)
                    : trc_pyramid_encoder_prepare(coder->pyramid, &samples);
 }
 
 trc_trial trc_code_trial(trc_trial_coder *coder, double step, int skip_grade) {
+    const trc_distortion *distortion = &coder->job->distortion;
+    bool fresh = coder->prepared != TRC_PYRAMID_PREPARED;
     coder->failed = coder->failed || !prepare(coder, skip_grade == TRC_WAVELET);
     if (coder->failed)
         return (trc_trial){.step = step};
     if (skip_grade == TRC_WAVELET)
         trc_wavelet_encoder_pass(coder->wavelet, step, &coder->samples);
-    else
+    /* Weighted decisions rest on the predictions of the pass before, which a new map lacks. */
+    int passes = skip_grade == TRC_WAVELET ? 0 : fresh && distortion->synthesis ? 2 : 1;
+    for (int i = 0; i < passes; i++)
         trc_pyramid_encoder_pass(coder->pyramid, step, __builtin_ctz((unsigned)coder->job->spacing),
                                  skip_grade, &coder->samples);
     coder->failed = coder->samples.failed;
     double region_bytes = (double)coder->map.section.size;
-    return (trc_trial){step,
-                       region_bytes,
-                       {region_bytes + (double)coder->samples.size,
-                        trc_measure(&coder->job->distortion, coder->scratch.decoded)}};
+    trc_distortion measured = *distortion;
+    measured.learns = passes > 1;
+    trc_errors errors = trc_measure(&measured, coder->scratch.decoded);
+    errors.weighted /= distortion->synthesis ? distortion->synthesis->scale : 1;
+    return (trc_trial){step, region_bytes, {region_bytes + (double)coder->samples.size, errors}};
 }

@@ -10,7 +10,7 @@ static const char *const WORDS[USE_COUNT] = {
     "u8",     "u16",    "f32",       "raw",     "repeat",   "uniform", "fast",
     "small",  "large",  "pyramid",   "quick",   "holes",    "regions", "predicted",
     "camera", "blocks", "corrected", "touched", "residual", "bands",   "tags",
-    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint"};
+    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint", "labels"};
 
 static bool read_setting(const char *word, const char *key, int *value) {
     size_t length = strlen(key);
@@ -47,7 +47,7 @@ bool choices_of_name(const char *name, choices *c) {
     }
     if (allows(c, USE_CAMERA) || allows(c, USE_BLOCKS))
         c->uses |= 1U << USE_PREDICTED;
-    return allows(c, USE_RAW) || allows(c, USE_JOINT) ||
+    return allows(c, USE_RAW) || allows(c, USE_JOINT) || allows(c, USE_LABELS) ||
            pick(c, USE_UNIFORM, USE_WAVELET) != USE_COUNT;
 }
 

@@ -34,6 +34,7 @@ typedef enum {
     USE_MESH,    /* nearly every crack is set */
     USE_LOUD,    /* values are noise over their whole range */
     USE_JOINT,   /* the joint tool of version 2 */
+    USE_LABELS,  /* and its labels tool */
     USE_COUNT
 } use;
 

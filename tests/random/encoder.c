@@ -135,6 +135,8 @@ static void write_coded(encoder *e) {
     write_holes_and_fills(e, prediction);
     if (packet->coding == TRC_CODING_SURFACE)
         write_surface(e, prediction);
+    else if (packet->coding == TRC_CODING_LABELS)
+        write_sliced(e, &LABELS_TOOL, TRC_SECTION_EXACT, false, (canvas){.plane = e->frame.plane, .prediction = trc_picture_plane(prediction)});
     else if (packet->coding == TRC_CODING_EXACT)
         write_sliced(
             e, &EXACT_TOOL, TRC_SECTION_EXACT, packet->sliced_exact,
@@ -160,6 +162,8 @@ static trc_coding choose_coding(encoder *e) {
     bool surface = allows(c, USE_PYRAMID) || allows(c, USE_WAVELET), exact = allows_exact(e);
     if (!e->packet.key && allows(c, USE_REPEAT) && one_in(c, 6))
         return TRC_CODING_REPEAT;
+    if (allows(c, USE_LABELS) && ((!surface && !exact) || one_in(c, 2)))
+        return TRC_CODING_LABELS;
     if (allows(c, USE_JOINT) && ((!surface && !exact) || one_in(c, 2)))
         return TRC_CODING_JOINT;
     if ((!surface && !exact) ||

@@ -1,0 +1,272 @@
+/* Codes labels in raster order, as docs/format/labels.md specifies. Inside a region, a stretch of a
+ * row takes one bin. Any other pixel is tested against its neighbours' labels in turn. */
+#include "common/labels.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "common/bitstream/bits.h"
+#include "common/dsp/minmax.h"
+#include "common/entropy/integers.h"
+#include "common/entropy/meter.h"
+#include "common/network/network.h"
+
+enum {
+    NEAR = 4, /* pixels before a crack of the row above, each of which has its own bin */
+    NO_LABEL = -1,
+    TERMS = 5,
+    CONTEXTS = 48,
+    CANDIDATES = 3
+};
+
+/* A pixel's situation, by the cracks that meet at its top left corner. */
+enum { INSIDE, BELOW_CRACK, AFTER_CRACK, CLOSING, FORK, SITUATIONS };
+enum { STRETCH = SITUATIONS * CANDIDATES, ALIGNED, COPIES, LEVEL, BIN_KINDS };
+
+/* A bin's log-odds are its kind's prior plus five terms, each picked by a context and learned. */
+typedef struct {
+    int32_t weight;   /* log-odds, in 2^-16 */
+    int32_t variance; /* of the bins that it has seen, summed, in 2^-16 */
+} term;
+
+/* A vertical crack's history. */
+typedef struct {
+    uint8_t run, last_run; /* rows since its last step sideways, and between the two before */
+    int8_t step;           /* that last step */
+} track;
+
+typedef struct {
+    trc_coder *coder;
+    trc_levels_in_use levels;
+    const trc_plane *prediction;
+    int width, y;
+    const int16_t *wanted; /* a writer's row */
+    int16_t *row, *above;
+    track *tracks, *tracks_above;
+    int32_t uses[TRC_COPY + 1], last_row[TRC_COPY + 1];
+    term terms[BIN_KINDS][TERMS][CONTEXTS];
+} label_coder;
+
+static int code_bin(label_coder *c, int kind, int32_t prior, const int contexts[TERMS], bool bin) {
+    enum { SHIFT = 16 - TRC_NETWORK_BITS, MAX_WEIGHT = 8 << 16, MAX_VARIANCE = 64 << 16, PRIOR_VARIANCE = 3 << 16 };
+    int32_t sum = 0;
+    for (int i = 0; i < TERMS; i++)
+        sum += c->terms[kind][i][contexts[i]].weight;
+    int64_t probability = trc_logistic(prior * (TRC_NETWORK_ONE / 4) + (sum >> SHIFT));
+    bin = trc_code_bit(c->coder, bin, (uint32_t)probability);
+    int64_t error = bin * TRC_PROBABILITY_ONE - probability;
+    int32_t variance = (int32_t)(probability * (TRC_PROBABILITY_ONE - probability) >> 16);
+    for (int i = 0; i < TERMS; i++) {
+        term *t = &c->terms[kind][i][contexts[i]];
+        t->variance = trc_min(t->variance + variance, MAX_VARIANCE);
+        t->weight += (int32_t)(error * 65536 / (t->variance + PRIOR_VARIANCE));
+        t->weight = trc_clamp32(t->weight, -MAX_WEIGHT, MAX_WEIGHT);
+    }
+    return bin;
+}
+
+/* 0, 1, 2, 3 to 4, 5 to 8 and so on, up to `max`. */
+static int size_class(int size, int max) {
+    return size ? trc_min(1 + trc_bit_length((uint32_t)abs(size) - 1), max) : 0;
+}
+
+/* The level nearest to the prediction at a pixel, or NO_LABEL. */
+static int predicted_level(const label_coder *c, int x) {
+    size_t at = (size_t)c->y * (size_t)c->width + (size_t)x;
+    if (!c->prediction || c->prediction->holes[at])
+        return NO_LABEL;
+    int64_t rise = (int64_t)c->prediction->samples[at] - c->levels.base;
+    return (int)trc_clamp((rise + c->levels.step / 2) / c->levels.step, 0, c->levels.count - 1);
+}
+
+static int distance_class(int level, int from) {
+    return from == NO_LABEL || from == TRC_COPY ? 9 : size_class(level - from, 8);
+}
+
+static bool is_among(int label, const int *labels, int count) {
+    while (count > 0 && labels[count - 1] != label)
+        count--;
+    return count > 0;
+}
+
+/* Codes a label that is none of the candidates. Levels are tested outwards from a neighbour's. */
+static int code_new_label(label_coder *c, int x, const int candidates[CANDIDATES], int wanted) {
+    if (c->prediction && !is_among(TRC_COPY, candidates, CANDIDATES) &&
+        code_bin(c, COPIES, -4, (int[TERMS]){0}, wanted == TRC_COPY))
+        return TRC_COPY;
+    int predicted = predicted_level(c, x), count = c->levels.count;
+    int start = candidates[0] != TRC_COPY ? candidates[0] : predicted != NO_LABEL ? predicted : 0;
+    for (int i = 0; i < 2 * count; i++) {
+        int level = start + (i & 1 ? (i + 1) / 2 : -i / 2);
+        if (level < 0 || level >= count || is_among(level, candidates, CANDIDATES))
+            continue;
+        int other = candidates[1] != NO_LABEL ? candidates[1] : candidates[2];
+        int age = c->uses[level] ? size_class(c->y - c->last_row[level], 8) : 9;
+        int contexts[TERMS] = {0, size_class(level - start, 8), age * 4 + size_class(c->uses[level], 3),
+                               distance_class(level, other) * 2 + ((level > start) == (other > start)),
+                               distance_class(level, predicted)};
+        if (code_bin(c, LEVEL, c->uses[level] ? -10 : -14, contexts, level == wanted))
+            return level;
+    }
+    return start;
+}
+
+/* The column of the first crack after x in the row above, or the width. */
+static int next_crack(const label_coder *c, int x) {
+    while (++x < c->width && c->above[x] == c->above[x - 1])
+        ;
+    return x;
+}
+
+static int track_context(track t) {
+    return (size_class(t.run, 5) - (t.run > 0)) * 9 + (1 + (t.run > t.last_run) - (t.run < t.last_run)) * 3 +
+           1 + (t.step > 0) - (t.step < 0);
+}
+
+/* Where a row's scan stands. */
+typedef struct {
+    int x, ahead; /* the pixel, and next_crack of it */
+    int behind;   /* where the horizontal crack that reaches it began */
+} cursor;
+
+/* `differs` says that the pixel is known not to continue its region. */
+static int code_pixel(label_coder *c, cursor at, bool differs) {
+    /* In quarters: the log-odds that the first candidate fails, and that each other one holds. */
+    static const int8_t PRIORS[SITUATIONS][CANDIDATES] = {
+        {-22, 0, 6}, {-14, 4, 0}, {-10, 8, -2}, {-10, 0, 0}, {-2, 4, 0}};
+    int x = at.x, north = c->above[x], west = x ? c->row[x - 1] : north;
+    int corner = x ? c->above[x - 1] : north, wanted = c->wanted ? c->wanted[x] : 0;
+    int situation = west == north    ? (corner == north ? INSIDE : CLOSING)
+                    : corner == west ? BELOW_CRACK
+                    : corner == north ? AFTER_CRACK
+                                      : FORK;
+    int first = situation == AFTER_CRACK ? west : north, second = west + north - first;
+    int beyond = at.ahead < c->width ? c->above[at.ahead] : NO_LABEL;
+    int candidates[CANDIDATES] = {first, second == first ? NO_LABEL : second,
+                                  beyond == west ? NO_LABEL : beyond};
+    track t = c->tracks_above[situation == INSIDE ? at.ahead : situation == AFTER_CRACK ? at.behind : x];
+    int ahead = beyond == NO_LABEL ? 0 : size_class(at.ahead - x, 5);
+    int length = situation == INSIDE ? at.ahead - x : situation == BELOW_CRACK ? 0 : x - at.behind;
+    int match = !t.step ? 0 : 2 + (length > abs(t.step)) - (length < abs(t.step));
+    int contexts[TERMS] = {0, trc_alignment(x) * 5 + trc_alignment(c->y), track_context(t),
+                           size_class(length, 7) * 4 + match,
+                           (ahead * 2 + (beyond == west)) * 3 + (west == TRC_COPY ? 1 : 2 * (north == TRC_COPY))};
+    int aligned = (situation == BELOW_CRACK ? 0 : trc_alignment(x)) +
+                  (situation == AFTER_CRACK ? 0 : trc_alignment(c->y));
+    if (!differs && !code_bin(c, situation * CANDIDATES, PRIORS[situation][0] + (situation < CLOSING) * 2 * aligned,
+                              contexts, wanted != first))
+        return first;
+    for (int i = 1; i < CANDIDATES; i++)
+        if (candidates[i] != NO_LABEL &&
+            code_bin(c, situation * CANDIDATES + i, PRIORS[situation][i] - (situation == INSIDE ? 2 * ahead : 0), contexts, wanted == candidates[i]))
+            return candidates[i];
+    return code_new_label(c, x, candidates, wanted);
+}
+
+/* Codes the first pixel from x up to `end` that differs from the one above it; `end` if none does.
+ * Its alignment comes first, and then its place among the multiples of that. */
+static int code_stretch(label_coder *c, int x, int end) {
+    int change = x;
+    while (c->wanted && change < end && c->wanted[change] == c->above[x])
+        change++;
+    int length = size_class(end - x, 12), aligned = trc_alignment(c->y);
+    int contexts[TERMS] = {0, aligned, length, end == c->width, c->above[x] == TRC_COPY};
+    if (!code_bin(c, STRETCH, c->y ? -30 + length + 3 * aligned : 0, contexts, change < end))
+        return end;
+    int shift = 0;
+    for (; shift < TRC_MAX_ALIGNMENT; shift++) {
+        int multiples = ((end - 1) >> (shift + 1)) - ((x - 1) >> (shift + 1));
+        if (!multiples || !code_bin(c, ALIGNED, 4, (int[TERMS]){0, shift, aligned, length, 0},
+                                    trc_alignment(change) > shift))
+            break;
+    }
+    int first = ((x - 1) >> shift) + 1, last = (end - 1) >> shift, stride = 1;
+    if (shift < TRC_MAX_ALIGNMENT && (first | 1) <= last) {
+        first |= 1;
+        stride = 2;
+    }
+    uint32_t index = trc_code_uniform(c->coder, (uint32_t)(((change >> shift) - first) / stride),
+                                      (uint32_t)((last - first) / stride));
+    return (first + (int)index * stride) << shift;
+}
+
+/* Records the crack before a pixel whose label differs from the last one's. */
+static void start_run(label_coder *c, cursor at) {
+    int x = at.x, label = c->row[x], from = x;
+    if (c->above[x] == c->above[x - 1])
+        from = c->above[x] == label                               ? at.behind
+               : at.ahead < c->width && c->above[at.ahead] == label ? at.ahead
+                                                                    : c->width;
+    track t = c->tracks_above[from];
+    c->tracks[x] = from == x ? (track){(uint8_t)trc_min(t.run + 1, UINT8_MAX), t.last_run, t.step}
+                   : t.run   ? (track){1, t.run, (int8_t)trc_clamp32(x - from, -64, 64)}
+                             : (track){1, 0, 0};
+}
+
+static void code_row(label_coder *c) {
+    cursor at = {0};
+    memset(c->tracks, 0, ((size_t)c->width + 1) * sizeof *c->tracks);
+    for (; at.x < c->width; at.x++) {
+        at.ahead = at.ahead > at.x ? at.ahead : next_crack(c, at.x);
+        bool agrees = at.x == 0 || c->row[at.x - 1] == c->above[at.x - 1], differs = false;
+        int end = at.ahead < c->width ? at.ahead - NEAR : c->width;
+        if (agrees && at.x > 0 && at.x < end && c->above[at.x] == c->above[at.x - 1]) {
+            int change = code_stretch(c, at.x, end);
+            trc_charge(c->coder, change < end ? change : at.x, c->y, change < end ? 1 : end - at.x, 1);
+            memcpy(c->row + at.x, c->above + at.x, (size_t)(change - at.x) * sizeof *c->row);
+            differs = change < end;
+            if ((at.x = change) == c->width)
+                break;
+        }
+        at.behind = agrees ? at.x : at.behind;
+        int label = c->row[at.x] = (int16_t)code_pixel(c, at, differs);
+        trc_charge(c->coder, at.x, c->y, 1, 1);
+        if (at.x > 0 && label == c->row[at.x - 1])
+            continue;
+        if (at.x > 0)
+            start_run(c, at);
+        c->uses[label] += label != c->above[at.x];
+        c->last_row[label] = c->y;
+    }
+}
+
+static void write_samples(const label_coder *c, const trc_plane *frame) {
+    size_t start = (size_t)c->y * (size_t)c->width;
+    for (size_t x = 0, at = start; x < (size_t)c->width; x++, at++) {
+        int64_t sample = c->row[x] == TRC_COPY
+                             ? c->prediction->samples[at]
+                             : c->levels.base + c->row[x] * (int64_t)c->levels.step;
+        frame->samples[at] = frame->holes[at] ? 0 : (int32_t)trc_clamp(sample, frame->lowest, frame->highest);
+    }
+}
+
+bool trc_code_labels(trc_coder *coder, const trc_label_picture *picture,
+                     const trc_plane *prediction, const trc_plane *frame) {
+    size_t width = (size_t)frame->width;
+    label_coder *c = calloc(1, sizeof *c + 2 * (width + 1) * (sizeof(int16_t) + sizeof(track)));
+    if (!c)
+        return false;
+    trc_levels_in_use given = picture ? picture->levels : (trc_levels_in_use){0, 1, 1};
+    c->levels.base = trc_code_golomb(coder, given.base, 5);
+    c->levels.step = 1 + trc_code_golomb(coder, given.step - 1, 0);
+    c->levels.count = 1 + (int)trc_code_bits(coder, (uint32_t)given.count - 1, 8);
+    c->coder = coder;
+    c->prediction = prediction;
+    c->width = frame->width;
+    int16_t *rows = (int16_t *)(c + 1);
+    track *tracks = (track *)(rows + 2 * width);
+    for (size_t x = 0; x < width; x++)
+        rows[width + x] = prediction ? TRC_COPY : 0;
+    for (c->y = 0; c->y < frame->height; c->y++) {
+        size_t odd = (size_t)c->y & 1;
+        c->row = rows + odd * width;
+        c->above = rows + !odd * width;
+        c->tracks = tracks + odd * (width + 1);
+        c->tracks_above = tracks + !odd * (width + 1);
+        c->wanted = picture ? picture->labels + c->y * picture->pitch : NULL;
+        code_row(c);
+        write_samples(c, frame);
+    }
+    free(c);
+    return true;
+}

@@ -1,0 +1,43 @@
+/* Random labels: rectangles and slanted bands, painted over each other. */
+#include <stdlib.h>
+
+#include "common/labels.h"
+#include "tests/random/sections/sections.h"
+
+static void paint_shape(choices *c, const trc_plane *plane, int16_t label, int16_t *labels) {
+    int mask = -(1 << from_to(c, 0, TRC_MAX_ALIGNMENT));
+    int left = from_to(c, 0, plane->width - 1) & mask, top = from_to(c, 0, plane->height - 1) & mask;
+    int width = 1 + (int)any_size(c, (uint64_t)plane->width), height = 1 + (int)any_size(c, (uint64_t)plane->height);
+    int slant = one_in(c, 2) ? 0 : from_to(c, -12, 12);
+    for (int y = top; y < top + height && y < plane->height; y++) {
+        int start = left + slant * (y - top) / 4;
+        for (int x = start < 0 ? 0 : start; x < start + width && x < plane->width; x++)
+            labels[(size_t)y * (size_t)plane->width + (size_t)x] = label;
+    }
+}
+
+static void write_labels(choices *c, canvas *on, trc_buffer *out) {
+    uint64_t highest = (uint64_t)trc_clamp(on->plane.highest, 1, 1 << 30);
+    int16_t *labels = must(calloc(trc_plane_pixels(&on->plane), sizeof *labels));
+    trc_label_picture picture = {.labels = labels, .pitch = on->plane.width};
+    picture.levels.count = 1 + (int)any_size(c, TRC_MAX_LEVELS_IN_USE - 1);
+    picture.levels.base = (uint32_t)any_size(c, highest / 2);
+    picture.levels.step = 1 + (uint32_t)any_size(c, highest / (uint64_t)picture.levels.count);
+    for (int shapes = from_to(c, 0, 40); shapes > 0; shapes--) {
+        int label = on->prediction && one_in(c, 4) ? TRC_COPY : from_to(c, 0, picture.levels.count - 1);
+        paint_shape(c, &on->plane, (int16_t)label, labels);
+    }
+    trc_coder coder = trc_coder_writer(out);
+    if (!trc_code_labels(&coder, &picture, on->prediction, &on->plane))
+        must(NULL);
+    trc_coder_finish(&coder);
+    free(labels);
+}
+
+static bool read_labels(const choices *c, trc_bytes section, canvas *on) {
+    (void)c;
+    trc_coder coder = trc_coder_reader(section.data, section.size);
+    return trc_code_labels(&coder, NULL, on->prediction, &on->plane);
+}
+
+const section_tool LABELS_TOOL = {write_labels, read_labels};
