@@ -96,9 +96,12 @@ static void guarantees_hold_under_every_request(void **state) {
     static const terrace_settings REQUESTS[] = {{.psnr = 45}, {.psnr = 40, .max_error = 30}, {.bpp = 0.5}, {.bitrate = 150}};
     clip integers = clip_of_scene((scene_settings){4, 96, 72, SCENE_STEREO, .color = true}, 3);
     clip floats = clip_as_floats(&integers, 0.25);
+    clip_add_color(&floats);
+    memcpy(floats.color, integers.color, 3 * clip_pixels(&floats) * (size_t)floats.frames);
     for (int i = 0; i < 16; i++) {
         const clip *source = i & 4 ? &floats : &integers;
         terrace_settings settings = REQUESTS[i % 4];
+        terrace_segment_defaults(&settings.segmentation);
         settings.effort = i & 8 ? 1 : 5;
         settings.frame_count = source->frames;
         settings.tune = TERRACE_TUNE_SYNTHESIS;
@@ -148,9 +151,10 @@ static pair *draw_pair(void) {
 
 /* Codes the first `views` views once for each entry of `changes`, which counts the samples that
  * differ from those of the frame before. */
-static void code_pair(pair *p, int views, const terrace_settings *settings, const uint8_t *coded_color, int frames, int *changes) {
+static void code_pair(pair *p, int views, terrace_settings *settings, const uint8_t *coded_color, int frames, int *changes) {
     terrace_encoder *encoder;
     terrace_decoder *decoder;
+    terrace_segment_defaults(&settings->segmentation);
     assert_false(terrace_encoder_create_views(p->infos, views, settings, &encoder, NULL));
     assert_false(terrace_decoder_create(NULL, &decoder, NULL));
     terrace_frame in[2] = {{.image = {p->depth[0], WIDTH, p->color[0], 3 * WIDTH}, .coded_color = coded_color},
