@@ -48,7 +48,12 @@ typedef struct {
 } label_coder;
 
 static int code_bin(label_coder *c, int kind, int32_t prior, const int contexts[TERMS], bool bin) {
-    enum { SHIFT = 16 - TRC_NETWORK_BITS, MAX_WEIGHT = 8 << 16, MAX_VARIANCE = 64 << 16, PRIOR_VARIANCE = 3 << 16 };
+    enum {
+        SHIFT = 16 - TRC_NETWORK_BITS,
+        MAX_WEIGHT = 8 << 16,
+        MAX_VARIANCE = 64 << 16,
+        PRIOR_VARIANCE = 3 << 16
+    };
     int32_t sum = 0;
     for (int i = 0; i < TERMS; i++)
         sum += c->terms[kind][i][contexts[i]].weight;
@@ -102,9 +107,10 @@ static int code_new_label(label_coder *c, int x, const int candidates[CANDIDATES
             continue;
         int other = candidates[1] != NO_LABEL ? candidates[1] : candidates[2];
         int age = c->uses[level] ? size_class(c->y - c->last_row[level], 8) : 9;
-        int contexts[TERMS] = {0, size_class(level - start, 8), age * 4 + size_class(c->uses[level], 3),
-                               distance_class(level, other) * 2 + ((level > start) == (other > start)),
-                               distance_class(level, predicted)};
+        int contexts[TERMS] = {
+            0, size_class(level - start, 8), age * 4 + size_class(c->uses[level], 3),
+            distance_class(level, other) * 2 + ((level > start) == (other > start)),
+            distance_class(level, predicted)};
         if (code_bin(c, LEVEL, c->uses[level] ? -10 : -14, contexts, level == wanted))
             return level;
     }
@@ -119,8 +125,8 @@ static int next_crack(const label_coder *c, int x) {
 }
 
 static int track_context(track t) {
-    return (size_class(t.run, 5) - (t.run > 0)) * 9 + (1 + (t.run > t.last_run) - (t.run < t.last_run)) * 3 +
-           1 + (t.step > 0) - (t.step < 0);
+    return (size_class(t.run, 5) - (t.run > 0)) * 9 +
+           (1 + (t.run > t.last_run) - (t.run < t.last_run)) * 3 + 1 + (t.step > 0) - (t.step < 0);
 }
 
 /* Where a row's scan stands. */
@@ -136,29 +142,35 @@ static int code_pixel(label_coder *c, cursor at, bool differs) {
         {-22, 0, 6}, {-14, 4, 0}, {-10, 8, -2}, {-10, 0, 0}, {-2, 4, 0}};
     int x = at.x, north = c->above[x], west = x ? c->row[x - 1] : north;
     int corner = x ? c->above[x - 1] : north, wanted = c->wanted ? c->wanted[x] : 0;
-    int situation = west == north    ? (corner == north ? INSIDE : CLOSING)
-                    : corner == west ? BELOW_CRACK
+    int situation = west == north     ? (corner == north ? INSIDE : CLOSING)
+                    : corner == west  ? BELOW_CRACK
                     : corner == north ? AFTER_CRACK
                                       : FORK;
     int first = situation == AFTER_CRACK ? west : north, second = west + north - first;
     int beyond = at.ahead < c->width ? c->above[at.ahead] : NO_LABEL;
     int candidates[CANDIDATES] = {first, second == first ? NO_LABEL : second,
                                   beyond == west ? NO_LABEL : beyond};
-    track t = c->tracks_above[situation == INSIDE ? at.ahead : situation == AFTER_CRACK ? at.behind : x];
+    track t = c->tracks_above[situation == INSIDE        ? at.ahead
+                              : situation == AFTER_CRACK ? at.behind
+                                                         : x];
     int ahead = beyond == NO_LABEL ? 0 : size_class(at.ahead - x, 5);
     int length = situation == INSIDE ? at.ahead - x : situation == BELOW_CRACK ? 0 : x - at.behind;
     int match = !t.step ? 0 : 2 + (length > abs(t.step)) - (length < abs(t.step));
     int contexts[TERMS] = {0, trc_alignment(x) * 5 + trc_alignment(c->y), track_context(t),
                            size_class(length, 7) * 4 + match,
-                           (ahead * 2 + (beyond == west)) * 3 + (west == TRC_COPY ? 1 : 2 * (north == TRC_COPY))};
+                           (ahead * 2 + (beyond == west)) * 3 +
+                               (west == TRC_COPY ? 1 : 2 * (north == TRC_COPY))};
     int aligned = (situation == BELOW_CRACK ? 0 : trc_alignment(x)) +
                   (situation == AFTER_CRACK ? 0 : trc_alignment(c->y));
-    if (!differs && !code_bin(c, situation * CANDIDATES, PRIORS[situation][0] + (situation < CLOSING) * 2 * aligned,
-                              contexts, wanted != first))
+    if (!differs && !code_bin(c, situation * CANDIDATES,
+                              PRIORS[situation][0] + (situation < CLOSING) * 2 * aligned, contexts,
+                              wanted != first))
         return first;
     for (int i = 1; i < CANDIDATES; i++)
         if (candidates[i] != NO_LABEL &&
-            code_bin(c, situation * CANDIDATES + i, PRIORS[situation][i] - (situation == INSIDE ? 2 * ahead : 0), contexts, wanted == candidates[i]))
+            code_bin(c, situation * CANDIDATES + i,
+                     PRIORS[situation][i] - (situation == INSIDE ? 2 * ahead : 0), contexts,
+                     wanted == candidates[i]))
             return candidates[i];
     return code_new_label(c, x, candidates, wanted);
 }
@@ -194,7 +206,7 @@ static int code_stretch(label_coder *c, int x, int end) {
 static void start_run(label_coder *c, cursor at) {
     int x = at.x, label = c->row[x], from = x;
     if (c->above[x] == c->above[x - 1])
-        from = c->above[x] == label                               ? at.behind
+        from = c->above[x] == label                                 ? at.behind
                : at.ahead < c->width && c->above[at.ahead] == label ? at.ahead
                                                                     : c->width;
     track t = c->tracks_above[from];
@@ -212,7 +224,8 @@ static void code_row(label_coder *c) {
         int end = at.ahead < c->width ? at.ahead - NEAR : c->width;
         if (agrees && at.x > 0 && at.x < end && c->above[at.x] == c->above[at.x - 1]) {
             int change = code_stretch(c, at.x, end);
-            trc_charge(c->coder, change < end ? change : at.x, c->y, change < end ? 1 : end - at.x, 1);
+            trc_charge(c->coder, change < end ? change : at.x, c->y, change < end ? 1 : end - at.x,
+                       1);
             memcpy(c->row + at.x, c->above + at.x, (size_t)(change - at.x) * sizeof *c->row);
             differs = change < end;
             if ((at.x = change) == c->width)
@@ -236,7 +249,8 @@ static void write_samples(const label_coder *c, const trc_plane *frame) {
         int64_t sample = c->row[x] == TRC_COPY
                              ? c->prediction->samples[at]
                              : c->levels.base + c->row[x] * (int64_t)c->levels.step;
-        frame->samples[at] = frame->holes[at] ? 0 : (int32_t)trc_clamp(sample, frame->lowest, frame->highest);
+        frame->samples[at] =
+            frame->holes[at] ? 0 : (int32_t)trc_clamp(sample, frame->lowest, frame->highest);
     }
 }
 

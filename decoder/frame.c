@@ -100,10 +100,13 @@ static terrace_status decode_corrections(trc_workspace *work, trc_picture *frame
     return TERRACE_OK;
 }
 
-static terrace_status decode_labels(trc_workspace *work, trc_bytes section, const trc_picture *prediction, trc_plane *plane) {
+static terrace_status decode_labels(trc_workspace *work, trc_bytes section,
+                                    const trc_picture *prediction, trc_plane *plane) {
     trc_coder coder = trc_coder_reader(section.data, section.size);
     coder.meter = trc_layers_meter(&work->layers);
-    return trc_code_labels(&coder, NULL, trc_picture_plane(prediction), plane) ? TERRACE_OK : TERRACE_ERROR_MEMORY;
+    return trc_code_labels(&coder, NULL, trc_picture_plane(prediction), plane)
+               ? TERRACE_OK
+               : TERRACE_ERROR_MEMORY;
 }
 
 static terrace_status decode_raw(trc_picture *frame, const terrace_format *format, trc_bytes raw) {
@@ -169,7 +172,8 @@ terrace_status trc_decode_frame(trc_workspace *work, trc_decoded_view *view,
                              trc_packet_slices(packet, packet->sliced_exact), prediction,
                              &frame->plane));
     else if (packet->coding == TRC_CODING_LABELS)
-        TRC_TRY(decode_labels(work, packet->sections[TRC_SECTION_EXACT], prediction, &frame->plane));
+        TRC_TRY(
+            decode_labels(work, packet->sections[TRC_SECTION_EXACT], prediction, &frame->plane));
     else if (packet->coding == TRC_CODING_SURFACE)
         TRC_TRY(decode_surface(work, frame, packet, prediction));
     trc_pool_give_picture(&work->pool, &predicted);

@@ -3,7 +3,8 @@
 
 #include "encoder/kernels.h"
 
-static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion, const int32_t *decoded) {
+static inline trc_errors measure_mapped(terrace_sample_type type, const trc_distortion *distortion,
+                                        const int32_t *decoded) {
     const trc_plane *plane = distortion->source;
     double spacing = trc_float_map_spacing(distortion->map);
     bool has_markers = distortion->markers->count > 0;
@@ -31,7 +32,8 @@ trc_errors trc_measure(const trc_distortion *distortion, const int32_t *decoded)
                             ? measure_mapped(TERRACE_F32, distortion, decoded)
                             : measure_mapped(distortion->type, distortion, decoded);
     if (distortion->synthesis) {
-        errors.weighted = (distortion->learns ? trc_synthesis_learn : trc_synthesis_error)(distortion->synthesis, decoded);
+        errors.weighted = (distortion->learns ? trc_synthesis_learn : trc_synthesis_error)(
+            distortion->synthesis, decoded);
         return errors;
     }
     errors.weighted = distortion->weights ? 0 : errors.squared;

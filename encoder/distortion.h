@@ -27,8 +27,8 @@ typedef struct {
     terrace_sample_type type;
 } trc_distortion;
 
-static inline double trc_stored_value(const terrace_image *image, terrace_sample_type type, size_t x,
-                           size_t y) {
+static inline double trc_stored_value(const terrace_image *image, terrace_sample_type type,
+                                      size_t x, size_t y) {
     return trc_load_value(type, (const uint8_t *)image->depth + y * image->depth_stride, x);
 }
 

@@ -71,7 +71,8 @@ static bool beats_best(const decision *d, const trc_pass *pass, const trc_packet
          * the target does. */
         double target = (double)d->job->budget.target;
         bool by_error =
-            (best->packet.predicted != packet->predicted || best->packet.base != packet->base || trc_tunes_for_synthesis(d->tools->settings)) &&
+            (best->packet.predicted != packet->predicted || best->packet.base != packet->base ||
+             trc_tunes_for_synthesis(d->tools->settings)) &&
             fmax(score.bytes, best->score.bytes) <= target;
         return trc_is_better((trc_goal){TRC_GOAL_BYTES, by_error ? INFINITY : target}, score,
                              best->score);
@@ -160,8 +161,7 @@ static void offer_candidate(decision *d, const trc_pass *pass, trc_candidate *ca
         trc_avoid_markers(&packet->markers, &decoded);
     }
     if (!candidate->coded ||
-        !offer(d, pass, packet,
-               trc_source_errors(d->tools, pass->source, decoded.samples))) {
+        !offer(d, pass, packet, trc_source_errors(d->tools, pass->source, decoded.samples))) {
         trc_pool_give(&d->tools->pool, candidate->decoded);
         trc_pool_give(&d->tools->pool, candidate->cracks);
         return;
@@ -169,7 +169,8 @@ static void offer_candidate(decision *d, const trc_pass *pass, trc_candidate *ca
     d->best->picture = (trc_picture){.plane.samples = candidate->decoded,
                                      .cracks = candidate->cracks,
                                      .has_cracks = packet->sections[TRC_SECTION_REGIONS].size > 0};
-    d->best->history = (trc_history){.step = pass->surface_step, .lambda = pass->lambda, .inter = *inter};
+    d->best->history =
+        (trc_history){.step = pass->surface_step, .lambda = pass->lambda, .inter = *inter};
     for (int i = TRC_SECTION_REGIONS; i < TRC_SECTION_COUNT; i++)
         d->best->history.sample_bytes += packet->sections[i].size;
 }

@@ -53,7 +53,8 @@ typedef struct {
     } motion;
     int intra_interval; /* inter frames from one that is also coded intra to the next; 0 is never */
     int slice_pixels;   /* each slice learns its statistics anew, which stronger models feel more */
-    double label_growth; /* of lambda from one round of simplifying labels to the next; 0 tries none */
+    double
+        label_growth; /* of lambda from one round of simplifying labels to the next; 0 tries none */
 } trc_preset;
 
 const trc_preset *trc_preset_for(int effort);

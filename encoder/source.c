@@ -88,8 +88,9 @@ terrace_status trc_analyse_source(trc_tools *tools, trc_source *source, terrace_
     if (source->narrow.samples)
         return TERRACE_OK;
     TRC_TRY(narrow(tools, source));
-    return !source->synthesis && trc_wants_segments(tools->settings, source->image->color) ? segment(tools, source, error)
-                                                                     : TERRACE_OK;
+    return !source->synthesis && trc_wants_segments(tools->settings, source->image->color)
+               ? segment(tools, source, error)
+               : TERRACE_OK;
 }
 
 terrace_status trc_model_source(trc_tools *tools, trc_source *source) {
@@ -109,7 +110,9 @@ trc_errors trc_source_errors(const trc_tools *tools, const trc_source *source,
         trc_float_maps_match(&picture->map, &(trc_float_map){0}))
         return (trc_errors){0};
     terrace_sample_type type = tools->info->format.type;
-    return trc_measure(&(trc_distortion){&picture->plane, .synthesis = source->synthesis, .map = trc_is_mapped(type) ? &picture->map : NULL, source->image, &source->markers, type},
+    return trc_measure(&(trc_distortion){&picture->plane, .synthesis = source->synthesis,
+                                         .map = trc_is_mapped(type) ? &picture->map : NULL,
+                                         source->image, &source->markers, type},
                        decoded);
 }
 

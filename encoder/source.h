@@ -10,14 +10,14 @@ typedef struct {
     const terrace_image *image;
     trc_markers markers;
     trc_picture picture;
- trc_markers avoided; /* the samples that would stand for a hole */
-    double unit; /* stored units in one of the plane's */
+    trc_markers avoided; /* the samples that would stand for a hole */
+    double unit;         /* stored units in one of the plane's */
     trc_bounds bounds;
     double squared_error; /* the most allowed, in the plane's units, or INFINITY */
 
     /* Made by trc_analyse_source: */
-    trc_plane narrow;        /* the plane as the surface tools see it */
-    uint8_t *segment_cracks; /* a segmenter's boundaries, or NULL */
+    trc_plane narrow;         /* the plane as the surface tools see it */
+    uint8_t *segment_cracks;  /* a segmenter's boundaries, or NULL */
     trc_synthesis *synthesis; /* the tools', when tuning for synthesis; else NULL */
 } trc_source;
 

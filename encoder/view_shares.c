@@ -73,7 +73,8 @@ static terrace_status code_round(trc_stream *stream, trc_frame_plan plan, bool s
 }
 
 /* A second round would double the long time that tuning for synthesis takes, so its first shares
- * are guessed. A later view needs little where the views agree, and else mends the first's errors. */
+ * are guessed. A later view needs little where the views agree, and else mends the first's errors.
+ */
 static void guess_weights(trc_stream *stream, bool key) {
     static const double DISAGREEING = 1.25, AGREEING = 0.45;
     stream->scene.current = 0;
@@ -99,8 +100,10 @@ static double update_weights(trc_stream *stream, bool key) {
         const trc_choice *best = &stream->views[i].coder.best;
         bool lossy = step_of(&best->history) > 0 && best->score.errors.squared > 0;
         double factor =
-            lossy ? fmin(fmax(pow(step_of(&best->history) / exp(log_steps / bytes), BYTE_POWER), 0.5), 2)
-                  : 1;
+            lossy
+                ? fmin(fmax(pow(step_of(&best->history) / exp(log_steps / bytes), BYTE_POWER), 0.5),
+                       2)
+                : 1;
         double used = (double)best->charge / fmax((double)stream->views[i].job.budget.target, 1);
         stream->views[i].weights[key] = factor * ((double)best->history.sample_bytes + 1);
         change = fmax(change, fmax(factor, 1 / fmin(factor, used)));
@@ -132,7 +135,7 @@ terrace_status trc_code_views(trc_stream *stream, const trc_frame_plan *plan,
         /* A view that did not fit has now shown its floor. */
         bool again = round == 1 && outcome->floor < outcome->budget.max;
         if (outcome->found) {
-            bool unsettled =  update_weights(stream, plan->key) > SETTLED && round == 1 &&
+            bool unsettled = update_weights(stream, plan->key) > SETTLED && round == 1 &&
                              !measured && stream->tools.preset->modes > TRC_ONE_MODE;
             again = unsettled || wastes_bytes(stream, outcome);
         }

@@ -144,7 +144,8 @@ static void a_far_sky_does_not_ruin_the_rest(void **state) {
         trip result = trip_run(&source, &settings);
         for (size_t i = 0; i < pixels; i++)
             assert_true(fabs(clip_get(&result.decoded, i) - clip_get(&source, i)) < 0.05);
-        assert_in_range(result.bytes.size, 1, trip_bytes(&skyless, &settings) + 12); /* for the marker */
+        assert_in_range(result.bytes.size, 1,
+                        trip_bytes(&skyless, &settings) + 12); /* for the marker */
         trip_free(&result);
     }
     clip_free(&integers);

@@ -93,7 +93,8 @@ static void tuned_depth_renders_better_in_the_same_bytes(void **state) {
 /* trip_run checks the holes, the bounds, the PSNR and the ceiling. */
 static void guarantees_hold_under_every_request(void **state) {
     (void)state;
-    static const terrace_settings REQUESTS[] = {{.psnr = 45}, {.psnr = 40, .max_error = 30}, {.bpp = 0.5}, {.bitrate = 150}};
+    static const terrace_settings REQUESTS[] = {
+        {.psnr = 45}, {.psnr = 40, .max_error = 30}, {.bpp = 0.5}, {.bitrate = 150}};
     clip integers = clip_of_scene((scene_settings){4, 96, 72, SCENE_STEREO, .color = true}, 3);
     clip floats = clip_as_floats(&integers, 0.25);
     clip_add_color(&floats);
@@ -131,12 +132,15 @@ static pair *draw_pair(void) {
     for (int view = 0; view < 2; view++) {
         p->infos[view] = (terrace_stream_info){
             .format = {WIDTH, HEIGHT, TERRACE_U8, .holes = TERRACE_HOLES_NONE},
-            .camera = {true, 200, 200, 95.5, 63.5, .meaning = TERRACE_MEANING_DISPARITY, .unit = 0.25, .baseline = 0.1,
-                       .has_pose = true, .pose = {{1, 0, 0, 0, 1, 0, 0, 0, 1}, {0.1 * view, 0, 0}}}};
+            .camera = {true, 200, 200, 95.5, 63.5, .meaning = TERRACE_MEANING_DISPARITY,
+                       .unit = 0.25, .baseline = 0.1, .has_pose = true,
+                       .pose = {{1, 0, 0, 0, 1, 0, 0, 0, 1}, {0.1 * view, 0, 0}}}};
         for (int at = 0; at < PIXELS; at++) {
-            int x = at % WIDTH, y = at / WIDTH, depth = 8, grey = x + 2 * view < WIDTH / 2 ? texture(x + 2 * view, y) : 100;
+            int x = at % WIDTH, y = at / WIDTH, depth = 8,
+                grey = x + 2 * view < WIDTH / 2 ? texture(x + 2 * view, y) : 100;
             for (int patch = 0; patch < 24; patch++) {
-                int disparity = 3 + patch / 3, u = x + view * disparity - patch * 67 % 170, v = y - patch * 41 % 110;
+                int disparity = 3 + patch / 3, u = x + view * disparity - patch * 67 % 170,
+                    v = y - patch * 41 % 110;
                 if (u >= v * v % 3 && u < 22 + v * 7 % 4 && v >= 0 && v < 18) {
                     depth = 4 * disparity;
                     grey = patch % 2 ? texture(u + 9 * patch, v) : 100;
@@ -151,25 +155,29 @@ static pair *draw_pair(void) {
 
 /* Codes the first `views` views once for each entry of `changes`, which counts the samples that
  * differ from those of the frame before. */
-static void code_pair(pair *p, int views, terrace_settings *settings, const uint8_t *coded_color, int frames, int *changes) {
+static void code_pair(pair *p, int views, terrace_settings *settings, const uint8_t *coded_color,
+                      int frames, int *changes) {
     terrace_encoder *encoder;
     terrace_decoder *decoder;
     terrace_segment_defaults(&settings->segmentation);
     assert_false(terrace_encoder_create_views(p->infos, views, settings, &encoder, NULL));
     assert_false(terrace_decoder_create(NULL, &decoder, NULL));
-    terrace_frame in[2] = {{.image = {p->depth[0], WIDTH, p->color[0], 3 * WIDTH}, .coded_color = coded_color},
-                           {.image = {p->depth[1], WIDTH, p->color[1], 3 * WIDTH}}};
+    terrace_frame in[2] = {
+        {.image = {p->depth[0], WIDTH, p->color[0], 3 * WIDTH}, .coded_color = coded_color},
+        {.image = {p->depth[1], WIDTH, p->color[1], 3 * WIDTH}}};
     for (int frame = 0; frame < frames; frame++) {
         terrace_packet packets[2];
         assert_false(terrace_encode_views(encoder, in, packets, NULL));
         for (int view = 0; view < views; view++) {
             uint8_t decoded[PIXELS];
             terrace_packet_info info;
-            assert_false(terrace_decode(decoder, packets[view].data, packets[view].size, &info, NULL));
+            assert_false(
+                terrace_decode(decoder, packets[view].data, packets[view].size, &info, NULL));
             assert_false(terrace_decoder_frame(decoder, decoded, WIDTH));
             for (int at = 0; changes && at < PIXELS; at++)
                 changes[frame] += decoded[at] != p->decoded[view][at];
-            assert_false(terrace_encoder_view_reconstruction(encoder, view, p->decoded[view], WIDTH));
+            assert_false(
+                terrace_encoder_view_reconstruction(encoder, view, p->decoded[view], WIDTH));
             assert_memory_equal(decoded, p->decoded[view], PIXELS);
         }
     }
@@ -192,8 +200,11 @@ static double middle_error(pair *p, int views, uint8_t *coded_color) {
     for (int coded = 0; coded < 2; coded++) {
         terrace_view sources[2];
         for (int v = 0; v < views; v++)
-            sources[v] = (terrace_view){p->infos[v], coded ? p->decoded[v] : p->depth[v], WIDTH,
-                .color = {WIDTH, HEIGHT, .planes = {coded && coded_color ? coded_color : p->color[v]}, .strides = {3 * WIDTH}}};
+            sources[v] = (terrace_view){
+                p->infos[v], coded ? p->decoded[v] : p->depth[v], WIDTH,
+                .color = {WIDTH, HEIGHT,
+                          .planes = {coded && coded_color ? coded_color : p->color[v]},
+                          .strides = {3 * WIDTH}}};
         terrace_picture out = {WIDTH, HEIGHT, .planes = {pictures[coded]}, .strides = {3 * WIDTH}};
         assert_false(terrace_render(painter, sources, views, &middle, &out, NULL));
     }
@@ -212,7 +223,9 @@ static void a_pair_renders_better_between_its_cameras(void **state) {
         /* Cameras of unlike principal points are not rectified. */
         p->infos[1].camera.cy += 0.25 * turned;
         for (terrace_tune tune = TERRACE_TUNE_PSNR; tune <= TERRACE_TUNE_SYNTHESIS; tune++) {
-            code_pair(p, 2, &(terrace_settings){.bpp = 0.06, .frame_count = 1, .effort = 5, .tune = tune}, NULL, 1, NULL);
+            code_pair(p, 2,
+                      &(terrace_settings){.bpp = 0.06, .frame_count = 1, .effort = 5, .tune = tune},
+                      NULL, 1, NULL);
             errors[tune] = middle_error(p, 2, NULL);
         }
         if (!(errors[TERRACE_TUNE_SYNTHESIS] < 0.7 * errors[TERRACE_TUNE_PSNR]))
@@ -228,7 +241,12 @@ static void depth_makes_up_for_coded_color(void **state) {
     pair *p = draw_pair();
     memcpy(coded + 3, p->color[0], sizeof coded - 3);
     terrace_stream_info middle = middle_of(p);
-    terrace_settings settings = {.bpp = 0.08, .frame_count = 1, .effort = 5, .tune = TERRACE_TUNE_SYNTHESIS, .targets = &middle, .target_count = 1};
+    terrace_settings settings = {.bpp = 0.08,
+                                 .frame_count = 1,
+                                 .effort = 5,
+                                 .tune = TERRACE_TUNE_SYNTHESIS,
+                                 .targets = &middle,
+                                 .target_count = 1};
     code_pair(p, 1, &settings, NULL, 1, NULL);
     double unaware = middle_error(p, 1, coded);
     code_pair(p, 1, &settings, coded, 1, NULL);
@@ -242,7 +260,8 @@ static void a_still_scene_does_not_flicker(void **state) {
     (void)state;
     int changes[4] = {0};
     pair *p = draw_pair();
-    code_pair(p, 2, &(terrace_settings){.bpp = 0.06, .effort = 5, .tune = TERRACE_TUNE_SYNTHESIS}, NULL, 4, changes);
+    code_pair(p, 2, &(terrace_settings){.bpp = 0.06, .effort = 5, .tune = TERRACE_TUNE_SYNTHESIS},
+              NULL, 4, changes);
     assert_true(changes[0] > PIXELS);
     assert_int_equal(changes[2] + changes[3], 0);
     free(p);

@@ -317,8 +317,7 @@ static terrace_status code_version(trc_bits *bits, int *version, terrace_error *
 
 terrace_status trc_code_header(trc_bits *bits, trc_packet *packet, size_t body,
                                terrace_error *error) {
-    int version = packet->markers.count || packet->later_views ||
-                          packet->coding > TRC_CODING_RAW ||
+    int version = packet->markers.count || packet->later_views || packet->coding > TRC_CODING_RAW ||
                           (packet->key && packet->stream.format.type > TERRACE_F32)
                       ? 2
                       : 1,

@@ -31,7 +31,7 @@ static void pack_weights(trc_learner *learner) {
     const trc_perceptron *shape = &learner->shape;
     if (shape->int8)
         INT8_KERNEL(trc_int8_load)
-        (&learner->packed, shape->widths[0], shape->widths[1], learner->weights);
+    (&learner->packed, shape->widths[0], shape->widths[1], learner->weights);
 #endif
 }
 

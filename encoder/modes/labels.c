@@ -12,8 +12,8 @@ enum { MAX_ROUNDS = 24, MAX_CLOSING_ROUNDS = 6 };
 /* Over so many times the target, lambda grows fast. */
 #define FAR_FROM_TARGET 3.5
 #define FAST_GROWTH 3
-#define BYTE_POWER 0.5 /* bytes go about as lambda to minus this */
-#define CAUTION 0.7 /* the share of the way to the target that a round tries to go */
+#define BYTE_POWER 0.5   /* bytes go about as lambda to minus this */
+#define CAUTION 0.7      /* the share of the way to the target that a round tries to go */
 #define NEAR_TARGET 1.12 /* from this share of the target, a round is given its saving to make */
 #define AIM 0.992        /* the share of the target that it aims at */
 /* Real bits over those that the search counts. */
@@ -62,8 +62,9 @@ terrace_status trc_mode_labels(trc_pass *pass, trc_candidate *candidate) {
     trc_tools *tools = pass->tools;
     if (!trc_regions_suit(pass->source->synthesis, pass->byte_target))
         return TERRACE_OK;
-    labels_job job = {pass, &tools->regions, trc_picture_plane(pass->prediction),
-                      pass->source->picture.plane, 0, 0};
+    labels_job job = {
+        pass, &tools->regions, trc_picture_plane(pass->prediction), pass->source->picture.plane, 0,
+        0};
     job.decoded.samples = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
     candidate->decoded = trc_pool_take(&tools->pool, TRC_WORD_PLANE);
     if (!job.decoded.samples || !candidate->decoded ||
@@ -86,12 +87,14 @@ terrace_status trc_mode_labels(trc_pass *pass, trc_candidate *candidate) {
             break;
         double excess = job.bytes - AIM * target;
         job.lambda *= excess > 0 ? 1.25 : 0.6;
-        if (!trc_simplify_regions(job.map, (trc_round){job.lambda, true, 8 * excess / BIT_RATIO}) || !measure(&job))
+        if (!trc_simplify_regions(job.map, (trc_round){job.lambda, true, 8 * excess / BIT_RATIO}) ||
+            !measure(&job))
             return TERRACE_ERROR_MEMORY;
     }
     trc_pool_give(&tools->pool, job.decoded.samples);
     if (candidate->coded)
-        pass->labels_cost = trc_synthesis_error(pass->source->synthesis, candidate->decoded) + 8 * pass->lambda * (double)section->size;
+        pass->labels_cost = trc_synthesis_error(pass->source->synthesis, candidate->decoded) +
+                            8 * pass->lambda * (double)section->size;
     candidate->packet.coding = TRC_CODING_LABELS;
     candidate->packet.sections[TRC_SECTION_EXACT] = trc_bytes_of(section);
     return TERRACE_OK;

@@ -47,8 +47,8 @@ trc_mode trc_mode_merged;   /* region merging, then the exact coder */
 trc_mode trc_mode_labels;   /* constant regions, chosen by rendered error */
 trc_mode trc_mode_surface;  /* regions and a grid of samples that is refined to the pixels */
 trc_mode
-    trc_mode_base_layer; /* such a surface, as fine as the bounds deserve, and an exact residual */
-trc_mode trc_mode_smooth;   /* that or the exact coder, by size and by the error of slopes */
+    trc_mode_base_layer;  /* such a surface, as fine as the bounds deserve, and an exact residual */
+trc_mode trc_mode_smooth; /* that or the exact coder, by size and by the error of slopes */
 trc_mode trc_mode_jpeg2000; /* regions, a coarse grid and a JPEG2000 residual */
 
 enum { TRC_MAX_MODES = 8 };

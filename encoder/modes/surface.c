@@ -44,7 +44,9 @@ static trc_surface_job full_grid_job(const trc_pass *pass) {
     trc_synthesis *model = source->synthesis;
     trc_distortion distortion = {.source = &source->narrow};
     if (model)
-        distortion = (trc_distortion){&source->narrow, model->weights, model->targets, model->edge_weights, .synthesis = pass->tools->preset->search.depth > TRC_SEARCH_FAST ? model : NULL};
+        distortion = (trc_distortion){
+            &source->narrow, model->weights, model->targets, model->edge_weights,
+            .synthesis = pass->tools->preset->search.depth > TRC_SEARCH_FAST ? model : NULL};
     return (trc_surface_job){
         .distortion = distortion,
         .goal = pass->byte_target ? (trc_goal){TRC_GOAL_BYTES, (double)pass->byte_target}

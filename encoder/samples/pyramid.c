@@ -110,7 +110,8 @@ trc_pyramid_encoder *trc_pyramid_encoder_create(const trc_model *model, trc_simd
         return NULL;
     }
     encoder->kernels = trc_samples_kernels_for(simd);
-    encoder->chooser = (trc_pyramid_chooser){.targets = &encoder->targets, .skip = skip, .quantise = quantise};
+    encoder->chooser =
+        (trc_pyramid_chooser){.targets = &encoder->targets, .skip = skip, .quantise = quantise};
     return encoder;
 }
 
@@ -146,8 +147,9 @@ bool trc_pyramid_encoder_prepare(trc_pyramid_encoder *encoder, const trc_samples
 void trc_pyramid_encoder_pass(trc_pyramid_encoder *encoder, double step, int finest, int skip_grade,
                               trc_buffer *out) {
     double wanted = ldexp(STEP_FACTOR * step, trc_value_shift(&encoder->decoded));
-    trc_samples_header header = {false, trc_step_code_near(wanted * (encoder->weighted ? WEIGHTED_STEP : 1)), finest, skip_grade,
-                                 encoder->pyramid.shape.bridged};
+    trc_samples_header header = {
+        false, trc_step_code_near(wanted * (encoder->weighted ? WEIGHTED_STEP : 1)), finest,
+        skip_grade, encoder->pyramid.shape.bridged};
     encoder->step = trc_step_of(header.step_code);
     encoder->lambda = TRC_PYRAMID_LAMBDA * (float)pow(wanted / (double)encoder->step, 2);
     trc_buffer_clear(out);

@@ -1,6 +1,6 @@
 /* Chooses the pyramid's indices for weighted squared error. Planning goes up the pyramid and gives
- * each node a quadratic cost, by minimising over its details with their bits as a quadratic penalty.
- * The pass then goes down, and takes each index by its effect on the children's costs. */
+ * each node a quadratic cost, by minimising over its details with their bits as a quadratic
+ * penalty. The pass then goes down, and takes each index by its effect on the children's costs. */
 #include "encoder/samples/weighted.h"
 
 #include <math.h>
@@ -235,8 +235,9 @@ static int skip(trc_pyramid_chooser *chooser, int k, int32_t node, int count,
         if (product(n.weights, n.errors, n.errors) > cost && any_pays(&n, &FULL, cost))
             return i;
         for (int q = 0; q < 4; q++)
-            record_offset(c, k - 1, children[q] + 2 * i,
-                          (float)(values[children[q] + 2 * i] - c->pyramid->values.levels[k][node + i]));
+            record_offset(
+                c, k - 1, children[q] + 2 * i,
+                (float)(values[children[q] + 2 * i] - c->pyramid->values.levels[k][node + i]));
     }
     return count;
 }
@@ -249,7 +250,8 @@ typedef struct {
 /* Minimises weight * (error - index)^2 + bits, for an error in steps. Bits grow with the index's
  * binary digits, so where the weight is low the largest index with fewer may win. */
 static choice best_index(float error, float weight, const trc_index_model *model) {
-    float size = trc_minf(fabsf(error), 1 << 24), offset = (float)model->of[TRC_OFFSET] / TRC_NETWORK_ONE;
+    float size = trc_minf(fabsf(error), 1 << 24),
+          offset = (float)model->of[TRC_OFFSET] / TRC_NETWORK_ONE;
     int32_t sign = error < 0 ? -1 : 1, index = (int32_t)fmaxf(size - offset + 0.5F, 1);
     choice best = {0, weight * size * size + trc_bits_of_zero(model->of[TRC_NONZERO])};
     for (; index > 0; index = index > 1 ? 1 << (trc_bit_length((uint32_t)index - 1) - 1) : 0) {
@@ -270,8 +272,8 @@ static void remove_part(const float weights[4], const float along[4], float vect
 
 /* About the bits that a later detail adds by not being 0, with the error that rounding leaves. */
 static float later_bits(const trc_detail_context *detail, int d, float size, float weight) {
-    return trc_minf(-(float)detail->nonzero_odds[d] * (1.442695F / TRC_NETWORK_ONE), 12) + SIGN_AND_SIZE_BITS +
-           2 * log2f(fmaxf(size, 1)) + weight / 12;
+    return trc_minf(-(float)detail->nonzero_odds[d] * (1.442695F / TRC_NETWORK_ONE), 12) +
+           SIGN_AND_SIZE_BITS + 2 * log2f(fmaxf(size, 1)) + weight / 12;
 }
 
 /* Tries the detail with each set of the later ones free, since weights make them interact. */
@@ -334,8 +336,10 @@ static int32_t quantise(trc_pyramid_chooser *chooser, int k, int32_t node, int64
     if (detail)
         return choose_detail(c, k, detail, model);
     /* A root, or twins, whose step suits a weight of 1 for each pixel. */
-    float weight = c->weights[k][node] / (float)trc_moments_of(&c->pyramid->shape.levels[k], node).mass;
-    return best_index((float)error / (float)step, weight * c->step * c->step / price(c, k), model).index;
+    float weight =
+        c->weights[k][node] / (float)trc_moments_of(&c->pyramid->shape.levels[k], node).mass;
+    return best_index((float)error / (float)step, weight * c->step * c->step / price(c, k), model)
+        .index;
 }
 
 /* Before any pass, each node is taken to be predicted exactly, which makes its target its mean. */

@@ -213,7 +213,8 @@ static bool switch_map(trc_search *s, trc_map_options options, trc_trial *curren
 }
 
 static trc_map_options threshold_at(const trc_search *s, int index) {
-    return (trc_map_options){.threshold = THRESHOLDS[index] * (s->job->distortion.weights ? WEIGHTED_THRESHOLDS : 1)};
+    return (trc_map_options){.threshold = THRESHOLDS[index] *
+                                          (s->job->distortion.weights ? WEIGHTED_THRESHOLDS : 1)};
 }
 
 /* A frame that may be soft tries no boundaries first. Then the thresholds beside the usual one are
@@ -225,7 +226,8 @@ static void choose_threshold(trc_search *s, trc_trial *current) {
     bool sharp = current->region_bytes > 0.4 * current->score.bytes && current->step > 20 * rms;
     bool weighted = s->job->distortion.weights;
     int left = s->preset.thresholds, way = sharp || weighted ? -1 : 1;
-    if (left > 0 && !weighted && (!sharp || left > 2) && switch_map(s, (trc_map_options){0}, current)) {
+    if (left > 0 && !weighted && (!sharp || left > 2) &&
+        switch_map(s, (trc_map_options){0}, current)) {
         if (left > 1)
             switch_map(s, (trc_map_options){.threshold = THRESHOLDS[THRESHOLD_COUNT - 2]}, current);
         return;
@@ -296,7 +298,8 @@ static void run_search(trc_search *s) {
     trc_map_options usual = threshold_at(s, USUAL_THRESHOLD);
     trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
     double step = legal_step(s, trc_first_step(job));
-    if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights && job->step_hint == 0)
+    if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights &&
+        job->step_hint == 0)
         step = estimate_step(s, first, step);
     trc_trial last = try_map(s, first, step, preset);
     if (chooses_map) {

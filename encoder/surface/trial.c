@@ -89,7 +89,7 @@ static bool prepare(trc_trial_coder *coder, bool wavelet) {
                                .decoded = coder->scratch.decoded,
                                .scratch = coder->scratch.spare,
                                .weights = job->distortion.weights,
-.targets = job->distortion.targets,
+                               .targets = job->distortion.targets,
                                .bridged = coder->map.options.bridged};
     return wavelet ? trc_wavelet_encoder_prepare(coder->wavelet, &samples)
                    : trc_pyramid_encoder_prepare(coder->pyramid, &samples);

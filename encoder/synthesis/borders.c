@@ -24,14 +24,15 @@ static trc_line moved(trc_line line, int by) {
 static float seam_bits(const trc_region_map *map, trc_line line, int way, int before, int own) {
     ptrdiff_t along = line.vertical ? map->pitch : 1, across = line.vertical ? 1 : map->pitch;
     const int16_t *here = map->labels + line.y * map->pitch + line.x, *there = here - way * across;
-    int position = (line.vertical ? line.x : line.y) + (way < 0), start = line.vertical ? line.y : line.x;
+    int position = (line.vertical ? line.x : line.y) + (way < 0),
+        start = line.vertical ? line.y : line.x;
     int a = there[-along], c = here[-along];
     float bits = 0, straight = trc_corner_bits(0, 0, 0, 0, 1, 1);
     /* Corners cost the same when mirrored or transposed. */
     for (int i = 0; i <= line.count; i++) {
         int b = before >= 0 && i < line.count ? before : there[i * along];
         int d = own >= 0 && i < line.count ? own : here[i * along];
-        bits += a != b || c != d ? trc_corner_bits(start + i, position, a, b, c, d)
+        bits += a != b || c != d         ? trc_corner_bits(start + i, position, a, b, c, d)
                 : a != c && (a | c) >= 0 ? straight
                                          : 0;
         a = b;
@@ -41,7 +42,8 @@ static float seam_bits(const trc_region_map *map, trc_line line, int way, int be
 }
 
 /* The rise in error for `depth` columns, from the line on. It stops early once it is past `max`. */
-static float try_columns(const trc_region_map *map, trc_line line, int way, int depth, int label, float max) {
+static float try_columns(const trc_region_map *map, trc_line line, int way, int depth, int label,
+                         float max) {
     float rise = 0;
     for (int i = 0; i < line.count && rise <= max; i++)
         rise += trc_try_label(map, way < 0 ? line.x - depth + 1 : line.x, line.y + i, depth, label);
@@ -52,14 +54,17 @@ static float try_columns(const trc_region_map *map, trc_line line, int way, int 
 static void push(trc_region_map *map, trc_line first, int way, int label) {
     int position = first.vertical ? first.x : first.y;
     int room = way < 0 ? position + 1 : (first.vertical ? map->width : map->height) - position;
-    float error = 0, behind = -seam_bits(map, first, way, -1, -1), min_bits = INFINITY, best = -0.01F * map->lambda;
+    float error = 0, behind = -seam_bits(map, first, way, -1, -1), min_bits = INFINITY,
+          best = -0.01F * map->lambda;
     float best_bits = 0;
     int best_depth = 0;
     for (int depth = 1; depth <= trc_min(room, MAX_PUSH); depth++) {
         trc_line line = moved(first, way * (depth - 1)), next = moved(line, way);
-        behind += seam_bits(map, line, way, depth > 1 ? label : -1, label) - seam_bits(map, next, way, -1, -1);
+        behind += seam_bits(map, line, way, depth > 1 ? label : -1, label) -
+                  seam_bits(map, next, way, -1, -1);
         float bits = behind + seam_bits(map, next, way, label, -1);
-        float hopeless = best + map->lambda * (MAX_SAVING + 0.1F * (float)first.count - trc_minf(bits, 0));
+        float hopeless =
+            best + map->lambda * (MAX_SAVING + 0.1F * (float)first.count - trc_minf(bits, 0));
         /* Rows add up. Columns do not, so they are tried only where bits fall, and by octaves. */
         if (!first.vertical)
             error += trc_try_label(map, line.x, line.y, line.count, label);

@@ -29,7 +29,8 @@ INLINE uint32_t piece_cost(uint32_t totals, int32_t count, int32_t luma, int32_t
     int32_t other = (int32_t)(totals >> TRC_SPOT_LUMA_BITS & LUMA_MASK);
     int32_t unseen = (int32_t)(totals >> TRC_SPOT_UNSEEN_SHIFT & 7);
     int32_t error = (share * (luma * (count - unseen) - 4 * other) + TRC_SHARE_ONE * luma * unseen +
-                     2 * TRC_SHARE_ONE) >> 8;
+                     2 * TRC_SHARE_ONE) >>
+                    8;
     error += other - reference;
     return (uint32_t)(error * error);
 }
@@ -60,18 +61,22 @@ INLINE void land(const row *r, trc_landing *pixel, int32_t luma) {
         pixel->cost = piece_cost(spot_at(r, to) - spot_at(r, from), to - from, luma,
                                  share_against(r, pixel->order, spot_at(r, from)));
     if (to < pixel->frontier)
-        pixel->cost += gap_cost(r, to, pixel->frontier, pixel->frontier_luma < 0 ? luma : pixel->frontier_luma);
+        pixel->cost += gap_cost(r, to, pixel->frontier,
+                                pixel->frontier_luma < 0 ? luma : pixel->frontier_luma);
 }
 
-/* The change for pixels that all show whole and side by side, up to the last, which lands at `place`. */
-INLINE int64_t land_whole(const row *r, int first, int count, int32_t place, int16_t order, bool commits) {
+/* The change for pixels that all show whole and side by side, up to the last, which lands at
+ * `place`. */
+INLINE int64_t land_whole(const row *r, int first, int count, int32_t place, int16_t order,
+                          bool commits) {
     place -= TRC_SUBPIXELS * (count - 1);
     const uint32_t *spots = r->spots + place;
     const int16_t *luma = r->luma + first;
     trc_landing *landings = r->landings + first;
     int64_t change = 0;
     for (ptrdiff_t i = 0; i < count; i++) {
-        uint32_t cost = piece_cost(spots[4 * i + 4] - spots[4 * i], TRC_SUBPIXELS, luma[i], share_against(r, order, spots[4 * i]));
+        uint32_t cost = piece_cost(spots[4 * i + 4] - spots[4 * i], TRC_SUBPIXELS, luma[i],
+                                   share_against(r, order, spots[4 * i]));
         int32_t at = place + TRC_SUBPIXELS * (int32_t)i;
         if (commits)
             landings[i] = (trc_landing){cost, at, at + TRC_SUBPIXELS, luma[i + 1], order};
@@ -87,12 +92,17 @@ INLINE int16_t order_of(const trc_cost_table *t, float disparity) {
     return (int16_t)trc_minf(disparity * t->order_scale + t->order_offset, 4 * TRC_SPOT_ORDERS);
 }
 
-INLINE int64_t change_viewpoint(const trc_cost_table *t, int index, const trc_change *c, bool solid, bool commits) {
+INLINE int64_t change_viewpoint(const trc_cost_table *t, int index, const trc_change *c, bool solid,
+                                bool commits) {
     const trc_viewpoint_costs *v = &t->viewpoints[index];
     int width = t->viewer->width, way = v->mirrored ? -1 : 1;
     size_t start = (size_t)c->y * (size_t)width;
-    row r = {v->spots + (size_t)c->y * TRC_SUBPIXELS * ((size_t)width + 1), v->luma + start,
-             v->landings + start, width + 1, v->share, t->occlusion};
+    row r = {v->spots + (size_t)c->y * TRC_SUBPIXELS * ((size_t)width + 1),
+             v->luma + start,
+             v->landings + start,
+             width + 1,
+             v->share,
+             t->occlusion};
     trc_shift shift = trc_dithered(t->viewer->rig.viewpoints[index].own, c->y);
     int first = v->mirrored ? width - c->x - c->count : c->x, x = first + c->count - 1;
     int32_t moved = way * trc_subpixels_moved(shift, c->disparity);
@@ -114,7 +124,8 @@ INLINE int64_t change_viewpoint(const trc_cost_table *t, int index, const trc_ch
                 moved = way * trc_subpixels_moved(shift, c->disparities[column - c->x]);
                 order = order_of(t, c->disparities[column - c->x]);
             }
-            pixel.place = !solid && t->holes[start + (size_t)column] ? INT32_MAX : TRC_SUBPIXELS * x + moved;
+            pixel.place =
+                !solid && t->holes[start + (size_t)column] ? INT32_MAX : TRC_SUBPIXELS * x + moved;
             pixel.order = order;
         } else if (pixel.frontier == old->frontier && pixel.frontier_luma == old->frontier_luma) {
             break;
@@ -145,12 +156,14 @@ INLINE int64_t change_viewpoint(const trc_cost_table *t, int index, const trc_ch
 /* Adds in a fixed order of lanes, so that every level of SIMD gives the same sum. */
 INLINE float unseen_change(const trc_cost_table *t, size_t at, const trc_change *c) {
     enum { LANES = 8 };
-    const float *weights = t->unseen + at, *original = t->viewer->own.disparity + at, *now = t->disparity + at;
+    const float *weights = t->unseen + at, *original = t->viewer->own.disparity + at,
+                *now = t->disparity + at;
     float lanes[LANES] = {0}, sum = 0;
     int i = 0;
     for (; !c->disparities && i + LANES <= c->count; i += LANES)
         for (int k = 0; k < LANES; k++)
-            lanes[k] += weights[i + k] * (c->disparity - now[i + k]) * (c->disparity + now[i + k] - 2 * original[i + k]);
+            lanes[k] += weights[i + k] * (c->disparity - now[i + k]) *
+                        (c->disparity + now[i + k] - 2 * original[i + k]);
     for (int k = 0; i > 0 && k < LANES; k++)
         sum += lanes[k];
     for (; i < c->count; i++) {
@@ -167,7 +180,8 @@ INLINE float apply(const trc_cost_table *t, const trc_change *c, bool commits) {
     bool solid = !t->holes || !memchr(t->holes + at, 1, (size_t)c->count);
     float change = commits ? 0 : unseen_change(t, at, c);
     for (int i = 0; i < rig->viewpoint_count; i++)
-        change += rig->viewpoints[i].weight / (UNIT * UNIT) * (float)change_viewpoint(t, i, c, solid, commits);
+        change += rig->viewpoints[i].weight / (UNIT * UNIT) *
+                  (float)change_viewpoint(t, i, c, solid, commits);
     for (int i = 0; commits && i < c->count; i++)
         t->disparity[at + (size_t)i] = c->disparities ? c->disparities[i] : c->disparity;
     return change;

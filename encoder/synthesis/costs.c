@@ -28,15 +28,21 @@ static void accumulate(const trc_cost_table *t, int index, int y, const uint32_t
     spots[count] = sums & SUMS;
 }
 
-static void add_partner(const trc_cost_table *t, const trc_warped_row *other, uint32_t *restrict subpixels) {
+static void add_partner(const trc_cost_table *t, const trc_warped_row *other,
+                        uint32_t *restrict subpixels) {
     int count = TRC_SUBPIXELS * t->viewer->width;
     float scale = t->order_scale / t->viewer->order_scale;
     for (int i = 0; !other && i < count; i++)
         subpixels[i] += 1 << TRC_SPOT_UNSEEN_SHIFT;
     for (int i = 0; other && i < count; i++) {
-        uint32_t order = (uint32_t)trc_clamp32((int32_t)((float)other->order[i] * scale + t->order_offset), 0, TRC_SPOT_ORDERS - 1);
-        uint32_t seen = coarse_luma(other->luma[i]) << TRC_SPOT_LUMA_BITS | order << TRC_SPOT_ORDER_SHIFT;
-        subpixels[i] += other->order[i] ? seen : (1 << TRC_SPOT_UNSEEN_SHIFT) | (uint32_t)(TRC_SPOT_ORDERS / 2) << TRC_SPOT_ORDER_SHIFT;
+        uint32_t order = (uint32_t)trc_clamp32(
+            (int32_t)((float)other->order[i] * scale + t->order_offset), 0, TRC_SPOT_ORDERS - 1);
+        uint32_t seen =
+            coarse_luma(other->luma[i]) << TRC_SPOT_LUMA_BITS | order << TRC_SPOT_ORDER_SHIFT;
+        subpixels[i] += other->order[i]
+                            ? seen
+                            : (1 << TRC_SPOT_UNSEEN_SHIFT) | (uint32_t)(TRC_SPOT_ORDERS / 2)
+                                                                 << TRC_SPOT_ORDER_SHIFT;
     }
 }
 
@@ -44,10 +50,12 @@ static void start_pixels(const trc_cost_table *t, int index, int y, const int16_
     const trc_viewpoint_costs *v = &t->viewpoints[index];
     size_t width = (size_t)t->viewer->width, start = (size_t)y * width;
     for (size_t x = 0; x < width; x++, fine += TRC_SUBPIXELS) {
-        uint32_t sum = coarse_luma(fine[0]) + coarse_luma(fine[1]) + coarse_luma(fine[2]) + coarse_luma(fine[3]);
+        uint32_t sum = coarse_luma(fine[0]) + coarse_luma(fine[1]) + coarse_luma(fine[2]) +
+                       coarse_luma(fine[3]);
         v->luma[start + (v->mirrored ? width - 1 - x : x)] = (int16_t)sum;
     }
-    v->landings[start + width - 1] = (trc_landing){0, INT32_MAX, (int32_t)(TRC_SUBPIXELS * width), -1, 0};
+    v->landings[start + width - 1] =
+        (trc_landing){0, INT32_MAX, (int32_t)(TRC_SUBPIXELS * width), -1, 0};
 }
 
 static void tabulate_row(const trc_cost_table *t, int y, uint32_t *work) {
@@ -77,12 +85,14 @@ static uint32_t *lay_out(trc_cost_table *t, trc_arena *arena) {
         trc_viewpoint_costs *costs = &t->viewpoints[i];
         costs->mirrored = v->rig.viewpoints[i].own.gain >= 0;
         costs->share = (int32_t)((1 - v->rig.viewpoints[i].share) * TRC_SHARE_ONE + 0.5F);
-        costs->spots = trc_take(arena, pixels + (size_t)v->height, TRC_SUBPIXELS * sizeof *costs->spots);
+        costs->spots =
+            trc_take(arena, pixels + (size_t)v->height, TRC_SUBPIXELS * sizeof *costs->spots);
         costs->luma = trc_take(arena, pixels, sizeof *costs->luma);
         costs->landings = trc_take(arena, pixels, sizeof *costs->landings);
     }
     t->disparity = trc_take(arena, pixels, sizeof *t->disparity);
-    return trc_take(arena, (size_t)v->rig.viewpoint_count * (size_t)v->width, TRC_SUBPIXELS * sizeof(uint32_t));
+    return trc_take(arena, (size_t)v->rig.viewpoint_count * (size_t)v->width,
+                    TRC_SUBPIXELS * sizeof(uint32_t));
 }
 
 bool trc_tabulate_costs(trc_cost_table *t, const trc_synthesis *synthesis) {

@@ -25,7 +25,7 @@ typedef struct {
 
 typedef struct {
     bool mirrored;
-    int32_t share; /* the view's own in the blend, of TRC_SHARE_ONE */
+    int32_t share;   /* the view's own in the blend, of TRC_SHARE_ONE */
     uint32_t *spots; /* each row has a pixel more than the frame */
     int16_t *luma;   /* the sum of each source pixel's subpixels */
     trc_landing *landings;
@@ -35,7 +35,7 @@ typedef struct {
     const trc_viewer *viewer;
     const float *unseen;
     const uint8_t *holes;
-    float *disparity;          /* of each pixel now */
+    float *disparity;                /* of each pixel now */
     float order_scale, order_offset; /* from disparity to coarse depth order */
     int32_t occlusion;
     trc_viewpoint_costs viewpoints[TRC_MAX_VIEWPOINTS];

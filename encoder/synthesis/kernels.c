@@ -61,7 +61,8 @@ static void warp(const int16_t *fine, const float *disparity, const int16_t *ord
     int32_t *restrict places = layer->places;
     for (int x = 0; x < width; x++) {
         int32_t place = TRC_SUBPIXELS * x + trc_subpixels_moved(shift, disparity[x]);
-        places[x] = trc_clamp32(disparity[x] < 0 ? -OUTSIDE : place, -OUTSIDE, TRC_SUBPIXELS * width + OUTSIDE);
+        places[x] = trc_clamp32(disparity[x] < 0 ? -OUTSIDE : place, -OUTSIDE,
+                                TRC_SUBPIXELS * width + OUTSIDE);
     }
     memset(layer->order, 0, (size_t)width * TRC_SUBPIXELS * sizeof *layer->order);
     if (shift.gain < 0)
@@ -111,8 +112,9 @@ static void fill_gaps(int16_t *luma, const int16_t *order, int count) {
     }
 }
 
-static void compose(const trc_warped_row *own, const trc_warped_row *other, float share, int occlusion,
-                    int width, const trc_warped_row *view, int16_t *restrict pixels) {
+static void compose(const trc_warped_row *own, const trc_warped_row *other, float share,
+                    int occlusion, int width, const trc_warped_row *view,
+                    int16_t *restrict pixels) {
     int count = TRC_SUBPIXELS * width;
     if (other)
         blend(own->luma, own->order, other->luma, other->order, (int16_t)(share * (1 << 14)),

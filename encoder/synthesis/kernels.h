@@ -9,7 +9,7 @@
 
 enum {
     TRC_SUBPIXELS = 4,
-    TRC_MAX_CRACK = 3, /* subpixels that may open between two pixels of one surface */
+    TRC_MAX_CRACK = 3,     /* subpixels that may open between two pixels of one surface */
     TRC_ROW_MARGIN = 32,   /* subpixels before and after a layer, where points outside it land */
     TRC_LUMA_SCALE = 16,   /* of a subpixel; a rendered pixel is the sum of its subpixels */
     TRC_MAX_ORDER = 16000, /* of the nearest point */
@@ -29,7 +29,7 @@ static inline int32_t trc_subpixels_moved(trc_shift shift, float disparity) {
 /* One source view's row as a viewpoint sees it. */
 typedef struct {
     int16_t *luma;
-    int16_t *order; /* larger is nearer; 0 where nothing landed */
+    int16_t *order;  /* larger is nearer; 0 where nothing landed */
     int32_t *places; /* the first subpixel of each source pixel */
 } trc_warped_row;
 
@@ -42,8 +42,8 @@ typedef struct {
                  trc_shift shift, const trc_warped_row *layer);
     /* Blends two layers, of which the second may be NULL, into `view`, fills its gaps and writes
      * its pixels. Where orders differ by more than `occlusion`, the nearer layer is shown alone. */
-    void (*compose)(const trc_warped_row *own, const trc_warped_row *other, float share, int occlusion,
-                    int width, const trc_warped_row *view, int16_t *pixels);
+    void (*compose)(const trc_warped_row *own, const trc_warped_row *other, float share,
+                    int occlusion, int width, const trc_warped_row *view, int16_t *pixels);
     int64_t (*squared_error)(const int16_t *a, const int16_t *b, int width);
 } trc_synthesis_kernels;
 TRC_DECLARE_KERNELS(trc_synthesis_kernels)

@@ -1,4 +1,5 @@
-/* Lays out a tool's arrays in one block of memory. The layout runs twice: to count, then to place. */
+/* Lays out a tool's arrays in one block of memory. The layout runs twice: to count, then to place.
+ */
 #ifndef TRC_SYNTHESIS_MEMORY_H
 #define TRC_SYNTHESIS_MEMORY_H
 
@@ -29,7 +30,8 @@ static inline bool trc_place_arena(trc_arena *arena, trc_buffer *memory) {
     enum { HUGE_PAGE = 2 << 20 };
     size_t skipped = -(uintptr_t)memory->data % HUGE_PAGE;
     if (arena->used >= skipped + HUGE_PAGE)
-        madvise(memory->data + skipped, (arena->used - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+        madvise(memory->data + skipped, (arena->used - skipped) / HUGE_PAGE * HUGE_PAGE,
+                MADV_HUGEPAGE);
 #endif
     *arena = (trc_arena){memory->data, 0};
     return true;

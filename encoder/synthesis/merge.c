@@ -27,7 +27,7 @@ typedef struct {
     int32_t first, area;
     int16_t label;
     bool changed, kept; /* in this round: it has a new label, or another region took its label */
-    float weight, sum; /* of the quadratic model, in levels */
+    float weight, sum;  /* of the quadratic model, in levels */
     int16_t known[REMEMBERED], tried;
     float known_costs[REMEMBERED];
 } region;
@@ -108,13 +108,15 @@ static bool find_regions(round_state *s) {
     trc_buffer *memory = &s->map->regions;
     /* A run's link is to an earlier one, which has its region's number by then. */
     for (int32_t i = 0; i < s->run_count; i++)
-        s->runs[i].region = s->runs[i].region == i ? s->region_count++ : s->runs[s->runs[i].region].region;
+        s->runs[i].region =
+            s->runs[i].region == i ? s->region_count++ : s->runs[s->runs[i].region].region;
     if (!trc_buffer_reserve(memory, (size_t)s->region_count * sizeof(region)))
         return false;
     s->regions = (region *)memory->data;
     for (int32_t i = 0, found = 0; i < s->run_count; i++) {
         if (s->runs[i].region == found)
-            s->regions[found++] = (region){.first = NONE, .label = (int16_t)label_of(s->map, &s->runs[i]),
+            s->regions[found++] = (region){.first = NONE,
+                                           .label = (int16_t)label_of(s->map, &s->runs[i]),
                                            .known = {NONE, NONE, NONE, NONE}};
         add_run(s, i);
     }
@@ -125,7 +127,8 @@ static void add_bits(const round_state *s, int32_t a, int32_t b, float bits) {
     int32_t low = trc_min(a, b), high = trc_max(a, b);
     uint32_t slot = ((uint32_t)low * 0x9E3779B1U + (uint32_t)high * 0x85EBCA77U) >> 5;
     border *found;
-    while ((found = &s->borders[slot++ & (s->slots - 1)])->b && (found->a != low || found->b != high))
+    while ((found = &s->borders[slot++ & (s->slots - 1)])->b &&
+           (found->a != low || found->b != high))
         ;
     *found = (border){low, high, found->bits + bits, 0, 0};
 }
@@ -171,7 +174,8 @@ static bool price_borders(round_state *s) {
             end = trc_min(has_upper ? upper->x + upper->count : map->width + 1,
                           has_lower ? lower->x + lower->count : map->width + 1);
             if (has_upper && has_lower && around[1] != around[3] && end > x + 1)
-                add_bits(s, around[1], around[3], (float)(end - x - 1) * trc_corner_bits(x, y, 0, 0, 1, 1));
+                add_bits(s, around[1], around[3],
+                         (float)(end - x - 1) * trc_corner_bits(x, y, 0, 0, 1, 1));
             upper += has_upper && upper->x + upper->count == end;
             lower += has_lower && lower->x + lower->count == end;
         }
@@ -220,7 +224,8 @@ static void relabel(const round_state *s, region *r, const float *label_bits) {
     float min = label_bits[best] * s->map->lambda;
     for (int way = -1; way <= 1; way += 2) {
         for (int label = start + (way > 0), misses = 0;
-             label >= 0 && label < s->map->levels.count && misses < PATIENCE + (way < 0); label += way) {
+             label >= 0 && label < s->map->levels.count && misses < PATIENCE + (way < 0);
+             label += way) {
             float cost = rise(s, r, label) + label_bits[label] * s->map->lambda;
             misses = cost < min ? 0 : misses + 1;
             best = cost < min ? label : best;
@@ -252,7 +257,8 @@ static void weigh_border(const round_state *s, border *b) {
     for (int i = 0; i < 2; i++) {
         int label = pair[!i]->label;
         if (modelled_rise(pair[i], label) > HOPELESS * saving_of(s, b) ||
-            (pair[i]->area > SMALL_REGION && pair[i]->area > (int64_t)MAX_AREA_RATIO * pair[!i]->area))
+            (pair[i]->area > SMALL_REGION &&
+             pair[i]->area > (int64_t)MAX_AREA_RATIO * pair[!i]->area))
             continue;
         float gain = saving_of(s, b) - remembered_rise(s, pair[i], label);
         b->label = gain > b->gain ? label : b->label;

@@ -57,8 +57,12 @@ static void weigh_unseen(trc_synthesis *s, const terrace_image *image) {
         const uint8_t *above = luma - (y > 0) * pitch, *below = luma + (y + 1 < v->height) * pitch;
         for (ptrdiff_t x = 0; x < v->width; x++, at++) {
             float rise = (float)(below[x] - above[x]) / 2;
-            float chroma = chroma_contrast(color + 3 * (x - (x > 0)), color + 3 * (x + (x + 1 < v->width))) / 4;
-            s->unseen[at] = v->own.disparity[at] < 0 ? 0 : FLOOR + CHROMA_WEIGHT * chroma + v->rig.vertical * rise * rise;
+            float chroma =
+                chroma_contrast(color + 3 * (x - (x > 0)), color + 3 * (x + (x + 1 < v->width))) /
+                4;
+            s->unseen[at] = v->own.disparity[at] < 0
+                                ? 0
+                                : FLOOR + CHROMA_WEIGHT * chroma + v->rig.vertical * rise * rise;
         }
     }
 }
@@ -104,7 +108,8 @@ static void spread(const trc_synthesis *s, const float *in, float sign, float *r
     for (ptrdiff_t y = 0, at = 0; y < height; y++) {
         ptrdiff_t up = y > 0 ? -width : 0, down = y + 1 < height ? width : 0;
         for (ptrdiff_t x = 0; x < width; x++, at++) {
-            float around[4] = {in[at + up], in[at + down], in[at - (x > 0)], in[at + (x + 1 < width)]};
+            float around[4] = {in[at + up], in[at + down], in[at - (x > 0)],
+                               in[at + (x + 1 < width)]};
             float extreme = sign * in[at];
             for (int i = 0; i < 4; i++)
                 extreme = around[i] >= 0 ? maxf(extreme, sign * around[i]) : extreme;
@@ -138,7 +143,9 @@ static void weigh_edges(trc_synthesis *s) {
 static void publish_weights(trc_synthesis *s) {
     float scale = (float)(1 / s->scale);
     for (size_t i = 0, pixels = pixels_of(s); i < pixels; i++)
-        s->weights[i] = ((s->curvature[i] + s->unseen[i]) * s->slopes[i] * s->slopes[i] + s->min_weight) * scale;
+        s->weights[i] =
+            ((s->curvature[i] + s->unseen[i]) * s->slopes[i] * s->slopes[i] + s->min_weight) *
+            scale;
 }
 
 /* A guarantee on the depth's own error would be dear to meet if any pixel had little weight. */
@@ -188,7 +195,8 @@ bool trc_synthesis_start(trc_synthesis *s, const trc_scene *scene, const terrace
         *planes[i] = trc_take(&arena, pixels, sizeof(float));
     weigh_unseen(s, &view->frame->image);
     find_slopes(s);
-    bool guarded = !trc_has_ceiling(settings), moves = !guarded && (view->frame->coded_color || scene->current > 0);
+    bool guarded = !trc_has_ceiling(settings),
+         moves = !guarded && (view->frame->coded_color || scene->current > 0);
     if (guarded)
         memcpy(s->best, s->viewer.own.disparity, pixels * sizeof *s->best);
     else

@@ -24,7 +24,8 @@ typedef struct {
     trc_buffer memory, runs, regions, borders;
 } trc_region_map;
 
-static inline trc_change trc_relabelling(const trc_region_map *map, int x, int y, int count, int label) {
+static inline trc_change trc_relabelling(const trc_region_map *map, int x, int y, int count,
+                                         int label) {
     if (label == TRC_COPY)
         return (trc_change){x, y, count, 0, map->predicted + (size_t)y * (size_t)map->width + x};
     return (trc_change){x, y, count, map->disparities[label], NULL};
@@ -52,7 +53,10 @@ static inline bool trc_met_quota(const trc_region_map *map) {
 static inline float trc_corner_bits(int x, int y, int32_t a, int32_t b, int32_t c, int32_t d) {
     const float CRACK = 0.06F, END = 2.2F, ALIGNED = 0.3F, FORK = 4.5F;
     if ((a | b | c | d) < 0)
-        return ((a != b && (a | b) >= 0) || (c != d && (c | d) >= 0) || (a != c && (a | c) >= 0) || (b != d && (b | d) >= 0)) ? END + FORK / 2 : 0;
+        return ((a != b && (a | b) >= 0) || (c != d && (c | d) >= 0) || (a != c && (a | c) >= 0) ||
+                (b != d && (b | d) >= 0))
+                   ? END + FORK / 2
+                   : 0;
     int up = a != b, left = a != c, right = b != d, down = c != d, count = up + left + right + down;
     float bits = (float)count * (CRACK / 2) + (count > 2 ? FORK * (float)(count - 2) : 0);
     bits += up != down ? END - ALIGNED * (float)trc_alignment(x) : 0;

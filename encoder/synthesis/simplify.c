@@ -39,8 +39,10 @@ static void label_row(trc_region_map *map, int y) {
     int16_t *row = map->labels + y * map->pitch;
     size_t at = (size_t)y * (size_t)map->width;
     for (int x = 0; x < map->width; x++, at++) {
-        int level = (int)((uint32_t)(plane->samples[at] + map->levels.step / 2 - map->levels.base) / map->levels.step);
-        row[x] = (int16_t)(plane->holes[at] ? trc_max(row[x - 1], 0) : trc_min(level, map->levels.count - 1));
+        int level = (int)((uint32_t)(plane->samples[at] + map->levels.step / 2 - map->levels.base) /
+                          map->levels.step);
+        row[x] = (int16_t)(plane->holes[at] ? trc_max(row[x - 1], 0)
+                                            : trc_min(level, map->levels.count - 1));
     }
     float *disparities = map->table.disparity + (size_t)y * (size_t)map->width;
     for (int x = 0; x < map->width; x++)
@@ -60,10 +62,12 @@ bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plan
         !trc_tabulate_costs(&map->table, model))
         return false;
     map->predicted = prediction ? (float *)map->memory.data : NULL;
-    map->labels = (int16_t *)memset(map->memory.data + pixels * sizeof(float), -1, label_bytes) + map->pitch + 1;
+    map->labels = (int16_t *)memset(map->memory.data + pixels * sizeof(float), -1, label_bytes) +
+                  map->pitch + 1;
     choose_levels(map);
     if (prediction)
-        trc_to_disparity(model->picture, model->type, model->viewer.rig.law, prediction->samples, map->predicted);
+        trc_to_disparity(model->picture, model->type, model->viewer.rig.law, prediction->samples,
+                         map->predicted);
     for (int y = 0; y < map->height; y++)
         label_row(map, y);
     return true;
@@ -92,7 +96,8 @@ bool trc_regions_suit(const trc_synthesis *model, size_t bytes) {
 }
 
 void trc_free_regions(trc_region_map *map) {
-    trc_buffer *buffers[] = {&map->table.memory, &map->memory, &map->runs, &map->regions, &map->borders};
+    trc_buffer *buffers[] = {&map->table.memory, &map->memory, &map->runs, &map->regions,
+                             &map->borders};
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
         trc_buffer_free(buffers[i]);
 }

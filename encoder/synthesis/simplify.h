@@ -12,7 +12,7 @@ bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plan
 typedef struct {
     double lambda;
     bool relabels; /* it also looks for a better level for each region */
-    double quota; /* unless 0, it stops after saving so many bits or, if negative, spending them */
+    double quota;  /* unless 0, it stops after saving so many bits or, if negative, spending them */
 } trc_round;
 
 bool trc_simplify_regions(trc_region_map *map, trc_round round);

@@ -39,8 +39,8 @@ static int16_t *take_subpixels(trc_arena *a, size_t width) {
     return row ? row + TRC_ROW_MARGIN : NULL;
 }
 
-static void lay_out_view(const trc_viewer *v, trc_arena *a, const trc_scene_view *from, bool decoded,
-                         trc_source_view *view, source_row *row) {
+static void lay_out_view(const trc_viewer *v, trc_arena *a, const trc_scene_view *from,
+                         bool decoded, trc_source_view *view, source_row *row) {
     size_t width = (size_t)v->width, pixels = width * (size_t)v->height;
     size_t lumas = pixels + 2 * (size_t)TRC_LUMA_MARGIN * (size_t)v->height;
     view->luma = trc_take(a, lumas, 1);
@@ -96,7 +96,8 @@ static void follow_row(const float *original, trc_shift shift, const float *lead
         float there = leader[(int)place], error = leader_decoded[(int)place] - there;
         float size = error * scale * error * scale;
         float followed = row[x] + share * error / (1 + size * size);
-        row[x] = there >= 0 && fabsf(there - original[x]) < same && followed >= 0 ? followed : row[x];
+        row[x] =
+            there >= 0 && fabsf(there - original[x]) < same && followed >= 0 ? followed : row[x];
     }
 }
 
@@ -131,11 +132,12 @@ const int16_t *trc_load_rows(const trc_viewer *v, int y, const float *disparity)
              (disparity ? disparity : v->own.disparity) + at, &rows->own);
     for (int i = 0; i < v->rig.partner_count; i++) {
         const trc_source_view *partner = &v->partners[i];
-        const float *depth = (disparity && partner->decoded ? partner->decoded : partner->disparity) + at;
+        const float *depth =
+            (disparity && partner->decoded ? partner->decoded : partner->disparity) + at;
         if (disparity && !partner->decoded) {
             memcpy(rows->followed[i], depth, (size_t)v->width * sizeof *depth);
-            follow_row(depth, v->rig.partners[i].to_own, v->own.disparity + at, disparity + at, EXPECTED_FOLLOWING,
-                       v->width, rows->followed[i]);
+            follow_row(depth, v->rig.partners[i].to_own, v->own.disparity + at, disparity + at,
+                       EXPECTED_FOLLOWING, v->width, rows->followed[i]);
             depth = rows->followed[i];
         }
         load_row(v, disparity ? partner->coded_luma : partner->luma, y, depth, &rows->partners[i]);
@@ -148,8 +150,8 @@ const trc_warped_row *trc_render_row(const trc_viewer *v, int index, int y, int1
     const trc_warped_row *layers = v->rows->layers;
     const source_row *row = &v->rows->own;
     bool blends = viewpoint->partner != TRC_NO_PARTNER;
-    v->kernels->warp(row->fine, row->disparity, row->order, v->width, trc_dithered(viewpoint->own, y),
-                     &layers[0]);
+    v->kernels->warp(row->fine, row->disparity, row->order, v->width,
+                     trc_dithered(viewpoint->own, y), &layers[0]);
     if (blends) {
         row = &v->rows->partners[viewpoint->partner];
         v->kernels->warp(row->fine, row->disparity, row->order, v->width,
@@ -242,7 +244,8 @@ static void blame_row(const trc_viewer *v, int index, int y, float weight, float
         claims[rows->claimed[1][x] = before] += stake;
     }
     for (int x = 0; x < v->width; x++) {
-        float error = (float)(rows->pixels[x] - reference[x]), old = (float)(base[x] - reference[x]);
+        float error = (float)(rows->pixels[x] - reference[x]),
+              old = (float)(base[x] - reference[x]);
         claims[x] = weight * (error * error - old * old) / (claims[x] + MIN_STAKE);
     }
     claims[v->width] = 0;

@@ -20,8 +20,8 @@ typedef struct {
     trc_rig rig;
     trc_source_view own, partners[TRC_MAX_PARTNERS];
     float min_disparity, max_disparity; /* of the view being coded */
-    float order_scale; /* from disparity to depth order */
-    int occlusion;     /* in depth order */
+    float order_scale;                  /* from disparity to depth order */
+    int occlusion;                      /* in depth order */
     int16_t *references[TRC_MAX_VIEWPOINTS];
     int16_t *baselines[TRC_MAX_VIEWPOINTS]; /* as rendered from the baseline */
     const float *baseline;
@@ -58,6 +58,7 @@ static inline trc_shift trc_dithered(trc_shift shift, int y) {
  * y, or without `disparity` the originals, and returns the view's own luma by subpixel. The second
  * returns the view's warped row, its partner's and their blend, which last until the next call. */
 const int16_t *trc_load_rows(const trc_viewer *viewer, int y, const float *disparity);
-const trc_warped_row *trc_render_row(const trc_viewer *viewer, int viewpoint, int y, int16_t *pixels);
+const trc_warped_row *trc_render_row(const trc_viewer *viewer, int viewpoint, int y,
+                                     int16_t *pixels);
 
 #endif

@@ -20,7 +20,8 @@ static bool is_valid(const terrace_stream_info *info, double value) {
 }
 
 static inline float disparity_at(const trc_scene_view *view, depth_law law, int x, int y) {
-    double value = trc_stored_value(&view->frame->image, view->info->format.type, (size_t)x, (size_t)y);
+    double value =
+        trc_stored_value(&view->frame->image, view->info->format.type, (size_t)x, (size_t)y);
     return is_valid(view->info, value) ? disparity_of(law, value) : TRC_NO_DISPARITY;
 }
 
@@ -46,8 +47,9 @@ static void read_luma(const uint8_t *color, size_t stride, const terrace_format 
     for (int y = 0; y < format->height; y++, color += stride) {
         uint8_t *row = luma + TRC_LUMA_MARGIN;
         for (size_t x = 0; x < width; x++)
-            row[x] =
-                (uint8_t)((77 * color[3 * x] + 150 * color[3 * x + 1] + 29 * color[3 * x + 2] + 128) >> 8);
+            row[x] = (uint8_t)((77 * color[3 * x] + 150 * color[3 * x + 1] + 29 * color[3 * x + 2] +
+                                128) >>
+                               8);
         memset(luma, row[0], TRC_LUMA_MARGIN);
         memset(row + width, row[width - 1], TRC_LUMA_MARGIN);
         luma = row + width + TRC_LUMA_MARGIN;
@@ -77,7 +79,8 @@ void trc_to_disparity(const trc_picture *picture, terrace_sample_type type, dept
     double spacing = trc_float_map_spacing(&picture->map);
     if (trc_is_mapped(type))
         for (size_t i = 0; i < pixels; i++)
-            disparity[i] = disparity_of(law, trc_sample_value(type, &picture->map, spacing, samples[i]));
+            disparity[i] =
+                disparity_of(law, trc_sample_value(type, &picture->map, spacing, samples[i]));
     else
         for (size_t i = 0; i < pixels; i++)
             disparity[i] = disparity_of(law, samples[i]);

@@ -33,7 +33,8 @@ static bool bin(state *s, integer kind, integer prior, const integer c[4]) {
         integer *weight = &s->weight[kind][i][i ? c[i - 1] : 0];
         integer *variance = &s->variance[kind][i][i ? c[i - 1] : 0];
         *variance = min(*variance + shr(p * (65536 - p), 16), shl(1, 22));
-        *weight = clamp(*weight + (shl(b, 16) - p) * 65536 / (*variance + shl(3, 16)), -shl(1, 19), shl(1, 19));
+        *weight = clamp(*weight + (shl(b, 16) - p) * 65536 / (*variance + shl(3, 16)), -shl(1, 19),
+                        shl(1, 19));
     }
     return b;
 }
@@ -62,9 +63,11 @@ static integer label_above(const state *s, integer x) {
 
 static integer stretch(state *s, integer x, integer end) {
     integer n = size(end - x, 12), ay = align(s->y), k = 0;
-    if (!bin(s, STRETCH, s->y > 0 ? n + 3 * ay - 30 : 0, (integer[4]){ay, n, end == s->width, s->A[x] == COPY}))
+    if (!bin(s, STRETCH, s->y > 0 ? n + 3 * ay - 30 : 0,
+             (integer[4]){ay, n, end == s->width, s->A[x] == COPY}))
         return end;
-    while (k < 4 && shr(end - 1, k + 1) != shr(x - 1, k + 1) && bin(s, ALIGNED, 4, (integer[4]){k, ay, n}))
+    while (k < 4 && shr(end - 1, k + 1) != shr(x - 1, k + 1) &&
+           bin(s, ALIGNED, 4, (integer[4]){k, ay, n}))
         k++;
     integer first = shr(x - 1, k) + 1, last = shr(end - 1, k), stride = 1;
     if (k < 4 && (first | 1) <= last) {
@@ -79,11 +82,13 @@ static integer distance(integer level, integer to) {
 }
 
 static integer new_label(state *s, integer x, const integer c[3]) {
-    if (s->prediction && c[0] != COPY && c[1] != COPY && c[2] != COPY && bin(s, COPIES, -4, (integer[4]){0}))
+    if (s->prediction && c[0] != COPY && c[1] != COPY && c[2] != COPY &&
+        bin(s, COPIES, -4, (integer[4]){0}))
         return COPY;
     integer P = NONE;
     if (s->prediction && is_valid(s->prediction, x, s->y))
-        P = clamp((sample_at(s->prediction, x, s->y) - s->base + s->step / 2) / s->step, 0, s->count - 1);
+        P = clamp((sample_at(s->prediction, x, s->y) - s->base + s->step / 2) / s->step, 0,
+                  s->count - 1);
     integer start = c[0] != COPY ? c[0] : P != NONE ? P : 0, other = c[1] != NONE ? c[1] : c[2];
     for (integer away = 0; absolute(away) < s->count; away = away > 0 ? -away : 1 - away) {
         integer level = start + away;
@@ -92,37 +97,55 @@ static integer new_label(state *s, integer x, const integer c[3]) {
         integer uses = s->uses[level], age = uses > 0 ? size(s->y - s->seen[level], 8) : 9;
         bool same_side = (level > start) == (other != NONE && other > start);
         if (bin(s, LEVEL, uses > 0 ? -10 : -14,
-                (integer[4]){size(away, 8), 4 * age + size(uses, 3), 2 * distance(level, other) + same_side, distance(level, P)}))
+                (integer[4]){size(away, 8), 4 * age + size(uses, 3),
+                             2 * distance(level, other) + same_side, distance(level, P)}))
             return level;
     }
     return start;
 }
 
 static integer pixel(state *s, integer x, bool differs) {
-    static const integer PRIORS[5][3] = {{-22, 0, 6}, {-10, 0, 0}, {-14, 4, 0}, {-10, 8, -2}, {-2, 4, 0}};
+    static const integer PRIORS[5][3] = {
+        {-22, 0, 6}, {-10, 0, 0}, {-14, 4, 0}, {-10, 8, -2}, {-2, 4, 0}};
     integer N = s->A[x], W = x > 0 ? s->L[x - 1] : N, C = x > 0 ? s->A[x - 1] : N;
     integer ahead = ahead_of(s, x), beyond = label_above(s, ahead);
-    integer is = W == N && N == C ? INSIDE : W == N ? CLOSING : W == C ? BELOW : N == C ? AFTER : FORK;
-    integer candidates[3] = {is == AFTER ? W : N, is == AFTER ? N : W == N ? NONE : W, beyond == W ? NONE : beyond};
+    integer is = W == N && N == C ? INSIDE
+                 : W == N         ? CLOSING
+                 : W == C         ? BELOW
+                 : N == C         ? AFTER
+                                  : FORK;
+    integer candidates[3] = {is == AFTER ? W : N,
+                             is == AFTER ? N
+                             : W == N    ? NONE
+                                         : W,
+                             beyond == W ? NONE : beyond};
     track t = s->TA[is == INSIDE ? ahead : is == AFTER ? s->behind : x];
     integer length = is == INSIDE ? ahead - x : is == BELOW ? 0 : x - s->behind;
-    integer aligned = (is == INSIDE || is == AFTER ? align(x) : 0) + (is == INSIDE || is == BELOW ? align(s->y) : 0);
+    integer aligned = (is == INSIDE || is == AFTER ? align(x) : 0) +
+                      (is == INSIDE || is == BELOW ? align(s->y) : 0);
     integer far = beyond == NONE ? 0 : size(ahead - x, 5);
     integer c[4] = {5 * align(x) + align(s->y),
-                    9 * (size(t.run, 5) - (t.run > 0)) + 3 * (1 + sign(t.run - t.last)) + 1 + sign(t.move),
+                    9 * (size(t.run, 5) - (t.run > 0)) + 3 * (1 + sign(t.run - t.last)) + 1 +
+                        sign(t.move),
                     4 * size(length, 7) + (t.move == 0 ? 0 : 2 + sign(length - absolute(t.move))),
-                    3 * (2 * far + (beyond == W)) + (W == COPY ? 1 : N == COPY ? 2 : 0)};
+                    3 * (2 * far + (beyond == W)) + (W == COPY   ? 1
+                                                     : N == COPY ? 2
+                                                                 : 0)};
     if (!differs && !bin(s, 3 * is, PRIORS[is][0] + 2 * aligned, c))
         return candidates[0];
     for (int i = 1; i <= 2; i++)
-        if (candidates[i] != NONE && bin(s, 3 * is + i, PRIORS[is][i] - (is == INSIDE ? 2 * far : 0), c))
+        if (candidates[i] != NONE &&
+            bin(s, 3 * is + i, PRIORS[is][i] - (is == INSIDE ? 2 * far : 0), c))
             return candidates[i];
     return new_label(s, x, candidates);
 }
 
 static track track_at(const state *s, integer x) {
     integer ahead = ahead_of(s, x), label = s->L[x];
-    integer from = s->A[x] != s->A[x - 1] ? x : s->A[x] == label ? s->behind : label_above(s, ahead) == label ? ahead : s->width;
+    integer from = s->A[x] != s->A[x - 1]           ? x
+                   : s->A[x] == label               ? s->behind
+                   : label_above(s, ahead) == label ? ahead
+                                                    : s->width;
     track t = s->TA[from];
     if (from == x)
         return (track){min(t.run + 1, 255), t.last, t.move};
@@ -173,7 +196,8 @@ void decode_labels(bytes section, plane *frame, const plane *prediction) {
         s->T = ALLOCATE(track, s->width + 1);
         row(s);
         for (integer x = 0, i = s->y * s->width; x < s->width; x++, i++) {
-            integer v = prediction && s->L[x] == COPY ? prediction->sample[i] : s->base + s->L[x] * s->step;
+            integer v =
+                prediction && s->L[x] == COPY ? prediction->sample[i] : s->base + s->L[x] * s->step;
             frame->sample[i] = frame->hole[i] ? 0 : clamp(v, frame->lowest, frame->highest);
         }
     }

@@ -10,7 +10,7 @@ static const char *const WORDS[USE_COUNT] = {
     "u8",     "u16",    "f32",       "raw",     "repeat",   "uniform", "fast",
     "small",  "large",  "pyramid",   "quick",   "holes",    "regions", "predicted",
     "camera", "blocks", "corrected", "touched", "residual", "bands",   "tags",
-    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint", "labels"};
+    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint",   "labels"};
 
 static bool read_setting(const char *word, const char *key, int *value) {
     size_t length = strlen(key);

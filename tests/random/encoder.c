@@ -136,7 +136,9 @@ static void write_coded(encoder *e) {
     if (packet->coding == TRC_CODING_SURFACE)
         write_surface(e, prediction);
     else if (packet->coding == TRC_CODING_LABELS)
-        write_sliced(e, &LABELS_TOOL, TRC_SECTION_EXACT, false, (canvas){.plane = e->frame.plane, .prediction = trc_picture_plane(prediction)});
+        write_sliced(
+            e, &LABELS_TOOL, TRC_SECTION_EXACT, false,
+            (canvas){.plane = e->frame.plane, .prediction = trc_picture_plane(prediction)});
     else if (packet->coding == TRC_CODING_EXACT)
         write_sliced(
             e, &EXACT_TOOL, TRC_SECTION_EXACT, packet->sliced_exact,

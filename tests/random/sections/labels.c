@@ -6,8 +6,10 @@
 
 static void paint_shape(choices *c, const trc_plane *plane, int16_t label, int16_t *labels) {
     int mask = -(1 << from_to(c, 0, TRC_MAX_ALIGNMENT));
-    int left = from_to(c, 0, plane->width - 1) & mask, top = from_to(c, 0, plane->height - 1) & mask;
-    int width = 1 + (int)any_size(c, (uint64_t)plane->width), height = 1 + (int)any_size(c, (uint64_t)plane->height);
+    int left = from_to(c, 0, plane->width - 1) & mask,
+        top = from_to(c, 0, plane->height - 1) & mask;
+    int width = 1 + (int)any_size(c, (uint64_t)plane->width),
+        height = 1 + (int)any_size(c, (uint64_t)plane->height);
     int slant = one_in(c, 2) ? 0 : from_to(c, -12, 12);
     for (int y = top; y < top + height && y < plane->height; y++) {
         int start = left + slant * (y - top) / 4;
@@ -24,7 +26,8 @@ static void write_labels(choices *c, canvas *on, trc_buffer *out) {
     picture.levels.base = (uint32_t)any_size(c, highest / 2);
     picture.levels.step = 1 + (uint32_t)any_size(c, highest / (uint64_t)picture.levels.count);
     for (int shapes = from_to(c, 0, 40); shapes > 0; shapes--) {
-        int label = on->prediction && one_in(c, 4) ? TRC_COPY : from_to(c, 0, picture.levels.count - 1);
+        int label =
+            on->prediction && one_in(c, 4) ? TRC_COPY : from_to(c, 0, picture.levels.count - 1);
         paint_shape(c, &on->plane, (int16_t)label, labels);
     }
     trc_coder coder = trc_coder_writer(out);

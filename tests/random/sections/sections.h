@@ -24,8 +24,8 @@ typedef struct {
 /* Of the prediction, whose samples both tools use up. The caller frees them. */
 trc_plane working_copy(const canvas *on);
 
-extern const section_tool HOLES_TOOL, REGIONS_TOOL, SAMPLES_TOOL, EXACT_TOOL, JOINT_TOOL, LABELS_TOOL,
-    SPARSE_RESIDUAL_TOOL;
+extern const section_tool HOLES_TOOL, REGIONS_TOOL, SAMPLES_TOOL, EXACT_TOOL, JOINT_TOOL,
+    LABELS_TOOL, SPARSE_RESIDUAL_TOOL;
 
 /* Keeps a start of the message, and goes on with noise, with ones, or not at all. */
 void spoil(choices *c, const trc_buffer *message, trc_buffer *spoilt);
