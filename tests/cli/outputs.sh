@@ -110,6 +110,33 @@ test_an_interrupted_decode_leaves_the_older_file() {
     terrace encode - --frames 0 -o - <a.y4m.part | terrace decode - -o - --format raw | cmp - <(clip_frames 0 1)
 }
 
+# stop_at_idle_pipe INPUT OUTPUT COMMAND...: the command reads INPUT from a pipe that stays open.
+stop_at_idle_pipe() {
+    local status=0
+    echo older >"$2"
+    mkfifo "$2.pipe"
+    terrace "${@:3}" -f -o "$2" <"$2.pipe" &
+    exec 3>"$2.pipe"
+    cat "$1" >&3
+    started "$2.part"
+    kill -INT $!
+    wait $! || status=$?
+    exec 3>&-
+    equal "$status $(head -c 5 "$2")" '130 older'
+}
+
+test_ctrl_c_on_a_pipe_never_replaces_an_older_file() {
+    make_clip 1
+    terrace encode clip.raw "${CLIP[@]}" -o x.trc
+    ffmpeg -f lavfi -i testsrc=size=32x24 -frames 1 color.png
+    stop_at_idle_pipe clip.raw encoded.trc encode - "${CLIP[@]}"
+    terrace decode encoded.trc.part -o - --format raw | cmp - clip.raw
+    stop_at_idle_pipe x.trc decoded.raw decode -
+    cmp decoded.raw.part clip.raw
+    stop_at_idle_pipe clip.raw labels.y4m segment - "${CLIP[@]}"
+    stop_at_idle_pipe x.trc view.y4m render - --color color.png --shift 0.001
+}
+
 test_a_file_that_appears_during_a_run_stays() {
     make_clip 2
     refuses 1 'appeared during this run' terrace encode - "${CLIP[@]}" -o x.trc \

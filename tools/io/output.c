@@ -150,8 +150,8 @@ bool output_open(io_output *output, const char *path, bool force) {
     if (!strcmp(path, "-") || !strcmp(path, "/dev/stdout"))
         return open_standard_output(output);
     struct stat older;
-    output->replaces = !stat(path, &older);
-    if (output->replaces) {
+    bool exists = !stat(path, &older);
+    if (exists) {
         if (S_ISDIR(older.st_mode))
             return cli_usage("%s: is a folder; name a file", path);
         if (!S_ISREG(older.st_mode))
@@ -162,7 +162,7 @@ bool output_open(io_output *output, const char *path, bool force) {
     struct stat link; /* which may lead nowhere */
     if (!force && !lstat(path, &link))
         return cli_fail("%s: already exists; add --force to replace it", path);
-    if (open_part(output, output->replaces ? &older : NULL, force))
+    if (open_part(output, exists ? &older : NULL, force))
         return true;
     forget(output);
     return false;

@@ -13,8 +13,7 @@ typedef struct {
     const char *name; /* for messages */
     char *path, *part_path; /* NULL when written directly */
     int64_t whole_frames, whole_size;
-    bool replaces; /* an older file has the name */
-    bool force;    /* a file that has the name at the end may be replaced */
+    bool force; /* a file that has the name at the end may be replaced */
     bool failed;
 } io_output;
 

@@ -205,10 +205,6 @@ void sink_set_rate(frame_sink *sink, uint32_t numerator, uint32_t denominator) {
     sink->options.fps_denominator = denominator;
 }
 
-bool sink_replaces(const frame_sink *sink) {
-    return sink->writer.output.part_path && sink->writer.output.replaces;
-}
-
 int64_t sink_files_spared(const frame_sink *sink) {
     return sink->files_spared;
 }

@@ -53,9 +53,6 @@ bool sink_flush(frame_sink *sink);
 /* Says that frames are missing here. No file that might have held them replaces an older one. */
 bool sink_mark_loss(frame_sink *sink);
 
-/* Whether finishing would replace an older file. */
-bool sink_replaces(const frame_sink *sink);
-
 /* How many stand-ins were not written, because their files exist. */
 int64_t sink_files_spared(const frame_sink *sink);
 

@@ -264,8 +264,11 @@ int64_t source_total(const frame_source *source) {
 }
 
 bool source_is_cut_short(const frame_source *source, int64_t frames_done) {
-    return interrupted() &&
-           (source->count ? frames_done < source->count : !sequence_is_at_pipe(&source->depth));
+    return interrupted() && (!source->count || frames_done < source->count);
+}
+
+bool source_is_live(const frame_source *source) {
+    return !source->count && sequence_is_at_pipe(&source->depth);
 }
 
 /* ---- Reading in turn, or a frame ahead on another thread ---- */

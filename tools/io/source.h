@@ -133,9 +133,12 @@ int64_t source_count(const frame_source *source);
 /* The same for the whole input, whatever range of frames is selected. */
 int64_t source_total(const frame_source *source);
 
-/* Whether a signal ended the run with frames unread. A pipe has no last frame to wait for, so there
- * a signal is the normal end of a recording. */
+/* Whether a signal ended the run before the input did. Such a run never replaces an older file. */
 bool source_is_cut_short(const frame_source *source, int64_t frames_done);
+
+/* Whether it is reading a pipe. That has no last frame to wait for, so a signal is the normal end
+ * of its recording. */
+bool source_is_live(const frame_source *source);
 
 /* *frame is the source's, and valid until the next call. */
 read_result source_read(frame_source *source, const source_frame **frame);

@@ -9,7 +9,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <math.h>
-#include <sys/ioctl.h>
 
 /* Half a minute of video. Without a limit, one small packet could ask for endless output. */
 enum { DEFAULT_CONCEAL_LIMIT = 1000 };
@@ -147,13 +146,6 @@ static bool fail_without_frames(const decode_job *job) {
                     job->input.name, count, plural(count));
 }
 
-/* Ctrl-C is how a live pipe ends well. Bytes that were already waiting are unfinished work. */
-static bool left_input_unread(const io_input *input) {
-    int waiting = 0;
-    return interrupted() && (input->size >= 0 || input->start < input->end ||
-                             (!ioctl(input->descriptor, FIONREAD, &waiting) && waiting > 0));
-}
-
 static bool decode_all(decode_job *job) {
     progress meter = progress_start("frames", 0);
     job->player.packets.input = &job->input;
@@ -176,8 +168,7 @@ static bool decode_all(decode_job *job) {
         played &= !job->outputs[i].sink || sink_flush(job->outputs[i].sink);
     played = played && (job->outputs->good || fail_without_frames(job));
 
-    decode_outcome outcome = {played, job->player.damaged, left_input_unread(&job->input),
-                              progress_finish(&meter)};
+    decode_outcome outcome = {played, job->player.damaged, interrupted(), progress_finish(&meter)};
     bool placed = played;
     for (int i = 0; i < TERRACE_MAX_VIEWS; i++)
         placed &= decode_output_close(&job->outputs[i], outcome);

@@ -103,7 +103,7 @@ static bool place(decode_output *output, decode_outcome outcome) {
     char layout[32], dropped[80] = "";
     snprintf(layout, sizeof layout, "%s", sink_layout(output->sink));
     output->concealed -= sink_files_spared(output->sink);
-    bool placed = outcome.played && (outcome.damaged || outcome.unread)
+    bool placed = outcome.played && (outcome.damaged || outcome.cut_short)
                       ? sink_close_incomplete(output->sink)
                       : sink_close(output->sink, outcome.played);
     const char *name = strcmp(output->path, "-") ? output->path : "standard output";

@@ -34,7 +34,7 @@ bool decode_output_frame(decode_output *output, const io_image *image, int64_t n
 bool decode_output_loss(decode_output *output, frame_run run);
 
 typedef struct {
-    bool played, damaged, unread;
+    bool played, damaged, cut_short;
     double seconds;
 } decode_outcome;
 

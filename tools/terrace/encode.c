@@ -264,7 +264,7 @@ static bool encode_all(encode_job *job) {
     if (done)
         totals_report(&job->totals, job->output.name, job->part.infos, job->sources.count,
                       &job->part.settings, progress_finish(&job->meter));
-    if (cut_short)
+    if (cut_short && !(done && source_is_live(job->source)))
         interrupt_pass_on();
     return done;
 }

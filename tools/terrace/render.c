@@ -238,10 +238,11 @@ static bool run(render_job *job) {
     if (ok && job->concealed)
         ok = cli_fail("%s: the depth of %" PRId64 " of %" PRId64 " frames was lost and concealed",
                       job->options.output.path, job->concealed, job->frames);
+    bool unfinished = cut_short && !(ok && source_is_live(job->inputs->source));
     for (int i = 0; i <= MAX_VIEWS; i++)
         render_input_close(&job->inputs[i]);
     renderer_destroy(job->renderer);
-    if (cut_short)
+    if (unfinished)
         interrupt_pass_on();
     return ok;
 }

@@ -135,8 +135,8 @@ const io_image *render_target_write(render_target *target, const io_image *pictu
 bool render_target_close(render_target *target, run_outcome outcome) {
     bool done = outcome != RUN_FAILED;
     if (target->sink)
-        done =
-            sink_close(target->sink, done && (outcome == RUN_DONE || !sink_replaces(target->sink)));
+        done = outcome == RUN_INCOMPLETE ? sink_close_incomplete(target->sink)
+                                         : sink_close(target->sink, done);
     free(target->path);
     image_free(&target->converted);
     return done;

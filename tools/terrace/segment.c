@@ -233,8 +233,9 @@ static bool close_sink(frame_sink *sink, bool done, bool unfinished) {
 bool segment_command(int argc, char **argv) {
     segment_job job = {0};
     bool done = parse(argc, argv, &job.options) && open_files(&job) && segment_frames(&job);
-    bool unfinished = done && source_is_cut_short(job.input, job.frames);
-    done = close_sink(job.output, close_sink(job.pictures, done, unfinished), unfinished);
+    bool cut_short = done && source_is_cut_short(job.input, job.frames);
+    done = close_sink(job.output, close_sink(job.pictures, done, cut_short), cut_short);
+    bool unfinished = cut_short && !(done && source_is_live(job.input));
     if (done)
         print_totals(&job);
     source_close(job.input);
