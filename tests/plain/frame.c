@@ -3,6 +3,7 @@
 
 #include "tests/plain/contours/contours.h"
 #include "tests/plain/exact.h"
+#include "tests/plain/labels.h"
 #include "tests/plain/residual.h"
 #include "tests/plain/samples.h"
 #include "tests/plain/slices.h"
@@ -199,6 +200,8 @@ decoded_frame decode_frame(const header *h, const stream_fields *stream,
     frame.fills = decode_fills(h, frame.values, stream->type);
     if (h->tool == TOOL_EXACT)
         frame.values = decode_exact_section(h, frame.values, predicted.values);
+    else if (h->tool == TOOL_LABELS)
+        decode_labels(h->section[EXACT], frame.values, predicted.values);
     else if (h->tool == TOOL_SURFACE)
         decode_surface_tool(h, &frame, predicted);
     plane *p = frame.values;

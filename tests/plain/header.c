@@ -108,7 +108,7 @@ header read_header(bytes body, stream_fields first) {
     if (h.version == 2 && read_u(&f, 2) != 2)
         refuse(UNSUPPORTED, "another revision");
     read_choice(&f, 0, "a later model");
-    h.tool = read_choice(&f, h.version == 1 ? TOOL_RAW : TOOL_JOINT, "a later tool");
+    h.tool = read_choice(&f, h.version == 1 ? TOOL_RAW : TOOL_LABELS, "a later tool");
     h.key = read_flag(&f);
     require(!h.key || h.tool != TOOL_REPEAT, "a key packet is a repeat");
     h.number = read_unsigned(&f);

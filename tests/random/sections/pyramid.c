@@ -38,7 +38,7 @@ void write_pyramid(whims *w, const trc_plane *source, double step, canvas *on, t
         must(NULL);
     trc_pyramid_chooser *chooser = trc_pyramid_encoder_chooser(encoder);
     overruler o = {*chooser, w};
-    *chooser = (trc_pyramid_chooser){o.real.targets, skip, quantise, NULL, &o};
+    *chooser = (trc_pyramid_chooser){o.real.targets, skip, quantise, NULL, &o, NULL};
     int finest = one_in(w->c, 4) ? (int)any_size(w->c, 7) : 0;
     trc_pyramid_encoder_pass(encoder, step, finest, from_to(w->c, 0, TRC_GRADES - 1), out);
     free(job.side.reference);
