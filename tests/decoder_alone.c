@@ -17,12 +17,40 @@ static void print_reals(const double *values, int count) {
     }
 }
 
+static void print_bytes(const void *data, size_t size) {
+    fputs(size ? " " : " -", stdout);
+    for (size_t i = 0; i < size; i++)
+        printf("%02x", ((const uint8_t *)data)[i]);
+}
+
 static void print_pose(bool present, const terrace_pose *pose) {
     if (present) {
         print_reals(pose->rotation, 9);
         print_reals(pose->position, 3);
     } else {
         printf(" -");
+    }
+}
+
+/* What came with version 2 is printed only where it is there, each after its name. */
+static void print_later_fields(const terrace_packet_info *info) {
+    const terrace_stream_info *stream = &info->stream;
+    if (info->view_count > 1)
+        printf(" view %d %d", info->view, info->view_count);
+    if (info->dropped)
+        printf(" dropped");
+    if (stream->nodata_count) {
+        printf(" nodata");
+        print_reals(stream->nodata, stream->nodata_count);
+    }
+    if (stream->projection == TERRACE_PROJECTION_EQUIRECTANGULAR) {
+        printf(" equirectangular");
+        print_reals(stream->longitude_range, 2);
+        print_reals(stream->latitude_range, 2);
+    }
+    if (info->metadata_size) {
+        printf(" metadata");
+        print_bytes(info->metadata, info->metadata_size);
     }
 }
 
@@ -44,9 +72,8 @@ static void print_line(const terrace_packet_info *info) {
         printf(" %" PRId64, tags->timestamp);
     else
         printf(" -");
-    printf(tags->name[0] ? " " : " -");
-    for (const char *at = tags->name; *at; at++)
-        printf("%02x", (uint8_t)*at);
+    print_bytes(tags->name, strlen(tags->name));
+    print_later_fields(info);
     printf("\n");
 }
 

@@ -2,6 +2,7 @@
 #include "tests/plain/annex.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { DROPPED = 1, PEAK, MARKERS, EQUIRECTANGULAR, METADATA };
 
@@ -11,16 +12,19 @@ static void read_peak(fields *f, bool key, annex_state *state) {
         state->peak = peak;
 }
 
-static void read_markers(fields *f, pixel_type type, annex_state *state) {
-    annex_state changed = *state;
-    bool all_are_values = true;
-    changed.marker_count = read_g(f, 1, MAX_MARKERS);
-    for (integer i = 0; i < changed.marker_count; i++) {
-        changed.markers[i] = read_real(f);
-        all_are_values = all_are_values && is_value_of(type, changed.markers[i]);
+// `before` is the state that the packet found, since only its last record of markers counts.
+static void read_markers(fields *f, pixel_type type, const annex_state *before,
+                         annex_state *state) {
+    state->marker_count = read_g(f, 1, MAX_MARKERS);
+    bool usable = state->marker_count > 0;
+    for (integer i = 0; i < state->marker_count; i++) {
+        state->markers[i] = read_real(f);
+        usable = usable && is_value_of(type, state->markers[i]);
     }
-    if (all_are_values)
-        *state = changed;
+    if (!usable) {
+        state->marker_count = before->marker_count;
+        memcpy(state->markers, before->markers, sizeof state->markers);
+    }
 }
 
 static void read_equirectangular(fields *f, bool key, annex_state *state) {
@@ -47,6 +51,7 @@ static void read_metadata(fields *f, annex_state *state) {
 void read_annex(fields annex, bool key, pixel_type type, annex_state *state) {
     state->dropped = false;
     state->metadata = (bytes){0};
+    annex_state before = *state;
     annex.lenient = true;
     while (true) {
         annex_state changed = *state;
@@ -56,7 +61,7 @@ void read_annex(fields annex, bool key, pixel_type type, annex_state *state) {
         else if (record == PEAK)
             read_peak(&annex, key, &changed);
         else if (record == MARKERS)
-            read_markers(&annex, type, &changed);
+            read_markers(&annex, type, &before, &changed);
         else if (record == EQUIRECTANGULAR)
             read_equirectangular(&annex, key, &changed);
         else if (record == METADATA)

@@ -37,15 +37,11 @@ static void print_reals(const double *reals, int count) {
     }
 }
 
-static void print_optional_reals(const double *reals, int count) {
-    if (count > 0)
-        print_reals(reals, count);
+static void print_pose(const pose *p) {
+    if (p->present)
+        print_reals(p->entries, POSE_ENTRIES);
     else
         printf(" -");
-}
-
-static void print_pose(const pose *p) {
-    print_optional_reals(p->entries, p->present ? POSE_ENTRIES : 0);
 }
 
 static void print_bytes(bytes b) {
@@ -54,13 +50,23 @@ static void print_bytes(bytes b) {
         printf("%02x", b.data[i]);
 }
 
-static void print_version_2_fields(const annex_state *annex, const header *h) {
-    printf(" %" PRId64 " %" PRId64 " %d", h->view, h->views, annex->dropped);
-    print_reals(&annex->peak, 1);
-    printf(" %" PRId64, annex->marker_count);
-    print_reals(annex->markers, (int)annex->marker_count);
-    print_optional_reals(annex->degrees, annex->equirectangular ? 4 : 0);
-    print_bytes(annex->metadata);
+static void print_later_fields(const annex_state *annex, const header *h) {
+    if (h->views > 1)
+        printf(" view %" PRId64 " %" PRId64, h->view, h->views);
+    if (annex->dropped)
+        printf(" dropped");
+    if (annex->marker_count > 0) {
+        printf(" nodata");
+        print_reals(annex->markers, (int)annex->marker_count);
+    }
+    if (annex->equirectangular) {
+        printf(" equirectangular");
+        print_reals(annex->degrees, 4);
+    }
+    if (annex->metadata.size > 0) {
+        printf(" metadata");
+        print_bytes(annex->metadata);
+    }
 }
 
 static void print_line(const view_state *view, const header *h) {
@@ -69,7 +75,7 @@ static void print_line(const view_state *view, const header *h) {
     printf(" %" PRId64 " %" PRId64 " %d", s->width, s->height, s->type);
     printf(" %" PRId64 " %" PRId64, s->hole_rule, s->maximum);
     printf(" %" PRIu64 " %" PRIu64, s->fps_numerator, s->fps_denominator);
-    print_reals(&s->peak, 1);
+    print_reals(&view->annex.peak, 1);
     printf(" %d %" PRId64 " %d", s->has_intrinsics, s->meaning, s->world_z);
     print_reals(s->camera, CAMERA_VALUES);
     print_pose(&s->camera_pose);
@@ -79,8 +85,7 @@ static void print_line(const view_state *view, const header *h) {
     else
         printf(" -");
     print_bytes((bytes){h->tags.name, strlen((const char *)h->tags.name)});
-    if (h->version == 2)
-        print_version_2_fields(&view->annex, h);
+    print_later_fields(&view->annex, h);
     printf("\n");
 }
 

@@ -22,7 +22,7 @@ static range values_of(pixel_type type) {
 
 bool is_value_of(pixel_type type, double v) {
     if (type == TYPE_FLOAT)
-        return !isfinite(v) || (fabs(v) <= FLT_MAX && (float)v == v);
+        return fabs(v) <= FLT_MAX;
     range values = values_of(type);
     return v >= (double)values.lowest && v <= (double)values.highest && v == floor(v);
 }

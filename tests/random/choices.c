@@ -10,7 +10,8 @@ static const char *const WORDS[USE_COUNT] = {
     "u8",     "u16",    "f32",       "raw",     "repeat",   "uniform", "fast",
     "small",  "large",  "pyramid",   "quick",   "holes",    "regions", "predicted",
     "camera", "blocks", "corrected", "touched", "residual", "bands",   "tags",
-    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint",   "labels"};
+    "noise",  "any",    "spliced",   "mesh",    "loud",     "joint",   "labels",
+    "i16",    "i32",    "u32",       "views",   "markers",  "annex",   "all"};
 
 static bool read_setting(const char *word, const char *key, int *value) {
     size_t length = strlen(key);
@@ -23,7 +24,7 @@ static bool read_setting(const char *word, const char *key, int *value) {
 static bool read_word(const char *word, size_t length, choices *c) {
     for (int what = 0; what < USE_COUNT; what++)
         if (strlen(WORDS[what]) == length && !memcmp(word, WORDS[what], length)) {
-            c->uses |= what == USE_ANY ? (2U << what) - 1 : 1U << what;
+            c->uses |= UINT64_C(1) << what;
             return true;
         }
     char *end;
@@ -33,7 +34,7 @@ static bool read_word(const char *word, size_t length, choices *c) {
         return true;
     }
     return end == word + length || read_setting(word, "study", &c->study) ||
-           read_setting(word, "frames", &c->frames);
+           read_setting(word, "frames", &c->frames) || read_setting(word, "views", &c->views);
 }
 
 bool choices_of_name(const char *name, choices *c) {
@@ -45,6 +46,10 @@ bool choices_of_name(const char *name, choices *c) {
         if (!read_word(name, length, c))
             return false;
     }
+    if (allows(c, USE_ALL))
+        c->uses |= uses_from_to(USE_JOINT, USE_ALL) | 1U << USE_ANY;
+    if (allows(c, USE_ANY))
+        c->uses |= uses_from_to(USE_U8, USE_ANY);
     if (allows(c, USE_CAMERA) || allows(c, USE_BLOCKS))
         c->uses |= 1U << USE_PREDICTED;
     return allows(c, USE_RAW) || allows(c, USE_JOINT) || allows(c, USE_LABELS) ||

@@ -5,7 +5,7 @@
 #include "tools/scene/noise.h"
 
 /* The words of a name, which hyphens join. It may also hold a size such as 300x2, `study6` for the
- * exact coder, `frames9`, and numbers, which only change the seed. */
+ * exact coder, `frames9`, `views32`, and numbers, which only change the seed. */
 typedef enum {
     USE_U8,
     USE_U16,
@@ -33,16 +33,23 @@ typedef enum {
     USE_SPLICED, /* groups differ in size and type, and start at any frame number */
     USE_MESH,    /* nearly every crack is set */
     USE_LOUD,    /* values are noise over their whole range */
-    USE_JOINT,   /* the joint tool of version 2 */
-    USE_LABELS,  /* and its labels tool */
+    USE_JOINT,   /* from here on, what came with version 2 */
+    USE_LABELS,
+    USE_I16,
+    USE_I32,
+    USE_U32,
+    USE_VIEWS,
+    USE_MARKERS, /* that valid samples avoid, and that holes return as */
+    USE_ANNEX,   /* its records */
+    USE_ALL,     /* these and USE_ANY */
     USE_COUNT
 } use;
 
 typedef struct {
     dice dice;
-    uint32_t uses;
-    int width, height, frames; /* 0 leaves each to the dice */
-    int study;                 /* and so does -1 */
+    uint64_t uses;
+    int width, height, frames, views; /* 0 leaves each to the dice */
+    int study;                        /* and so does -1 */
 } choices;
 
 /* Fails on an unknown word, or if no word names a way to code samples. */
@@ -53,6 +60,11 @@ choices choices_for_part(choices *c);
 
 static inline bool allows(const choices *c, use what) {
     return c->uses >> what & 1;
+}
+
+/* The bits of `uses` from `first` to `last`. */
+static inline uint64_t uses_from_to(use first, use last) {
+    return (UINT64_C(2) << last) - (UINT64_C(1) << first);
 }
 
 /* Whether to use it this time. */

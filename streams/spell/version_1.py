@@ -1,96 +1,11 @@
-"""Spells the unusual and the invalid streams bit by bit, from docs/format.md: spell.py FOLDER.
-
-Bits are strings of 0 and 1. An invalid stream's name starts with the word of its refusal, and it
-differs from a good packet in the one thing that the rest of the name says.
-"""
+"""The unusual and the invalid streams of format version 1."""
 
 import hashlib
 import math
-import struct
-import sys
-import zlib
-from pathlib import Path
 
-SURFACE, EXACT, REPEAT, RAW = range(4)
-U8, U16, F32 = range(3)
-
-
-def u(count: int, value: int) -> str:
-    return format(value, f"0{count}b") if count else ""
-
-
-def g(order: int, value: int) -> str:
-    if value >> order:
-        return "1" + g(order + 1, value - (1 << order))
-    return "0" + u(order, value)
-
-
-def unsigned(value: int) -> str:
-    return g(2, value.bit_length()) + format(value, "b")[1:]
-
-
-def signed(value: int) -> str:
-    return "1" + unsigned(~value) if value < 0 else "0" + unsigned(value)
-
-
-def real(value: float) -> str:
-    return "10" + u(64, int.from_bytes(struct.pack(">d", value), "big")) if value else "0"
-
-
-def decimal(digits: int, places: int) -> str:
-    return "11" + g(0, places) + signed(digits)
-
-
-def side(pixels: int) -> str:
-    return "0" + g(9, pixels - 1)
-
-
-def sixteens(pixels: int) -> str:
-    return "1" + g(6, pixels // 16 - 1)
-
-
-def padded(bits: str, padding: str = "0") -> bytes:
-    bits += padding * (-len(bits) % 8)
-    return int(bits, 2).to_bytes(len(bits) // 8, "big")
-
-
-def crc(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4, "little")
-
-
-def framed(body: bytes, length_bytes: int = 0) -> bytes:
-    count = length_bytes or max(1, (len(body).bit_length() + 6) // 7)
-    length = bytes(len(body) >> 7 * i & 127 | (i + 1 < count) << 7 for i in range(count))
-    packet = b"\xd7" + length + crc(b"\xd7" + length)[: count - 1] + body
-    return packet + crc(packet)
-
-
-def flipped(data: bytes, at: int) -> bytes:
-    changed = bytearray(data)
-    changed[at] ^= 1
-    return bytes(changed)
-
-
-def message(*choices: tuple[int, int]) -> bytes:
-    """Arithmetic code for values, each uniform from 0 to its top. A top of 1 is a fresh bit."""
-    low, width, size = 0, 1 << 48, 6
-    for value, top in choices:
-        share = width >> 16 << 15 if top == 1 else width // (top + 1)
-        low += value * share
-        width = width - share if top == value == 1 else share
-        while width <= 1 << 40:
-            low, width, size = low << 8, width << 8, size + 1
-    return low.to_bytes(size, "big").rstrip(b"\0")
-
-
-def number(value: int) -> list[tuple[int, int]]:
-    """The exact coder's number under 8, with a fresh model."""
-    bits = "1" * value.bit_length() + "0" + format(value, "b")[1:]
-    return [(int(bit), 1) for bit in bits]
-
-
-def levels(span: int, first: int, top: int, step: int, *rest: tuple[int, int]) -> bytes:
-    return message((first, span), (top, span - first), *number(step), *rest)
+from syntax import EXACT, F32, FLAT, ONES, RAW, REPEAT, SURFACE, U8, U16
+from syntax import camera, crc, decimal, flipped, framed, g, levels, linear, mark, number, padded
+from syntax import real, side, sixteens, tags, timestamp, u, unsigned
 
 
 def key(
@@ -118,28 +33,8 @@ def key(
 
 def then(stream: bytes, tool: int, fields: str = "", data: bytes = b"", number: int = 1) -> bytes:
     """The stream, and a packet that quotes its last."""
-    mark = u(24, int.from_bytes(stream[-4:-1], "big"))
-    header = "00" + g(0, tool) + "0" + unsigned(number) + mark + "0" + fields
+    header = "00" + g(0, tool) + "0" + unsigned(number) + mark(stream) + "0" + fields
     return stream + framed(padded(header) + data)
-
-
-def camera(intrinsics: int = 0, meaning: int = 0, pose: str = "0", **reals: str) -> str:
-    names = ("fx", "fy", "cx", "cy", "skew", "unit", "znear", "zfar", "baseline", "offset")
-    assert reals.keys() <= set(names)
-    return f"1{intrinsics}{u(2, meaning)}0" + "".join(reals.get(n, "0") for n in names) + pose
-
-
-def tags(time: str = "0", pose: str = "0", name: bytes = b"", annex: bytes = b"") -> str:
-    texts = (g(0, len(text)) + "".join(u(8, byte) for byte in text) for text in (name, annex))
-    return "1" + time + pose + "".join(texts)
-
-
-def timestamp(digits: int, zeros: int) -> str:
-    return tags("1" + g(2, zeros) + signed(digits))
-
-
-def linear(step: int = 1, exponent: int = 0, origin: int = 0, wide: int = 0) -> str:
-    return f"1{wide}" + g(0, step - 1) + u(9, exponent + 255) + signed(origin)
 
 
 def floats(float_map: str, span: int = 2**20 - 1) -> bytes:
@@ -178,8 +73,6 @@ def residual(layout: str, data: bytes = b"\0", **parts: str) -> bytes:
     return key(SURFACE, "00010" + g(7, 0), padded(layout) + data, U8, **parts)
 
 
-FLAT = b"\0\x80"  # an exact part with one level
-ONES = 48 * b"\xff"
 NOISE = hashlib.shake_128().digest(800)
 GOOD = key()
 LONG = key(data=bytes(range(200)), width=side(100))  # its length takes two bytes
@@ -371,8 +264,3 @@ for what, other_map in {
     INVALID[f"damaged-map-{what}-changes"] = then(NARROW, EXACT, f"11{other_map}00000", FLAT)
 INVALID["damaged-map-dropped-changes"] = then(RANKED, EXACT, "110" + g(0, 1) + "00000", FLAT)
 UNUSUAL["map-stays"] = then(NARROW, EXACT, f"11{linear()}00000", FLAT)
-
-for folder, streams in (("unusual", UNUSUAL), ("invalid", INVALID)):
-    Path(sys.argv[1], folder).mkdir()
-    for name, stream in streams.items():
-        Path(sys.argv[1], folder, name + ".trc").write_bytes(stream)
