@@ -229,7 +229,7 @@ test_a_pdf_keeps_its_text() {
 test_several_views_are_scored_between_them() {
     make_rig 3
     rdcurve "${RIG[@]}" --bpp 0.6,1.2 --pictures -o report >table
-    terrace encode "${RIG[@]}" --tune synthesis --bpp 1.2 -o rig.trc
+    terrace encode "${RIG[@]}" --tune synthesis --bpp 1.2 --peak "$(sed -n 's/.*with peak //p' table)" -o rig.trc
     equal "$(cell terrace 1 bytes) $(cell terrace 1 metric)" "$(wc -c <rig.trc) luma"
     holds "($(cell terrace 1 bpp) - 8 * $(wc -c <rig.trc) / (6 * 96 * 64))^2 < 1e-8"
     holds "$(cell terrace 1 psnr) > $(cell terrace 0 psnr) && $(cell terrace 0 psnr) > $(cell jpeg2000 0 psnr)"

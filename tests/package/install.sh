@@ -127,7 +127,8 @@ test_the_man_pages_have_every_option() {
         page=$prefix/share/man/man1/$(tr ' ' - <<<"${command[*]}").1
         groff -man -ww -Tascii -P-cbou -rLL=200n "$page" >text 2>warnings
         equal "$(cat warnings)" ''
-        diff <(options_in_help "${command[@]}") <(grep -oP '^ {7}(-., )?\K--[a-z0-9-]+' text)
+        diff <(options_in_help "${command[@]}") \
+            <(sed '1,/^OPTIONS/d' text | grep -oP '^ {7}(-., )?\K--[a-z0-9-]+')
         # No other word is lost or changed either.
         "${command[@]}" --help | grep -v ':$' | tr -s ' ' '\n' | sort -u >words
         equal "$(tr -s ' ' '\n' <text | sort -u | comm -13 - words)" Usage:
