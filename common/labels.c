@@ -7,6 +7,7 @@
 
 #include "common/bitstream/bits.h"
 #include "common/dsp/minmax.h"
+#include "common/dsp/scan.h"
 #include "common/entropy/integers.h"
 #include "common/entropy/meter.h"
 #include "common/network/network.h"
@@ -57,15 +58,15 @@ static int code_bin(label_coder *c, int kind, int32_t prior, const int contexts[
     int32_t sum = 0;
     for (int i = 0; i < TERMS; i++)
         sum += c->terms[kind][i][contexts[i]].weight;
-    int64_t probability = trc_logistic(prior * (TRC_NETWORK_ONE / 4) + (sum >> SHIFT));
-    bin = trc_code_bit(c->coder, bin, (uint32_t)probability);
-    int64_t error = bin * TRC_PROBABILITY_ONE - probability;
+    uint32_t probability = trc_logistic(prior * (TRC_NETWORK_ONE / 4) + (sum >> SHIFT));
+    bin = trc_code_bit(c->coder, bin, probability);
+    uint32_t error = bin ? TRC_PROBABILITY_ONE - probability : probability;
     int32_t variance = (int32_t)(probability * (TRC_PROBABILITY_ONE - probability) >> 16);
     for (int i = 0; i < TERMS; i++) {
         term *t = &c->terms[kind][i][contexts[i]];
         t->variance = trc_min(t->variance + variance, MAX_VARIANCE);
-        t->weight += (int32_t)(error * 65536 / (t->variance + PRIOR_VARIANCE));
-        t->weight = trc_clamp32(t->weight, -MAX_WEIGHT, MAX_WEIGHT);
+        int32_t change = (int32_t)((error << 16) / (uint32_t)(t->variance + PRIOR_VARIANCE));
+        t->weight = trc_clamp32(t->weight + (bin ? change : -change), -MAX_WEIGHT, MAX_WEIGHT);
     }
     return bin;
 }
@@ -119,9 +120,7 @@ static int code_new_label(label_coder *c, int x, const int candidates[CANDIDATES
 
 /* The column of the first crack after x in the row above, or the width. */
 static int next_crack(const label_coder *c, int x) {
-    while (++x < c->width && c->above[x] == c->above[x - 1])
-        ;
-    return x;
+    return (int)trc_run_end(c->above, x + 1, c->width, c->above[x]);
 }
 
 static int track_context(track t) {
@@ -178,9 +177,7 @@ static int code_pixel(label_coder *c, cursor at, bool differs) {
 /* Codes the first pixel from x up to `end` that differs from the one above it; `end` if none does.
  * Its alignment comes first, and then its place among the multiples of that. */
 static int code_stretch(label_coder *c, int x, int end) {
-    int change = x;
-    while (c->wanted && change < end && c->wanted[change] == c->above[x])
-        change++;
+    int change = c->wanted ? (int)trc_run_end(c->wanted, x, end, c->above[x]) : x;
     int length = size_class(end - x, 12), aligned = trc_alignment(c->y);
     int contexts[TERMS] = {0, aligned, length, end == c->width, c->above[x] == TRC_COPY};
     if (!code_bin(c, STRETCH, c->y ? -30 + length + 3 * aligned : 0, contexts, change < end))
@@ -244,22 +241,31 @@ static void code_row(label_coder *c) {
 }
 
 static void write_samples(const label_coder *c, const trc_plane *frame) {
-    size_t start = (size_t)c->y * (size_t)c->width;
-    for (size_t x = 0, at = start; x < (size_t)c->width; x++, at++) {
-        int64_t sample = c->row[x] == TRC_COPY
-                             ? c->prediction->samples[at]
-                             : c->levels.base + c->row[x] * (int64_t)c->levels.step;
-        frame->samples[at] =
-            frame->holes[at] ? 0 : (int32_t)trc_clamp(sample, frame->lowest, frame->highest);
+    ptrdiff_t width = c->width, start = c->y * width;
+    int32_t *samples = frame->samples + start, lowest = frame->lowest, highest = frame->highest;
+    for (ptrdiff_t x = 0, end; x < width; x = end) {
+        int16_t label = c->row[x];
+        end = trc_run_end(c->row, x + 1, width, label);
+        int32_t level =
+            (int32_t)trc_clamp(c->levels.base + label * (int64_t)c->levels.step, lowest, highest);
+        if (label == TRC_COPY)
+            for (; x < end; x++)
+                samples[x] = trc_clamp32(c->prediction->samples[start + x], lowest, highest);
+        for (; x < end; x++)
+            samples[x] = level;
     }
+    const uint8_t *holes = frame->holes + start;
+    for (ptrdiff_t x = trc_scan(holes, 0, width, UINT8_MAX); x < width; x++)
+        samples[x] = holes[x] ? 0 : samples[x];
 }
 
 bool trc_code_labels(trc_coder *coder, const trc_label_picture *picture,
-                     const trc_plane *prediction, const trc_plane *frame) {
+                     const trc_plane *prediction, const trc_plane *frame, trc_buffer *memory) {
     size_t width = (size_t)frame->width;
-    label_coder *c = calloc(1, sizeof *c + 2 * (width + 1) * (sizeof(int16_t) + sizeof(track)));
-    if (!c)
+    size_t size = sizeof(label_coder) + 2 * (width + 1) * (sizeof(int16_t) + sizeof(track));
+    if (!trc_buffer_reserve(memory, size))
         return false;
+    label_coder *c = memset(memory->data, 0, size);
     trc_levels_in_use given = picture ? picture->levels : (trc_levels_in_use){0, 1, 1};
     c->levels.base = trc_code_golomb(coder, given.base, 5);
     c->levels.step = 1 + trc_code_golomb(coder, given.step - 1, 0);
@@ -281,6 +287,5 @@ bool trc_code_labels(trc_coder *coder, const trc_label_picture *picture,
         code_row(c);
         write_samples(c, frame);
     }
-    free(c);
     return true;
 }

@@ -27,8 +27,9 @@ static inline int trc_alignment(int position) {
 }
 
 /* Writes `picture`, or reads if that is NULL, and fills the frame's samples, given its holes and
- * range. `prediction` may be NULL. Any bytes read as some frame. False means no memory. */
+ * range. `prediction` may be NULL. Any bytes read as some frame. It works in `memory`, and returns
+ * false if that cannot grow. */
 bool trc_code_labels(trc_coder *coder, const trc_label_picture *picture,
-                     const trc_plane *prediction, const trc_plane *frame);
+                     const trc_plane *prediction, const trc_plane *frame, trc_buffer *memory);
 
 #endif

@@ -16,6 +16,7 @@ struct terrace_decoder {
 static void free_workspace(trc_workspace *work) {
     trc_pool_free(&work->pool);
     trc_sliced_decoder_free(&work->sliced);
+    trc_buffer_free(&work->label_memory);
     trc_layers_free(&work->layers);
 }
 

@@ -104,7 +104,7 @@ static terrace_status decode_labels(trc_workspace *work, trc_bytes section,
                                     const trc_picture *prediction, trc_plane *plane) {
     trc_coder coder = trc_coder_reader(section.data, section.size);
     coder.meter = trc_layers_meter(&work->layers);
-    return trc_code_labels(&coder, NULL, trc_picture_plane(prediction), plane)
+    return trc_code_labels(&coder, NULL, trc_picture_plane(prediction), plane, &work->label_memory)
                ? TERRACE_OK
                : TERRACE_ERROR_MEMORY;
 }

@@ -13,6 +13,7 @@
 typedef struct {
     trc_pool pool;
     trc_sliced_decoder sliced;
+    trc_buffer label_memory;
     trc_layers layers;
     int threads;
 } trc_workspace;

@@ -36,5 +36,6 @@ void trc_tools_free(trc_tools *tools) {
     trc_predictor_destroy(tools->predictor);
     for (int i = 0; i < TRC_SECTION_COUNT; i++)
         trc_buffer_free(&tools->sections[i]);
+    trc_buffer_free(&tools->label_memory);
     trc_buffer_free(&tools->spare);
 }

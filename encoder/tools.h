@@ -27,6 +27,7 @@ typedef struct {
     trc_predictor *predictor;
     trc_synthesis synthesis;
     trc_region_map regions;
+    trc_buffer label_memory;
     trc_buffer sections[TRC_SECTION_COUNT], spare;
 } trc_tools;
 

@@ -1,4 +1,4 @@
-/* Finds the next marked byte of a mostly unmarked array, eight bytes at a time. */
+/* Scans of arrays in which little changes, eight bytes at a time. */
 #ifndef TRC_DSP_SCAN_H
 #define TRC_DSP_SCAN_H
 
@@ -18,6 +18,20 @@ static inline ptrdiff_t trc_scan(const uint8_t *bytes, ptrdiff_t from, ptrdiff_t
             return from + __builtin_ctzll(le64toh(word)) / 8;
     }
     while (from < end && !(bytes[from] & mask))
+        from++;
+    return from;
+}
+
+/* The first index from `from` up to `end` whose label is not `label`, or `end`; as above. */
+static inline ptrdiff_t trc_run_end(const int16_t *labels, ptrdiff_t from, ptrdiff_t end,
+                                    int16_t label) {
+    for (uint64_t word; from + 4 <= end; from += 4) {
+        memcpy(&word, labels + from, sizeof word);
+        word ^= (uint16_t)label * UINT64_C(0x0001000100010001);
+        if (word)
+            return from + __builtin_ctzll(le64toh(word)) / 16;
+    }
+    while (from < end && labels[from] == label)
         from++;
     return from;
 }

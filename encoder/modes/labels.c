@@ -34,7 +34,7 @@ static bool measure(labels_job *job) {
     trc_buffer_clear(out);
     trc_coder coder = trc_coder_writer(out);
     bool coded = trc_code_labels(&coder, &(trc_label_picture){map->levels, map->labels, map->pitch},
-                                 job->prediction, &job->decoded);
+                                 job->prediction, &job->decoded, &job->pass->tools->label_memory);
     trc_coder_finish(&coder);
     job->bytes = (double)out->size;
     return coded && !out->failed;

@@ -31,8 +31,10 @@ static void write_labels(choices *c, canvas *on, trc_buffer *out) {
         paint_shape(c, &on->plane, (int16_t)label, labels);
     }
     trc_coder coder = trc_coder_writer(out);
-    if (!trc_code_labels(&coder, &picture, on->prediction, &on->plane))
+    trc_buffer memory = {0};
+    if (!trc_code_labels(&coder, &picture, on->prediction, &on->plane, &memory))
         must(NULL);
+    trc_buffer_free(&memory);
     trc_coder_finish(&coder);
     free(labels);
 }
@@ -40,7 +42,10 @@ static void write_labels(choices *c, canvas *on, trc_buffer *out) {
 static bool read_labels(const choices *c, trc_bytes section, canvas *on) {
     (void)c;
     trc_coder coder = trc_coder_reader(section.data, section.size);
-    return trc_code_labels(&coder, NULL, on->prediction, &on->plane);
+    trc_buffer memory = {0};
+    bool read = trc_code_labels(&coder, NULL, on->prediction, &on->plane, &memory);
+    trc_buffer_free(&memory);
+    return read;
 }
 
 const section_tool LABELS_TOOL = {write_labels, read_labels};
