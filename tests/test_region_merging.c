@@ -8,6 +8,7 @@
 #include <math.h>
 
 #include "common/exact/exact.h"
+#include "common/labels.h"
 #include "encoder/merge/region_merging.h"
 #include "encoder/presets.h"
 
@@ -16,6 +17,7 @@ enum { SIDE = 128, AREA = SIDE * SIDE };
 static int32_t samples[AREA], merged[AREA], decoded[AREA];
 static uint8_t holes[AREA];
 static uint32_t seed;
+static trc_coding coding; /* of the last section */
 
 static int draw(int count) {
     seed = seed * 1664525 + 1013904223;
@@ -39,12 +41,18 @@ static size_t merge(const trc_plane *frame, trc_merge_request request, double *e
     trc_exact_encoder *encoder =
         trc_exact_encoder_create(trc_latest_model(), frame->width, frame->height);
     trc_exact *exact = trc_exact_create(trc_latest_model(), frame->width, frame->height);
-    trc_buffer out = {0};
+    trc_buffer out = {0}, memory = {0};
     request.preset = &trc_preset_for(4)->exact;
-    if (trc_encode_merged(merger, encoder, frame, &request, &out, merged)) {
+    if (trc_encode_merged(merger, encoder, frame, &request, &out, &coding, merged)) {
         trc_plane result = *frame;
         result.samples = decoded;
-        assert_int_equal(trc_exact_decode(exact, out.data, out.size, NULL, &result), TERRACE_OK);
+        trc_coder reader = trc_coder_reader(out.data, out.size);
+        if (coding == TRC_CODING_LABELS)
+            assert_true(trc_code_labels(&reader, NULL, request.prediction, &result, &memory));
+        else
+            assert_int_equal(
+                trc_exact_decode(exact, out.data, out.size, request.prediction, &result),
+                TERRACE_OK);
         assert_memory_equal(decoded, merged, trc_plane_pixels(frame) * sizeof *decoded);
         *error = 0;
         for (size_t i = 0; i < trc_plane_pixels(frame); i++)
@@ -52,6 +60,7 @@ static size_t merge(const trc_plane *frame, trc_merge_request request, double *e
     }
     size_t size = out.size;
     trc_buffer_free(&out);
+    trc_buffer_free(&memory);
     trc_exact_destroy(exact);
     trc_exact_encoder_destroy(encoder);
     trc_region_merger_destroy(merger);
@@ -97,6 +106,37 @@ static void a_byte_budget_is_nearly_filled(void **state) {
     }
 }
 
+static void assert_coding(const trc_plane *frame, const trc_plane *prediction,
+                          trc_coding expected) {
+    double error = INFINITY;
+    assert_true(merge(frame, (trc_merge_request){.squared_error = 900, .prediction = prediction},
+                      &error) > 0);
+    assert_true(error <= 900);
+    assert_int_equal(coding, expected);
+}
+
+static void labels_take_the_maps_that_they_can(void **state) {
+    (void)state;
+    seed = 4;
+    trc_plane frame = rings(SIDE, SIDE, 10);
+    assert_coding(&frame, NULL, TRC_CODING_LABELS);
+    assert_coding(&frame, &frame, TRC_CODING_EXACT);
+    static int32_t flat[AREA];
+    assert_coding(&frame, &(trc_plane){SIDE, SIDE, flat, holes, 0, 255}, TRC_CODING_LABELS);
+    frame.highest = UINT16_MAX;
+    for (int i = 0; i < AREA; i++)
+        samples[i] *= 257;
+    assert_coding(&frame, NULL, TRC_CODING_LABELS);
+    holes[0] = 0;
+    samples[0] = 1000;
+    assert_coding(&frame, NULL, TRC_CODING_EXACT);
+    frame = rings(SIDE, SIDE, 10);
+    frame.lowest = -300;
+    for (int i = 0; i < AREA; i++)
+        samples[i] -= holes[i] ? 0 : 200;
+    assert_coding(&frame, NULL, TRC_CODING_EXACT);
+}
+
 static void hopeless_requests_are_declined(void **state) {
     (void)state;
     double error;
@@ -114,6 +154,7 @@ int main(void) {
         cmocka_unit_test(any_frame_keeps_its_error_budget),
         cmocka_unit_test(more_error_buys_fewer_bytes),
         cmocka_unit_test(a_byte_budget_is_nearly_filled),
+        cmocka_unit_test(labels_take_the_maps_that_they_can),
         cmocka_unit_test(hopeless_requests_are_declined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

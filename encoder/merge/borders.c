@@ -1,6 +1,5 @@
 /* One round of region merging. It finds the regions from runs of equal labels, estimates each
  * border's bits, and removes first the borders that add the least distortion for each bit. */
-#include "common/dsp/minmax.h"
 #include "encoder/merge/label_map.h"
 
 /* A border's estimated bits: for each pixel edge, for each straight segment, and in any case. */
@@ -52,11 +51,9 @@ static bool find_runs(merging *job) {
     job->count = 0;
     for (int32_t at = 0; at < map->size; job->count++) {
         run found = {at, job->count, map->labels[at], {0, 0}};
-        trc_moments moments = {0, 0};
-        for (; at < map->size && map->labels[at] == found.label; at++)
-            if (found.label >= 0)
-                moments = trc_add_moments(moments, trc_pixel_moments(map, at));
-        found.moments = moments;
+        at = (int32_t)trc_run_end(map->labels, at + 1, map->size, map->labels[at]);
+        if (found.label >= 0)
+            found.moments = trc_line_moments(map, found.start, 1, at - found.start);
         trc_buffer_append(runs, &found, sizeof found);
     }
     trc_buffer_append(runs, &(run){.start = (int32_t)map->size}, sizeof(run));

@@ -6,13 +6,15 @@
 #include <string.h>
 
 #include "common/buffer.h"
+#include "common/dsp/minmax.h"
+#include "common/dsp/scan.h"
 
 enum { TRC_MAX_LABELS = 2048 };
 
 /* Both planes have a margin one pixel wide. */
 typedef struct {
-    int16_t *labels; /* -1 at a hole, or in the margin */
-    int16_t *source; /* the labels before any change */
+    int16_t *labels;  /* -1 at a hole, or in the margin */
+    uint16_t *source; /* each pixel's level before any change */
     ptrdiff_t pitch, size;
     int level_count;
     double levels[TRC_MAX_LABELS];
@@ -22,6 +24,10 @@ typedef struct {
     bool exhausted;    /* some change was refused for that reason */
 } trc_label_map;
 
+static inline int16_t *trc_label_row(const trc_label_map *map, ptrdiff_t y) {
+    return map->labels + (y + 1) * map->pitch + 1;
+}
+
 /* The distortion measure, squared error, is defined by this type and the four functions below, and
  * nowhere else. The moments of a set of pixels give its distortion under any label. */
 typedef struct __attribute__((packed, aligned(4))) { /* Every run of labels holds one. */
@@ -29,8 +35,13 @@ typedef struct __attribute__((packed, aligned(4))) { /* Every run of labels hold
     double sum;                                      /* of their source levels */
 } trc_moments;
 
-static inline trc_moments trc_pixel_moments(const trc_label_map *map, ptrdiff_t at) {
-    return (trc_moments){1, map->levels[map->source[at]]};
+/* Of the pixels of a row or column that start at `at`, and lie `along` apart. */
+static inline trc_moments trc_line_moments(const trc_label_map *map, ptrdiff_t at, ptrdiff_t along,
+                                           int count) {
+    uint32_t sum = 0;
+    for (ptrdiff_t n = 0; n < count; n++)
+        sum += map->source[at + n * along];
+    return (trc_moments){count, sum};
 }
 
 static inline trc_moments trc_add_moments(trc_moments a, trc_moments b) {

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "encoder/merge/label_map.h"
+#include "encoder/merge/section.h"
 
 enum {
     MAX_ROUNDS = 60,
@@ -16,24 +16,26 @@ enum {
     CORNERS_PER_BYTE = 11
 };
 
-#define FIRST_LAMBDA 2.0 /* times the mean squared error allowed */
+#define FIRST_LAMBDA 4.0 /* times the mean squared error allowed */
 /* Lambda grows by this power of the budget left. A higher one takes fewer, less even rounds. */
 #define GROWTH 0.8
+#define MIN_GROWTH 1.25
 #define FULL_ENOUGH 0.985 /* the share of a byte budget at which bisection stops */
 
 struct trc_region_merger {
     trc_label_map map;
     trc_border_memory memory;
-    int16_t *saved;   /* the labels before the last round */
-    int32_t *samples; /* the labels as levels, for the exact coder */
+    int16_t *saved; /* the labels before the last round */
+    trc_writer_memory writer_memory;
     int16_t label_of[SPAN];
 };
 
 typedef struct {
     trc_region_merger *merger;
-    trc_exact_encoder *exact;
     const trc_plane *frame;
     const trc_merge_request *request;
+    trc_map_writer writer;
+    trc_coding coding;
     trc_buffer *out;
     int32_t *reconstruction;
 } merge_job;
@@ -44,10 +46,9 @@ trc_region_merger *trc_region_merger_create(int width, int height) {
         return NULL;
     size_t size = ((size_t)width + 2) * ((size_t)height + 2) + 4; /* reads go four at a time */
     merger->map.labels = calloc(size, sizeof(int16_t));
-    merger->map.source = calloc(size, sizeof(int16_t));
+    merger->map.source = calloc(size, sizeof(uint16_t));
     merger->saved = calloc(size, sizeof(int16_t));
-    merger->samples = calloc(size, sizeof(int32_t));
-    if (merger->map.labels && merger->map.source && merger->saved && merger->samples)
+    if (merger->map.labels && merger->map.source && merger->saved)
         return merger;
     trc_region_merger_destroy(merger);
     return NULL;
@@ -62,7 +63,8 @@ void trc_region_merger_destroy(trc_region_merger *merger) {
     free(merger->map.labels);
     free(merger->map.source);
     free(merger->saved);
-    free(merger->samples);
+    trc_buffer_free(&merger->writer_memory.plane);
+    trc_buffer_free(&merger->writer_memory.labels);
     free(merger);
 }
 
@@ -114,33 +116,24 @@ static bool start(trc_region_merger *merger, const trc_plane *frame) {
     }
     map->pitch = frame->width + 2;
     map->size = map->pitch * (frame->height + 2);
-    memset(merger->map.source, 0xff, (size_t)map->size * sizeof(int16_t));
-    for (ptrdiff_t y = 0, i = 0; y < frame->height; y++)
-        for (ptrdiff_t x = 0; x < frame->width; x++, i++)
-            if (!frame->holes[i])
-                merger->map.source[(y + 1) * map->pitch + x + 1] =
-                    label_of[frame->samples[i] - frame->lowest];
-    memcpy(map->labels, map->source, (size_t)map->size * sizeof(int16_t));
+    memset(map->labels, 0xff, (size_t)map->size * sizeof(int16_t));
+    for (ptrdiff_t y = 0, i = 0; y < frame->height; y++) {
+        int16_t *labels = trc_label_row(map, y);
+        uint16_t *source = map->source + (labels - map->labels);
+        for (ptrdiff_t x = 0; x < frame->width; x++, i++) {
+            if (frame->holes[i])
+                continue;
+            source[x] = (uint16_t)(frame->samples[i] - frame->lowest);
+            labels[x] = label_of[source[x]];
+        }
+    }
     map->distortion = 0;
     map->exhausted = false;
     return map->level_count > 0;
 }
 
 static bool encode(const merge_job *job, size_t byte_limit) {
-    const trc_label_map *map = &job->merger->map;
-    trc_plane plane = *job->frame;
-    plane.samples = job->merger->samples;
-    for (ptrdiff_t y = 0, i = 0; y < plane.height; y++) {
-        for (ptrdiff_t x = 0; x < plane.width; x++, i++) {
-            int label = map->labels[(y + 1) * map->pitch + x + 1];
-            plane.samples[i] = label < 0 ? 0 : plane.lowest + (int32_t)map->levels[label];
-        }
-    }
-    trc_exact_request request = {.preset = job->request->preset,
-                                 .reconstructs = true,
-                                 .prediction = job->request->prediction,
-                                 .byte_limit = byte_limit};
-    return trc_exact_encode(job->exact, &plane, &request, job->out, job->reconstruction);
+    return trc_write_map(&job->writer, job->coding, byte_limit, job->out, job->reconstruction);
 }
 
 static bool run_round(const merge_job *job) {
@@ -158,7 +151,7 @@ static bool meet_distortion(const merge_job *job) {
         if (!run_round(job))
             return false;
         double left = map->budget / fmax(map->distortion, map->budget / 16);
-        map->lambda *= fmax(pow(left, GROWTH), 1.1);
+        map->lambda *= fmax(pow(left, GROWTH), MIN_GROWTH);
     }
     return encode(job, job->request->byte_limit);
 }
@@ -214,12 +207,15 @@ static bool meet_size(const merge_job *job) {
 }
 
 bool trc_encode_merged(trc_region_merger *merger, trc_exact_encoder *exact, const trc_plane *frame,
-                       const trc_merge_request *request, trc_buffer *out, int32_t *reconstruction) {
-    merge_job job = {merger, exact, frame, request, out, reconstruction};
+                       const trc_merge_request *request, trc_buffer *out, trc_coding *coding,
+                       int32_t *reconstruction) {
     size_t allowed = request->bytes ? request->bytes : request->byte_limit;
     if ((int64_t)frame->highest - frame->lowest >= SPAN ||
         (allowed && count_blocks(frame).corners / CORNERS_PER_BYTE > allowed) ||
         !start(merger, frame))
         return false;
+    trc_map_writer writer = {&merger->map, frame, request, exact, &merger->writer_memory};
+    *coding = trc_map_coding(&writer);
+    merge_job job = {merger, frame, request, writer, *coding, out, reconstruction};
     return request->bytes ? meet_size(&job) : meet_distortion(&job);
 }

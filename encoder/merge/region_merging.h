@@ -2,6 +2,7 @@
 #ifndef TRC_ENCODER_MERGE_REGION_MERGING_H
 #define TRC_ENCODER_MERGE_REGION_MERGING_H
 
+#include "common/bitstream/packet.h"
 #include "encoder/exact/exact.h"
 
 typedef struct trc_region_merger trc_region_merger;
@@ -21,9 +22,10 @@ void trc_region_merger_destroy(trc_region_merger *merger);
 /* Estimates quickly whether the frame is piecewise constant, without which merging never wins. */
 bool trc_merging_suits(const trc_plane *frame);
 
-/* Appends a stream for trc_exact_decode and writes what it decodes to. Returns false as
+/* Appends a section, says its coding, and writes what it decodes to. Returns false as
  * trc_exact_encode does, and also when the budget cannot be met. */
 bool trc_encode_merged(trc_region_merger *merger, trc_exact_encoder *exact, const trc_plane *frame,
-                       const trc_merge_request *request, trc_buffer *out, int32_t *reconstruction);
+                       const trc_merge_request *request, trc_buffer *out, trc_coding *coding,
+                       int32_t *reconstruction);
 
 #endif

@@ -77,9 +77,9 @@ terrace_status trc_mode_merged(trc_pass *pass, trc_candidate *candidate) {
                                  .byte_limit = pass->byte_target ? 0 : pass->byte_limit};
     trc_buffer *section = &tools->sections[TRC_SECTION_EXACT];
     trc_buffer_clear(section);
-    candidate->coded =
-        trc_encode_merged(tools->merger, exact, source, &request, section, candidate->decoded) &&
-        trc_bounds_hold(&pass->source->bounds, source, candidate->decoded);
+    candidate->coded = trc_encode_merged(tools->merger, exact, source, &request, section,
+                                         &candidate->packet.coding, candidate->decoded) &&
+                       trc_bounds_hold(&pass->source->bounds, source, candidate->decoded);
     candidate->packet.sections[TRC_SECTION_EXACT] = trc_bytes_of(section);
     return section->failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
 }

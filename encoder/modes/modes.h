@@ -43,7 +43,7 @@ typedef terrace_status trc_mode(trc_pass *pass, trc_candidate *candidate);
 
 trc_mode trc_mode_lossless; /* the exact coder */
 trc_mode trc_mode_bounded;  /* the exact coder, under the bounds */
-trc_mode trc_mode_merged;   /* region merging, then the exact coder */
+trc_mode trc_mode_merged;   /* region merging, then labels or the exact coder */
 trc_mode trc_mode_labels;   /* constant regions, chosen by rendered error */
 trc_mode trc_mode_surface;  /* regions and a grid of samples that is refined to the pixels */
 trc_mode
