@@ -82,8 +82,10 @@ static void record_history(const trc_field *history, const trc_level *level,
     for (; magnitudes; magnitudes >>= TRC_MAGNITUDE_BITS)
         activity += (magnitudes & TRC_MAX_MAGNITUDE) * (ONE / 16);
     if (level->k > 1)
-        TRC_EACH_CHILD(child, q, parent->children, level - 1)
-            history->levels[level->k - 1][child] = activity << TRC_ACTIVITY_SHIFT;
+        TRC_EACH_ROUND(round, parent, level)
+    for (int q = 0; q < 4; q++)
+        trc_set_child(history->levels[level->k - 1], round->children[q],
+                      activity << TRC_ACTIVITY_SHIFT);
 }
 
 static void describe_details(const trc_coefficient_coder *c, const trc_features *f,
@@ -151,12 +153,12 @@ static int32_t code_with_network(trc_coefficient_coder *c, int k, trc_parent *pa
 
 bool trc_code_details(trc_coefficient_coder *c, const trc_split *split, trc_parent *parent,
                       bool coded, bool flagged) {
-    const trc_level *level = split->level, *fine = level - 1;
+    const trc_level *level = split->level;
     const trc_field *history = &c->pyramid->history;
     int32_t *values = split->child_values;
     trc_haar haar = split->full;
     if (trc_is_piece(level, parent->node))
-        trc_haar_of_children(&haar, fine, parent->children, split->step);
+        trc_haar_of_children(&haar, level, parent, split->step);
     trc_neighbourhood around;
     trc_predict_from_window(split, parent, &around);
     trc_features features;
@@ -168,7 +170,7 @@ bool trc_code_details(trc_coefficient_coder *c, const trc_split *split, trc_pare
     features.inputs.named.flagged = flagged ? ONE : 0;
     int64_t errors[TRC_MEAN + 1] = {0}, details[TRC_DETAILS] = {0}, corrections[4];
     if (c->chooser) {
-        trc_haar_errors(&haar, fine, parent->children, c->chooser->targets, values, errors);
+        trc_haar_errors(&haar, level, parent, c->chooser->targets, values, errors);
         errors[TRC_MEAN] = error_of(c, level->k, parent->node, parent->mean);
         for (int d = 0; d <= TRC_MEAN; d++)
             errors[d] *= features.sign;
@@ -176,8 +178,10 @@ bool trc_code_details(trc_coefficient_coder *c, const trc_split *split, trc_pare
     int32_t magnitudes =
         code_with_network(c, level->k, parent, &haar, &features, errors, coded, details);
     trc_haar_inverse(&haar, details, corrections);
-    TRC_EACH_CHILD(child, q, parent->children, fine)
-        values[child] = saturate(values[child] + corrections[q]);
+    TRC_EACH_ROUND(round, parent, level)
+    for (int q = 0; q < 4; q++)
+        trc_set_child(values, round->children[q],
+                      saturate(trc_child_value(values, round->children[q]) + corrections[q]));
     record_history(history, level, parent, magnitudes);
     return magnitudes != 0;
 }

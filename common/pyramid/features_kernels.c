@@ -38,25 +38,26 @@ static inline int16_t log_ratio(int32_t value, int log_unit) {
 static inline void child_offsets(const trc_level *level, int32_t node, int32_t value,
                                  const trc_fit *fit, const int32_t *fine, const int32_t *reference,
                                  int32_t *restrict offsets) {
-    int32_t children[4];
-    trc_children_of(level, node, children);
-    if (!trc_is_piece(level, node)) { /* the same as below, in a form that needs no branch */
+    if (!trc_is_piece(level, node)) { /* the same as below, for less work */
+        int32_t corner = trc_corner_of(level, node), stride = level[-1].width;
         int32_t rising = fit->slopes.x - fit->slopes.y;
         int32_t falling = fit->slopes.x + fit->slopes.y;
         int32_t rises[4] = {-falling, rising, -rising, falling};
-        for (int q = 0; q < 4; q++)
-            offsets[q] = fine[children[q]] - (reference ? reference[children[q]] : 0) - value -
-                         ((rises[q] + 2) >> 2);
+        for (int q = 0; q < 4; q++) {
+            int32_t child = corner + q / 2 * stride + q % 2;
+            offsets[q] =
+                fine[child] - (reference ? reference[child] : 0) - value - ((rises[q] + 2) >> 2);
+        }
         return;
     }
-    trc_moments parent = trc_moments_of(level, node);
+    trc_parent parent = trc_parent_of(level, node);
+#pragma GCC unroll 4
     for (int q = 0; q < 4; q++) {
-        int32_t child = children[q];
-        trc_moments moments =
-            child == TRC_NO_NODE ? (trc_moments){0} : trc_moments_of(level - 1, child);
-        offsets[q] = moments.mass ? fine[child] - (reference ? reference[child] : 0) - value -
-                                        trc_rise_to_child(&fit->slopes, parent, moments, q)
-                                  : 0;
+        int32_t child = parent.children[q];
+        offsets[q] =
+            (trc_child_value(fine, child) - (reference ? trc_child_value(reference, child) : 0) -
+             value - trc_rise(&fit->slopes, parent.x[q], parent.y[q])) &
+            -(parent.masses[q] > 0);
     }
 }
 

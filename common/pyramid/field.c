@@ -30,17 +30,28 @@ void trc_field_free(trc_field *field) {
     free(field->memory);
 }
 
+TRC_INLINE void average_pieces(const trc_level *given, int kind, const int32_t *fine, int shift,
+                               int32_t *values) {
+    trc_level_pair pair = trc_levels_as(given, kind);
+    const trc_level *level = pair.levels + 1;
+    for (int32_t node = level->cells; node < trc_node_count(level); node++) {
+        trc_parent parent = trc_parent_of(level, node);
+        int64_t sum = trc_weighted_sum(&parent, fine);
+        if (parent.has_twins) {
+            trc_parent rest = trc_parent_of(given, node);
+            while (rest.has_twins)
+                sum += trc_weighted_sum(trc_next_twins(given, &rest, &rest), fine);
+        }
+        values[node] = trc_mean_of(sum * (1 << shift), trc_max(parent.moments.mass, 1));
+    }
+}
+
 void trc_field_average(const trc_field *field, const trc_shape *shape) {
     for (int k = 1; k <= shape->top; k++) {
         const trc_level *level = &shape->levels[k];
         const int32_t *fine = field->levels[k - 1];
         int shift = trc_field_shift(field, k - 1);
         trc_pyramid_kernels_for(shape->simd)->average_cells(level, fine, shift, field->levels[k]);
-        for (int32_t node = level->cells; node < trc_node_count(level); node++) {
-            int32_t mass = trc_moments_of(level, node).mass, children[4];
-            trc_children_of(level, node, children);
-            field->levels[k][node] =
-                mass ? trc_children_mean(fine, shift, level - 1, children, mass) : 0;
-        }
+        TRC_FOR_KIND(level, kind, average_pieces(level, kind, fine, shift, field->levels[k]));
     }
 }

@@ -3,7 +3,7 @@
 #define TRC_PYRAMID_FIELD_H
 
 #include "common/dsp/minmax.h"
-#include "common/pyramid/shape.h"
+#include "common/pyramid/parent.h"
 #include "common/samples_header.h"
 
 /* All zeros is an empty one. */
@@ -27,17 +27,6 @@ static inline int trc_field_shift(const trc_field *field, int level) {
 
 static inline int32_t trc_field_at(const trc_field *field, int level, int32_t node) {
     return field->levels[level][node] * (1 << trc_field_shift(field, level));
-}
-
-/* The mean of `values << shift` over a node's children, which are nodes of `fine` and have `mass`
- * in all. Halves round up. */
-static inline int32_t trc_children_mean(const int32_t *values, int shift, const trc_level *fine,
-                                        const int32_t children[4], int32_t mass) {
-    enum { BIAS = 1 << 30 }; /* keeps the sum positive, so that division rounds down */
-    int64_t sum = mass / 2 + (int64_t)BIAS * mass;
-    TRC_EACH_CHILD(child, q, children, fine)
-        sum += (int64_t)(values[child] * (1 << shift)) * trc_moments_of(fine, child).mass;
-    return (int32_t)(sum / mass - BIAS);
 }
 
 #endif

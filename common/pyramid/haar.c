@@ -39,11 +39,12 @@ void trc_haar_of_masses(trc_haar *haar, const int32_t masses[4], int64_t step) {
     haar->steps[TRC_MEAN] = trc_step_for(step, m[0] + m[1] + m[2] + m[3]);
 }
 
-void trc_haar_of_children(trc_haar *haar, const trc_level *fine, const int32_t children[4],
+void trc_haar_of_children(trc_haar *haar, const trc_level *level, const trc_parent *parent,
                           int64_t step) {
     int32_t masses[4] = {0};
-    TRC_EACH_CHILD(child, q, children, fine)
-        masses[q] += trc_moments_of(fine, child).mass;
+    TRC_EACH_ROUND(round, parent, level)
+    for (int q = 0; q < 4; q++)
+        masses[q] += round->masses[q];
     trc_haar_of_masses(haar, masses, step);
 }
 
@@ -59,15 +60,21 @@ void trc_haar_inverse(const trc_haar *haar, const int64_t details[TRC_DETAILS],
     quadrants[3] = quadrants[2] + lower_rise;
 }
 
-void trc_haar_errors(const trc_haar *haar, const trc_level *fine, const int32_t children[4],
+void trc_haar_errors(const trc_haar *haar, const trc_level *level, const trc_parent *parent,
                      const trc_field *targets, const int32_t *values,
                      int64_t details[TRC_DETAILS]) {
+    const int32_t *wanted = targets->levels[level->k - 1];
+    int shift = trc_field_shift(targets, level->k - 1);
     int64_t errors[4] = {0};
-    TRC_EACH_CHILD(child, q, children, fine)
-        errors[q] += ((int64_t)trc_field_at(targets, fine->k, child) - values[child]) *
-                     trc_moments_of(fine, child).mass;
-    for (int q = 0; q < 4; q++)
-        errors[q] /= haar->masses[q] ? haar->masses[q] : 1;
+    TRC_EACH_ROUND(round, parent, level)
+    for (int q = 0; q < 4; q++) {
+        int32_t child = round->children[q];
+        errors[q] += ((int64_t)trc_child_value(wanted, child) * (1 << shift) -
+                      trc_child_value(values, child)) *
+                     (parent->has_twins ? round->masses[q] : round->masses[q] > 0);
+    }
+    for (int q = 0; q < 4 && parent->has_twins; q++)
+        errors[q] /= trc_max(haar->masses[q], 1);
     int64_t upper_rise = errors[1] - errors[0], lower_rise = errors[3] - errors[2];
     int64_t upper = errors[0] + trc_share(upper_rise, haar->upper_share);
     int64_t lower = errors[2] + trc_share(lower_rise, haar->lower_share);

@@ -30,7 +30,7 @@ trc_pair trc_pair_of(int64_t first, int64_t second);
 int32_t trc_step_for(int64_t step, int64_t weight);
 
 void trc_haar_of_masses(trc_haar *haar, const int32_t masses[4], int64_t step);
-void trc_haar_of_children(trc_haar *haar, const trc_level *fine, const int32_t children[4],
+void trc_haar_of_children(trc_haar *haar, const trc_level *level, const trc_parent *parent,
                           int64_t step);
 
 /* What the details add to each quadrant. They leave the mean as it is. */
@@ -38,7 +38,7 @@ void trc_haar_inverse(const trc_haar *haar, const int64_t details[TRC_DETAILS],
                       int64_t quadrants[4]);
 
 /* The details by which the children's targets differ from their values. */
-void trc_haar_errors(const trc_haar *haar, const trc_level *fine, const int32_t children[4],
+void trc_haar_errors(const trc_haar *haar, const trc_level *level, const trc_parent *parent,
                      const trc_field *targets, const int32_t *values, int64_t details[TRC_DETAILS]);
 
 static inline int64_t trc_share(int64_t value, int32_t share) {

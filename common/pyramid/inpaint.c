@@ -34,9 +34,9 @@ static void pull_level(const trc_shape *shape, const trc_field *field, int k) {
 static void relax(const trc_level *level, int32_t *values, int32_t node) {
     int64_t sum = 0, total = 0;
     for (int side = 0; side < 4; side++) {
-        int32_t other = level->k                           ? trc_link(level, node, side)
-                        : trc_is_linked(level, node, side) ? node + level->strides[side]
-                                                           : TRC_NO_NODE;
+        int32_t other = level->k                             ? trc_link(level, node, side)
+                        : !(level->closed[node] >> side & 1) ? node + level->strides[side]
+                                                             : TRC_NO_NODE;
         if (other == TRC_NO_NODE)
             continue;
         int64_t mass = trc_moments_of(level, other).mass;

@@ -5,9 +5,6 @@
 
 #include "common/pyramid/warped.h"
 
-/* Early inlining keeps `restrict` in force, without which the prediction does not vectorise. */
-#define INLINE static inline __attribute__((always_inline))
-
 /* A row, the offsets of the rows above and below (0 at the border), and the border's sides. */
 typedef struct {
     const uint8_t *holes, *cracks;
@@ -48,6 +45,9 @@ static void close_cells(trc_level *level) {
         if (width % 2)
             row[width / 2] = upper[width - 1] | lower[width - 1];
     }
+    int32_t *first = level->first;
+    for (int32_t cell = 0, cells = level->cells; cell < cells; cell++)
+        first[cell] = cell;
 }
 
 static void find_closed_sides(trc_shape *shape, const uint8_t *holes, const uint8_t *cracks) {
@@ -83,7 +83,7 @@ typedef struct {
 } cell_fit;
 
 /* The same plane and roughness as trc_fit_inner's. */
-INLINE cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
+TRC_INLINE cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
     cell_fit p = {v[0], (v[1] - v[-1]) >> 1, (v[width] - v[-width]) >> 1, 0};
     int32_t falling = p.slope_x + p.slope_y, rising = p.slope_x - p.slope_y;
     p.roughness = abs(v[1] + v[-1] - 2 * v[0]) + abs(v[width] + v[-width] - 2 * v[0]) +
@@ -92,14 +92,14 @@ INLINE cell_fit fit_cell(const int32_t *v, ptrdiff_t width) {
     return p;
 }
 
-INLINE int32_t child_of(cell_fit p, int32_t base, int quadrant, int32_t min, int32_t max) {
+TRC_INLINE int32_t child_of(cell_fit p, int32_t base, int quadrant, int32_t min, int32_t max) {
     int32_t x = quadrant % 2 * 2 - 1, y = quadrant / 2 * 2 - 1;
     return trc_clamp32(base + p.value + ((x * p.slope_x + y * p.slope_y + 2) >> 2), min, max);
 }
 
-INLINE void predict_cells(const trc_split *split, ptrdiff_t y, bool predicted,
-                          int32_t *restrict upper, int32_t *restrict lower,
-                          uint8_t *restrict grades) {
+TRC_INLINE void predict_cells(const trc_split *split, ptrdiff_t y, bool predicted,
+                              int32_t *restrict upper, int32_t *restrict lower,
+                              uint8_t *restrict grades) {
     const trc_level *level = split->level;
     ptrdiff_t width = level->width, fine_width = level[-1].width;
     int32_t min = split->min, max = split->max, step = split->full.steps[TRC_VERTICAL];
@@ -132,7 +132,7 @@ INLINE void predict_cells(const trc_split *split, ptrdiff_t y, bool predicted,
 static void predict_row(const trc_split *split, ptrdiff_t y, uint8_t *restrict grades) {
     ptrdiff_t width = split->level->width, fine_width = split->level[-1].width;
     if (y == 0 || y == split->level->height - 1) {
-        memset(grades, TRC_UNGRADED, (size_t)width);
+        memset(grades, TRC_PARTIAL, (size_t)width);
         return;
     }
     int32_t *upper = split->child_values + 2 * y * fine_width;
@@ -145,9 +145,9 @@ static void predict_row(const trc_split *split, ptrdiff_t y, uint8_t *restrict g
         const uint8_t *up = closed + x - width, *at = closed + x, *down = closed + x + width;
         uint8_t near =
             up[-1] | up[0] | up[1] | at[-1] | at[0] | at[1] | down[-1] | down[0] | down[1];
-        grades[x] = near ? TRC_UNGRADED : grades[x];
+        grades[x] = at[0] ? TRC_PARTIAL : near ? TRC_NEAR : grades[x];
     }
-    grades[0] = grades[width - 1] = TRC_UNGRADED;
+    grades[0] = grades[width - 1] = TRC_PARTIAL;
 }
 
 static void round_to_samples(const trc_plane *frame, int shift) {
@@ -157,7 +157,7 @@ static void round_to_samples(const trc_plane *frame, int shift) {
         samples[i] = (int32_t)(((uint32_t)samples[i] + (uint32_t)half) >> shift) & (holes[i] - 1);
 }
 
-INLINE int32_t pull_cell(const int32_t *upper, const int32_t *lower) {
+TRC_INLINE int32_t pull_cell(const int32_t *upper, const int32_t *lower) {
     int32_t children[4] = {upper[0], upper[1], lower[0], lower[1]}, known = 0, sum = 0, all = 0;
     for (int q = 0; q < 4; q++) {
         int32_t is_known = !(children[q] & TRC_GUESSED);
@@ -182,8 +182,8 @@ static void pull_cells(const trc_level *level, const int32_t *fine, int32_t *val
 }
 
 /* A pixel with a hole or a closed side along the axis stays as it is. */
-INLINE int32_t smooth_along(const uint8_t *closed, const int32_t *values, ptrdiff_t step,
-                            int sides) {
+TRC_INLINE int32_t smooth_along(const uint8_t *closed, const int32_t *values, ptrdiff_t step,
+                                int sides) {
     int32_t mean = (int32_t)((uint32_t)(values[-step] + values[0] + values[step]) / 3);
     return (*closed & sides) | ((closed[-step] | *closed | closed[step]) & TRC_HOLE) ? *values
                                                                                      : mean;
@@ -204,5 +204,11 @@ static void smooth(const trc_level *pixels, int32_t *restrict values, int32_t ma
 }
 
 const trc_pyramid_kernels TRC_KERNEL(trc_pyramid_kernels) = {
-    find_closed_sides, average_cells, predict_row, TRC_KERNEL(trc_gather_features),
-    round_to_samples,  pull_cells,    smooth};
+    find_closed_sides,
+    average_cells,
+    predict_row,
+    TRC_KERNEL(trc_predict_near_boundaries),
+    TRC_KERNEL(trc_gather_features),
+    round_to_samples,
+    pull_cells,
+    smooth};

@@ -10,14 +10,25 @@ typedef void trc_features_kernel(trc_features *features, const trc_split *split,
                                  const int32_t *history);
 trc_features_kernel TRC_KERNEL(trc_gather_features);
 
+/* Grades with their flags: of one row's cells, and of the level's pieces. */
 typedef struct {
-    /* Sets `closed` at every level. */
+    uint8_t *cells, *pieces;
+} trc_grades;
+
+/* Completes a row after predict_row: its TRC_NEAR cells, and its pieces from `piece` on. Returns
+ * the next row's first piece. */
+typedef int32_t trc_cross_kernel(const trc_split *split, int y, int32_t piece, trc_grades grades);
+trc_cross_kernel TRC_KERNEL(trc_predict_near_boundaries);
+
+typedef struct {
+    /* Sets `closed` at every level, and `first` as if no cell had pieces. */
     void (*find_closed_sides)(trc_shape *shape, const uint8_t *holes, const uint8_t *cracks);
     /* Sets each full cell's value to the mean of its four children's `fine << shift`. */
     void (*average_cells)(const trc_level *level, const int32_t *fine, int shift, int32_t *values);
     /* Grades a row's interior cells, whose eight neighbours are full, and predicts their children.
-     */
+     * The others get only a flag. */
     void (*predict_row)(const trc_split *split, ptrdiff_t y, uint8_t *grades);
+    trc_cross_kernel *predict_near_boundaries;
     trc_features_kernel *gather_features;
     /* Turns the frame's values into samples, with 0 at holes. */
     void (*round_to_samples)(const trc_plane *frame, int shift);

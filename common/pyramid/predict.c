@@ -16,16 +16,14 @@ static const struct {
     {-1, -2, 10, 4},        {1, -2, 10, 5},        {-1, 2, 11, 6},         {1, 2, 11, 7},
     {-2, -2, 16, 12},       {2, -2, 17, 13},       {-2, 2, 18, 14},        {2, 2, 19, 15}};
 
-#define INLINE static inline __attribute__((always_inline))
-
-INLINE int32_t follow(const trc_window *window, const trc_level *level, int before, int side) {
+TRC_INLINE int32_t follow(const trc_window *window, const trc_level *level, int before, int side) {
     int32_t from = before == SELF ? window->node : before < 0 ? TRC_NO_NODE : window->nodes[before];
     return from == TRC_NO_NODE ? TRC_NO_NODE : trc_link(level, from, side);
 }
 
 /* Finds neighbours `begin` to `end`. `full` says whether every cell before them is full, and the
  * result whether these are too. */
-INLINE bool gather(trc_window *window, const trc_level *level, int begin, int end, bool full) {
+TRC_INLINE bool gather(trc_window *window, const trc_level *level, int begin, int end, bool full) {
     if (full) {
         uint8_t closed = 0;
 #pragma GCC unroll 16
@@ -87,8 +85,8 @@ static void fit_slopes(trc_fit *fit, const trc_window *window, const int32_t *va
     fit->slopes.y = (int32_t)trc_clamp((a * yv - b * xv) >> 20, -TRC_VALUE_LIMIT, TRC_VALUE_LIMIT);
 }
 
-INLINE void measure(trc_fit *fit, const trc_window *window, const int32_t *values, int begin,
-                    int end, bool full) {
+TRC_INLINE void measure(trc_fit *fit, const trc_window *window, const int32_t *values, int begin,
+                        int end, bool full) {
     if (full) {
 #pragma GCC unroll 16
         for (int i = begin; i < end; i++)
@@ -124,52 +122,12 @@ void trc_add_outer_ring(trc_neighbourhood *around, const trc_level *level, const
     measure(&around->fit, &around->window, values, TRC_INNER, TRC_NEIGHBOURS, full);
 }
 
-static inline void predict_children(const trc_split *split, const trc_parent *parent, int32_t value,
-                                    const trc_slopes *slopes, bool inter) {
-    const trc_level *fine = split->level - 1;
-    const int32_t *reference = split->child_reference;
-    int32_t *values = split->child_values;
-    TRC_EACH_CHILD(child, q, parent->children, fine)
-        values[child] = (inter ? reference[child] : 0) + value +
-                        trc_rise_to_child(slopes, parent->moments, trc_moments_of(fine, child), q);
-}
-
-/* The node stands in for a missing neighbour. Returns the roughness, on the scale of a window's. */
-static inline int32_t fit_cross(const int32_t neighbours[4], const int32_t *values, int32_t node,
-                                trc_slopes *slopes) {
-    int32_t roughness = 0;
-    for (int side = 0; side < 4; side += 2) {
-        int both = (neighbours[side] != node) & (neighbours[side + 1] != node);
-        int32_t before = values[node] - values[neighbours[side]];
-        int32_t after = values[neighbours[side + 1]] - values[node];
-        *(side ? &slopes->y : &slopes->x) = (before + after) >> both;
-        roughness += both * 3 * abs(before - after);
-    }
-    return roughness;
-}
-
-int trc_predict_from_cross(const trc_split *split, const trc_parent *parent) {
-    const trc_level *level = split->level;
-    int32_t node = parent->node, value = parent->mean, neighbours[4];
-    for (int side = 0; side < 4; side++) {
-        int32_t other = trc_link(level, node, side);
-        other = other == TRC_NO_NODE ? node : other;
-        neighbours[side] = split->bridged && !trc_moments_of(level, other).mass ? node : other;
-    }
-    trc_slopes slopes, inter_slopes;
-    int32_t roughness = fit_cross(neighbours, split->values, node, &slopes);
-    bool inter = false;
-    if (split->differences) {
-        int32_t inter_roughness = fit_cross(neighbours, split->differences, node, &inter_slopes);
-        inter = inter_roughness <= roughness;
-        if (inter) {
-            roughness = inter_roughness;
-            slopes = inter_slopes;
-            value = split->differences[node];
-        }
-    }
-    predict_children(split, parent, value, &slopes, inter);
-    return trc_grade(roughness, split->full.steps[TRC_VERTICAL]);
+void trc_predict_children(const trc_split *split, const trc_parent *parent, int32_t value,
+                          trc_slopes slopes, bool inter) {
+    TRC_EACH_ROUND(round, parent, split->level)
+    for (int q = 0; q < 4; q++)
+        trc_set_child(split->child_values, round->children[q],
+                      trc_plane_at_child(split, round, q, value, slopes, inter));
 }
 
 void trc_predict_from_window(const trc_split *split, const trc_parent *parent,
@@ -188,22 +146,17 @@ void trc_predict_from_window(const trc_split *split, const trc_parent *parent,
         if (around->inter)
             around->fit = inter_fit;
     }
-    predict_children(split, parent, around->fit.value, &around->fit.slopes, around->inter);
+    trc_predict_children(split, parent, around->fit.value, around->fit.slopes, around->inter);
 }
 
 void trc_restore_mean(const trc_split *split, const trc_parent *parent) {
-    const trc_level *fine = split->level - 1;
-    const int32_t *children = parent->children;
-    int32_t *values = split->child_values, mean = parent->mean, min = split->min, max = split->max;
-    if (!trc_is_piece(split->level, parent->node)) { /* the same as below, without the division */
-        int32_t sum =
-            values[children[0]] + values[children[1]] + values[children[2]] + values[children[3]];
-        for (int q = 0; q < 4; q++)
-            values[children[q]] =
-                trc_clamp32(values[children[q]] + mean - ((sum + 2) >> 2), min, max);
-        return;
-    }
-    int32_t excess = trc_children_mean(values, 0, fine, children, parent->moments.mass) - mean;
-    TRC_EACH_CHILD(child, q, children, fine)
-        values[child] = trc_clamp32(values[child] - excess, min, max);
+    int32_t *values = split->child_values, min = split->min, max = split->max;
+    int64_t sum = 0;
+    TRC_EACH_ROUND(round, parent, split->level)
+    sum += trc_weighted_sum(round, values);
+    int32_t excess = trc_mean_of(sum, parent->moments.mass) - parent->mean;
+    TRC_EACH_ROUND(round, parent, split->level)
+    for (int q = 0; q < 4; q++)
+        trc_set_child(values, round->children[q],
+                      trc_clamp32(trc_child_value(values, round->children[q]) - excess, min, max));
 }

@@ -10,8 +10,13 @@ enum {
     TRC_NEIGHBOURS = 24, /* with the ring round those */
     TRC_UP_LEFT = 4,
     TRC_UP_RIGHT = 5,
-    TRC_ABSENT = 256,   /* the deficit of a neighbour that has no pixels */
-    TRC_UNGRADED = 0x80 /* in a row of grades: a cell that is partial, or beside one that is */
+    TRC_ABSENT = 256, /* the deficit of a neighbour that has no pixels */
+    /* Flags beside a grade. */
+    TRC_GRADE_BITS = 7,
+    TRC_NEAR = 8,       /* a full cell beside a partial one */
+    TRC_PARTIAL = 16,   /* a cell that has no grade, since its pieces have their own */
+    TRC_HAS_TWINS = 32, /* a piece whose children still lack trc_restore_mean */
+    TRC_MASSLESS = 64
 };
 
 /* The inputs and the output of splitting one level into level[-1]. */
@@ -27,14 +32,6 @@ typedef struct {
     int shift;        /* from samples to values */
     bool bridged;
 } trc_split;
-
-/* A node that is being split. */
-typedef struct {
-    int32_t node;
-    trc_moments moments;
-    int32_t children[4];
-    int32_t mean; /* what the children must average to */
-} trc_parent;
 
 /* The nodes that links reach in the 5x5 cells round a node, and their places from its centroid. */
 typedef struct {
@@ -70,14 +67,16 @@ void trc_align_reference(const trc_level *pixels, const trc_plane *frame,
                          const trc_side_info *side);
 
 static inline trc_parent trc_parent_at(const trc_split *split, int32_t node) {
-    trc_parent parent = {node, trc_moments_of(split->level, node), {0}, split->values[node]};
-    trc_children_of(split->level, node, parent.children);
+    trc_parent parent = trc_parent_of(split->level, node);
+    parent.mean = split->values[node];
     return parent;
 }
 
-/* Both set the children to their prediction. The first fits the plane to the four linked nodes, and
- * returns its grade. The second fits it to the inner ring, and leaves the outer ring unset. */
-int trc_predict_from_cross(const trc_split *split, const trc_parent *parent);
+/* Sets the children to a plane through the node's centroid, over the reference if `inter`. */
+void trc_predict_children(const trc_split *split, const trc_parent *parent, int32_t value,
+                          trc_slopes slopes, bool inter);
+
+/* Fits that plane to the inner ring, and leaves the outer ring unset. */
 void trc_predict_from_window(const trc_split *split, const trc_parent *parent,
                              trc_neighbourhood *around);
 
@@ -107,11 +106,12 @@ static inline int32_t trc_rise(const trc_slopes *slopes, int32_t x, int32_t y) {
                      TRC_CELL_BITS);
 }
 
-/* The same from a parent's centroid to its child's. */
-static inline int32_t trc_rise_to_child(const trc_slopes *slopes, trc_moments parent,
-                                        trc_moments child, int quadrant) {
-    return trc_rise(slopes, trc_in_parent(child.x, quadrant % 2) - parent.x,
-                    trc_in_parent(child.y, quadrant / 2) - parent.y);
+TRC_INLINE int32_t trc_plane_at_child(const trc_split *split, const trc_parent *round, int q,
+                                      int32_t value, trc_slopes slopes, bool inter) {
+    int32_t base = split->child_reference
+                       ? trc_child_value(split->child_reference, round->children[q]) & -inter
+                       : 0;
+    return base + value + trc_rise(&slopes, round->x[q], round->y[q]);
 }
 
 #endif

@@ -30,6 +30,9 @@ bool trc_pyramid_prepare(trc_pyramid *pyramid, const trc_plane *frame, const trc
         !trc_field_fit(&pyramid->values, shape, frame->samples) ||
         !trc_field_fit(&pyramid->history, shape, NULL))
         return false;
+    for (int k = 1; k <= shape->top; k++)
+        if (!trc_buffer_reserve(&pyramid->piece_grades, (size_t)shape->levels[k].piece_count))
+            return false;
     if (!side->prediction)
         return true;
     if (!trc_field_fit(&pyramid->differences, shape, NULL) ||
@@ -49,6 +52,7 @@ void trc_pyramid_free(trc_pyramid *pyramid) {
     trc_field_free(&pyramid->history);
     trc_field_free(&pyramid->reference);
     trc_field_free(&pyramid->differences);
+    trc_buffer_free(&pyramid->piece_grades);
     free(pyramid->rows);
 }
 
@@ -58,12 +62,12 @@ typedef struct {
     bool coded;     /* the level is above the header's finest, so it has flags and indices */
     int skip_grade; /* nodes up to this grade may be skipped */
     uint32_t seen[TRC_GRADES], flagged[TRC_GRADES]; /* counts of such nodes in this level */
-    uint8_t *grades;
+    trc_grades grades;
     uint8_t *significant, *above; /* the cells with a nonzero index, in this row and the last */
 } level_coder;
 
 /* Codes how many of `count` consecutive nodes are skipped before the first that is flagged. */
-static int code_skips(level_coder *l, int32_t node, int count, int grade) {
+TRC_INLINE int code_skips(level_coder *l, int32_t node, int count, int grade) {
     if (!l->coded)
         return count;
     trc_coder *coder = l->coefficients.coder;
@@ -87,67 +91,75 @@ static int code_skips(level_coder *l, int32_t node, int count, int grade) {
     return at;
 }
 
-static int raise_grade(const level_coder *l, int x, int grade) {
-    bool near = l->significant[x - 1] | l->above[x - 1] | l->above[x] | l->above[x + 1];
-    return trc_min(grade + (near ? SIGNIFICANT_GRADES : 0), TRC_GRADES - 1);
+TRC_INLINE int raise_grade(const level_coder *l, int x, int grade) {
+    int near = l->significant[x - 1] | l->above[x - 1] | l->above[x] | l->above[x + 1];
+    return trc_min((grade & TRC_GRADE_BITS) + near * SIGNIFICANT_GRADES, TRC_GRADES - 1);
 }
 
-/* Splits the nodes of a cell that is partial, or beside one that is. */
-static void split_near_boundary(level_coder *l, int x, int32_t cell) {
-    const trc_split *split = &l->split;
-    trc_nodes nodes = trc_nodes_in(split->level, cell);
-    for (int32_t node = nodes.begin; node < nodes.end; node++) {
-        trc_parent parent = trc_parent_at(split, node);
-        if (!parent.moments.mass)
-            continue;
-        int grade =
-            l->skip_grade < 0 ? 0 : raise_grade(l, x, trc_predict_from_cross(split, &parent));
-        bool skippable = grade <= l->skip_grade;
-        if (!skippable || code_skips(l, node, 1, grade) == 0)
-            l->significant[x] |=
-                trc_code_details(&l->coefficients, split, &parent, l->coded, skippable);
-        if (l->coded && split->level->k > 1)
-            trc_code_twins(&l->coefficients, split, &parent);
-        trc_restore_mean(split, &parent);
-    }
-}
-
-/* Splits the interior cell at x, with the run of grade 0 that it may start. Returns the count. */
-static int split_interior(level_coder *l, int x, int32_t cell) {
-    int grade = raise_grade(l, x, l->grades[x]), count = 1, at = 0;
-    bool skippable = grade <= l->skip_grade;
-    if (skippable && grade == 0) {
-        ptrdiff_t smooth = trc_scan(l->grades + x + 1, 0, TRC_MAX_SKIP_RUN - 1, 0xFF);
-        count += (int)trc_scan(l->above + x + 2, 0, smooth, 0xFF);
-    }
-    if (skippable && (at = code_skips(l, cell, count, grade)) == count)
-        return count;
-    trc_parent parent = trc_parent_at(&l->split, cell + at);
-    l->significant[x + at] =
-        trc_code_details(&l->coefficients, &l->split, &parent, l->coded, skippable);
+/* Splits a node that has details, or twins. */
+static void split_node(level_coder *l, int x, int32_t node, bool has_details, bool flagged) {
+    trc_parent parent = trc_parent_at(&l->split, node);
+    if (has_details)
+        l->significant[x] |=
+            trc_code_details(&l->coefficients, &l->split, &parent, l->coded, flagged);
+    if (l->coded && parent.has_twins)
+        trc_code_twins(&l->coefficients, &l->split, &parent);
     trc_restore_mean(&l->split, &parent);
+}
+
+TRC_INLINE void split_pieces(level_coder *l, int x, int32_t cell) {
+    const trc_level *level = l->split.level;
+    trc_nodes nodes = trc_nodes_in(level, cell);
+    for (int32_t node = nodes.begin; node < nodes.end; node++) {
+        int flags = l->grades.pieces[node - level->cells], grade = raise_grade(l, x, flags);
+        if (flags & TRC_MASSLESS)
+            continue;
+        bool skippable = grade <= l->skip_grade;
+        bool has_details = !skippable || code_skips(l, node, 1, grade) == 0;
+        if (has_details || flags & TRC_HAS_TWINS)
+            split_node(l, x, node, has_details, skippable);
+    }
+}
+
+/* Splits the full cell at x, with the run of grade 0 that an interior one may start. Returns the
+ * count. */
+TRC_INLINE int split_cells(level_coder *l, int x, int32_t cell) {
+    int flags = l->grades.cells[x], grade = raise_grade(l, x, flags), count = 1, at = 0;
+    bool skippable = grade <= l->skip_grade;
+    if (skippable && !(grade | flags)) {
+        ptrdiff_t smooth = trc_scan(l->grades.cells + x + 1, 0, TRC_MAX_SKIP_RUN - 1, 0xFF);
+        count += (int)trc_scan(l->above + x + 2, 0, smooth, 0xFF);
+        at = code_skips(l, cell, count, 0);
+    } else if (skippable) {
+        at = code_skips(l, cell, 1, grade);
+    }
+    if (at == count)
+        return count;
+    split_node(l, x + at, cell + at, true, skippable);
     return at + 1;
 }
 
 static void split_level(level_coder *l, const trc_pyramid_kernels *kernels) {
     const trc_level *level = l->split.level;
     uint8_t empty = l->split.bridged ? 0xFF : TRC_HOLE; /* `closed` of a cell without nodes */
+    int width = level->width;
     memset(l->seen, 0, sizeof l->seen);
     memset(l->flagged, 0, sizeof l->flagged);
-    memset(l->significant - 1, 0, (size_t)level->width + 2);
-    for (int y = 0; y < level->height; y++) {
+    memset(l->significant - 1, 0, (size_t)width + 2);
+    for (int32_t y = 0, piece = level->cells; y < level->height; y++) {
         uint8_t *recycled = l->above;
         l->above = l->significant;
         l->significant = recycled;
-        memset(l->significant - 1, 0, (size_t)level->width + 2);
-        kernels->predict_row(&l->split, y, l->grades);
-        for (int x = 0; x < level->width;) {
-            int32_t cell = y * level->width + x;
+        memset(l->significant - 1, 0, (size_t)width + 2);
+        kernels->predict_row(&l->split, y, l->grades.cells);
+        piece = kernels->predict_near_boundaries(&l->split, y, piece, l->grades);
+        for (int x = 0; x < width;) {
+            int32_t cell = y * width + x;
             int count = 1;
-            if (l->grades[x] != TRC_UNGRADED)
-                count = split_interior(l, x, cell);
+            if (l->grades.cells[x] != TRC_PARTIAL)
+                count = split_cells(l, x, cell);
             else if (level->closed[cell] != empty)
-                split_near_boundary(l, x, cell);
+                split_pieces(l, x, cell);
             trc_charge_cells(l->coefficients.coder, level->k, x, y, count,
                              l->significant[x + count - 1]);
             x += count;
@@ -188,7 +200,7 @@ void trc_code_pyramid(trc_pyramid *pyramid, trc_coder *coder, const trc_samples_
                                .max = frame->highest << shift,
                                .shift = shift,
                                .bridged = pyramid->shape.bridged},
-                     .grades = pyramid->rows,
+                     .grades = {pyramid->rows, pyramid->piece_grades.data},
                      .significant = pyramid->rows + row + 1,
                      .above = pyramid->rows + 2 * row + 1};
     clear_history(pyramid, top);

@@ -48,12 +48,13 @@ struct trc_pyramid_chooser {
 typedef struct {
     trc_shape shape;
     trc_field values;
-    trc_field history;              /* what was coded at each node, as features.h packs it */
-    trc_field reference;            /* the prediction, averaged over this frame's nodes */
-    trc_field differences;          /* values less reference */
-    bool predicted;                 /* the last two are in use */
-    bool warped;                    /* the prediction is from another view */
-    uint8_t *rows;                  /* scratch: three rows with margins */
+    trc_field history;     /* what was coded at each node, as features.h packs it */
+    trc_field reference;   /* the prediction, averaged over this frame's nodes */
+    trc_field differences; /* values less reference */
+    bool predicted;        /* the last two are in use */
+    bool warped;           /* the prediction is from another view */
+    uint8_t *rows;         /* scratch: three rows with margins */
+    trc_buffer piece_grades;
     const trc_network *networks[2]; /* for intra and for predicted frames */
 } trc_pyramid;
 

@@ -56,20 +56,24 @@ static int32_t quantise(trc_pyramid_chooser *chooser, int k, int32_t node, int64
 static float piece_gain(const trc_pyramid_encoder *encoder, const trc_level *level, int32_t node) {
     const trc_level *fine = level - 1;
     const int32_t *values = encoder->pyramid.values.levels[fine->k];
-    int32_t children[4];
-    trc_children_of(level, node, children);
+    const int32_t *targets = encoder->targets.levels[fine->k];
+    int shift = trc_field_shift(&encoder->targets, fine->k);
+    trc_parent parent = trc_parent_of(level, node);
     float all = 0, step = (float)encoder->step;
-    TRC_EACH_CHILD(child, quadrant, children, fine) {
-        float error =
-            (float)(trc_field_at(&encoder->targets, fine->k, child) - values[child]) / step;
-        all += error * error * (float)trc_moments_of(fine, child).mass;
+    TRC_EACH_ROUND(round, &parent, level)
+    for (int q = 0; q < 4; q++) {
+        int32_t child = round->children[q];
+        float error = (float)(trc_child_value(targets, child) * (1 << shift) -
+                              trc_child_value(values, child));
+        all += error * error * (float)round->masses[q];
     }
+    all /= step * step;
     if (all < 0.25F) /* no detail can reach half a step */
         return 0;
     trc_haar haar;
     int64_t errors[TRC_DETAILS];
-    trc_haar_of_children(&haar, fine, children, encoder->step);
-    trc_haar_errors(&haar, fine, children, &encoder->targets, values, errors);
+    trc_haar_of_children(&haar, level, &parent, encoder->step);
+    trc_haar_errors(&haar, level, &parent, &encoder->targets, values, errors);
     float max_error = 0;
     for (int d = 0; d < TRC_DETAILS; d++)
         if (haar.steps[d])

@@ -206,7 +206,8 @@ static bool skips_piece(trc_weighted_chooser *c, const trc_level *level, int32_t
     quadrants n = quadrants_of(c, level - 1, children);
     if (product(n.weights, n.errors, n.errors) > cost) {
         trc_haar haar;
-        trc_haar_of_children(&haar, level - 1, children, (int64_t)c->step);
+        trc_parent parent = trc_parent_of(level, node);
+        trc_haar_of_children(&haar, level, &parent, (int64_t)c->step);
         basis b = basis_of(&haar);
         if (any_pays(&n, &b, cost))
             return false;
