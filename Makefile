@@ -42,7 +42,7 @@ LIBRARY_OBJECTS := $(call objects,common encoder decoder)
 ARCHIVES = $(BUILD)/libtools.a $(BUILD)/libinternal.a
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # The package's tests load the library into other programs, which a sanitizer does not allow.
-PACKAGE_TESTS = $(if $(findstring -fsanitize,$(CFLAGS)),,tests/package/*.sh)
+PACKAGE_TESTS = $(if $(findstring -fsanitize,$(CFLAGS)),,tests/package/*.sh tests/compatibility/*.sh)
 TESTS = $(filter-out %/lib.sh,$(wildcard tests/cli/*.sh tests/manual/*.sh $(PACKAGE_TESTS))) $(UNIT_TESTS)
 
 C_FILES = $(sort $(shell find $(wildcard common encoder decoder tools tests docs) -name '*.[ch]'))

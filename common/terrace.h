@@ -26,7 +26,7 @@ extern "C" {
 #define TERRACE_API __attribute__((visibility("default")))
 
 #define TERRACE_VERSION_MAJOR 1
-#define TERRACE_VERSION_MINOR 0
+#define TERRACE_VERSION_MINOR 1
 #define TERRACE_VERSION_PATCH 0
 
 /* The running library's version, as a static "MAJOR.MINOR.PATCH". */

@@ -2,6 +2,8 @@
 # shellcheck shell=bash
 source "$(dirname "${BASH_SOURCE[0]}")/../cli/lib.sh"
 
+PAGES=$ROOT/docs
+
 run_examples() {
     make_clip 40
     terrace encode clip.raw "${CLIP[@]}" -o - | terrace decode - -o depth/%04d.png
@@ -11,7 +13,7 @@ run_examples() {
         echo "1.$i depth/00$i.png" >>depth.txt
         echo "1.${i}1 rgb/00$i.jpg" >>rgb.txt
     done
-    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/$1" >examples
+    awk '/^```/ { inside = $0 == "```sh"; next } inside' "$PAGES/$1" >examples
     HOME=$PWD bash -ex -o pipefail examples
 }
 
@@ -45,6 +47,6 @@ run_each_example() {
     while read command; do
         bash -ex -c "$command --force"
         count=$((count + 1))
-    done < <(awk '/^## A worked chain/ { exit } /^```/ { inside = $0 == "```sh"; next } inside' "$ROOT/docs/$1")
+    done < <(awk '/^## A worked chain/ { exit } /^```/ { inside = $0 == "```sh"; next } inside' "$PAGES/$1")
     holds "$count > 2"
 }

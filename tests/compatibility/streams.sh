@@ -1,0 +1,102 @@
+#!/usr/bin/env bash
+# A stream that uses nothing new is format version 1. If RELEASE_1_0 names that release's `terrace`,
+# it must also decode those streams, and ask for an upgrade at the others.
+source "$(dirname "$0")/../cli/lib.sh"
+
+# The first bit of a packet's body is 0 in version 1.
+highest_version() {
+    py 'data, at, later = open(sys.argv[1], "rb").read(), 0, False
+while at < len(data):
+    count = next(n for n in range(1, 6) if data[at + n] < 128)
+    length = sum((data[at + 1 + i] & 127) << 7 * i for i in range(count))
+    later |= data[at + 2 * count] >= 128
+    at += 2 * count + length + 4
+print(1 + later)' "$1"
+}
+
+# writes VERSION ARGUMENT...: `terrace encode` does so with these arguments.
+writes() {
+    echo "encode ${*:2}"
+    terrace encode -q -f -o stream.trc "${@:2}"
+    equal "$(highest_version stream.trc)" "$1"
+    [[ ${RELEASE_1_0:-} ]] || return 0
+    local decode=(decode -q -f stream.trc --format raw -o)
+    if (($1 == 1)); then
+        terrace "${decode[@]}" new.raw
+        "$RELEASE_1_0" "${decode[@]}" old.raw
+        cmp new.raw old.raw
+    else
+        refuses 1 'upgrade terrace' "$RELEASE_1_0" "${decode[@]}" old.raw
+    fi
+}
+
+make_scene() {
+    mkscene -q --seed 3 --size 96x72 --frames 3 "$@" >/dev/null
+}
+
+test_every_quality_of_one_view_is_version_1() {
+    local look effort quality
+    for look in kinect graph-cut; do
+        make_scene --look $look -o $look
+        for effort in 1 2 5 9; do
+            for quality in --lossless --max-error=2 --max-error=1% --psnr=45 --bpp=1.5; do
+                [[ $effort$quality != 1--lossless ]] || continue
+                writes 1 $look/depth_* --effort $effort $quality
+            done
+        done
+    done
+}
+
+test_the_options_of_1_0_give_version_1() {
+    make_scene -o scene
+    local input=(scene/depth_%03d.png --color scene/color_%03d.png)
+    writes 1 "${input[@]}" --psnr 45 --camera scene/camera.txt --poses scene/poses.txt --keep-names
+    writes 1 "${input[@]}" --psnr 45 --profile paper
+    writes 1 "${input[@]}" --psnr 45 --residual jpeg2000 --max-error 100
+    writes 1 "${input[@]}" --bitrate 200 --fps 30
+    py 'y, x = np.mgrid[:24, :32]
+a = (1 + x / 7 + (y > x / 2)).astype("f4")
+a[2, 3:6] = np.nan, np.inf, 0
+np.save("floats.npy", np.stack([a, a * 1.01]))'
+    writes 1 floats.npy
+    writes 1 floats.npy --psnr 50
+    writes 1 floats.npy --max-error 1%
+}
+
+test_what_a_decoder_can_do_without_is_version_1() {
+    make_scene --look kinect --frames 12 -o scene
+    writes 1 scene/depth_* --psnr 45 --hole-error 1
+    writes 1 scene/depth_* --bitrate 8 --fps 30
+    holds "$(terrace info stream.trc --json | json dropped_frames) > 0"
+}
+
+test_new_syntax_is_version_2() {
+    make_scene -o left
+    make_scene --sideways 0.1 -o right
+    writes 2 left/depth_%03d.png --next-view right/depth_%03d.png
+    py 'y, x = np.mgrid[:24, :32]
+a = 1000 + 9 * y + x + np.random.default_rng(1).integers(0, 9, x.shape)
+for kind in "i2", "i4", "u4":
+    np.save(kind, a.astype(kind))
+np.save("marked", np.where(x < 4, 65535, a).astype("u2"))'
+    writes 2 i2.npy
+    writes 2 i4.npy --psnr 50
+    writes 2 u4.npy --max-error 2
+    writes 2 marked.npy --nodata 65535 --psnr 50
+    make_scene --look kinect --size 320x240 -o sensor
+    writes 2 sensor/depth_* --effort 1
+}
+
+if [[ ${RELEASE_1_0:-} ]]; then
+    test_the_streams_of_1_0_decode_as_it_decodes_them() {
+        make_scene --look kinect -o scene
+        local quality
+        for quality in --lossless --max-error=2 --psnr=45; do
+            "$RELEASE_1_0" encode -q -f scene/depth_* $quality -o stream.trc
+            cmp <("$RELEASE_1_0" decode -q stream.trc -o - --format raw) \
+                <(terrace decode -q stream.trc -o - --format raw)
+        done
+    }
+fi
+
+run_tests "$@"
