@@ -72,6 +72,8 @@ y, x = np.mgrid[:16, :24]
 slope = (1 + x / 7 + (y > x / 2)).astype("f4")
 slope[2, 3:7] = np.nan, np.inf, -0.0, 1e10
 np.save(sys.argv[1] + "/floats.npy", np.stack([slope, slope, slope * 1.01]))
+np.save(sys.argv[1] + "/marked.npy", np.where(x < 4, 65535, 1000 + 9 * y + x * x).astype("u2"))
+np.save(sys.argv[1] + "/signed.npy", (x * x - 40 * y).astype("i2"))
 np.save(sys.argv[1] + "/noise.npy", np.random.default_rng(1).integers(0, 65536, (4, 4), "u2"))
 y, x = np.mgrid[:480, :640]
 np.save(sys.argv[1] + "/wide.npy", (x // 160 * (y // 120)).astype("u1"))
@@ -97,6 +99,18 @@ scene floats-paper "$work/floats.npy" --profile paper --frames 0:1
 scene flat-low-bits "$work/high.npy" --effort 5
 scene flat-patches "$work/patches.npy" --effort 5
 scene raw "$work/noise.npy"
+
+# Version 2.
+scene joint "$work"/kinect/depth_* --effort 1
+mkscene -q --seed 5 --look segmented --size 96x72 --frames 2 -o "$work/left" >/dev/null
+mkscene -q --seed 5 --look segmented --size 96x72 --frames 2 --sideways 0.1 -o "$work/right" >/dev/null
+two_views=("$work/left/depth_%03d.png" --color "$work/left/color_%03d.png" --next-view
+    "$work/right/depth_%03d.png" --color "$work/right/color_%03d.png")
+scene views-exact "${two_views[@]}" --frames 0:1
+scene views-lossy "${two_views[@]}" --psnr 44
+scene labels "${two_views[@]}" --tune synthesis --shift 0.001 --bpp 0.3
+scene markers "$work/marked.npy" --nodata 65535 --psnr 40
+scene int16 "$work/signed.npy" --max-error 2
 
 # Each tool nearly alone, for whoever is writing a decoder.
 random raw-repeat-tags-{u8,u16,f32}-{1x1,3x2} raw-tags-spliced-2x2-frames9
@@ -134,7 +148,17 @@ random large-f32-holes-predicted-{frames2-{113,119},noise-frames2-{103,122}}
 random fast-f32-loud-{44x20-frames1-7,holes-44x20-frames1-{1,13}} large-f32-loud-holes-44x20-frames1-{2,3}
 random small-f32-loud-{44x20-frames1-13,holes-44x20-frames1-8} large-u16-loud-predicted-50x20-frames2-1
 
-/usr/bin/python3 "$STREAMS/spell.py" "$work"
+# Version 2: each new tool nearly alone, then with the others.
+random raw-repeat-{i16,i32,u32}-3x2 {uniform,fast,pyramid,quick}-{i16,i32,u32}-holes-1
+random {uniform,fast,pyramid}-holes-markers-{u8,u16,f32,i16}-1 raw-repeat-tags-annex-2x2-frames9-{1..4}
+random joint-{1,2} joint-{holes,noise,bands,f32,i32,markers,loud}-{1,2} joint-holes-noise-{1x1,1x40,300x3,200x70-frames1}
+random labels-{1..3} labels-{holes,noise,predicted,f32,camera-blocks}-{1,2} labels-holes-predicted-noise-{1x1,1x33,33x1,140x135-frames2}
+random raw-repeat-views-tags-2x2-{1..3} raw-repeat-views32-1x1-frames2 uniform-views-predicted-6x9-{1..6}
+random {fast,small,labels,quick}-views-holes-predicted-{1,noise-1} pyramid-views-holes-regions-predicted-{{1..6},noise-{1..3}}
+random pyramid-views-holes-regions-camera-blocks-{1x1,1x33,33x1,140x135-frames1}
+random all-{1..24} all-spliced-{1..3} all-{1x1,1x2,2x1,3x3,1x70,70x1}-1
+
+/usr/bin/python3 -B "$STREAMS/spell" "$work"
 for file in "$work"/{unusual,invalid}/*.trc; do
     name=${file#"$work"/}
     if is_new "${name%.trc}"; then

@@ -10,8 +10,8 @@ FUZZ_CFLAGS = -O1 -g1 -mllvm -pragma-unroll-threshold=0 -Qunused-arguments -Wno-
 FUZZERS = $(patsubst tests/fuzz/fuzz_%.c,%,$(wildcard tests/fuzz/fuzz_*.c))
 FUZZ_SECONDS = 180
 fuzz-decoder: FUZZ_SECONDS = 1200
-fuzz-decoder: FUZZ_OPTIONS = -max_len=1500
-fuzz-decoder replay-decoder: MORE_SEEDS = $(wildcard streams/*/)
+fuzz-decoder fuzz-reader: FUZZ_OPTIONS = -max_len=1500
+fuzz-decoder replay-decoder fuzz-reader replay-reader: MORE_SEEDS = $(addprefix streams/,scenes random unusual invalid)
 
 .PHONY: fuzz fuzz-replay fuzzers $(FUZZERS:%=fuzz-%) $(FUZZERS:%=replay-%)
 fuzz: $(FUZZERS:%=fuzz-%)

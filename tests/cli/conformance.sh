@@ -67,7 +67,8 @@ test_the_check_notices_each_kind_of_fault() {
 
 # SEEDS="1 5000" tries more.
 test_random_streams_decode_to_what_their_writer_reconstructed() {
-    local seed name decoder names=(any any-spliced pyramid-quick-holes-regions-camera-blocks-noise any-70x37)
+    local seed name decoder names=(all all-spliced any all-70x37
+        pyramid-quick-views-holes-regions-camera-blocks-noise)
     # shellcheck disable=SC2086 # two numbers
     for seed in $(seq ${SEEDS:-1001 1200}); do
         name=${names[seed % ${#names[@]}]}-$seed
