@@ -71,8 +71,10 @@ static bool record_merged(recorder *r) {
     trc_merge_request request = {.preset = &trc_preset_for(1)->exact,
                                  .squared_error =
                                      mean_squared_error * (double)trc_plane_pixels(&merged)};
+    trc_coding coding;
     bool done = merged.samples && merger && exact;
-    if (done && trc_encode_merged(merger, exact, r->frame, &request, &r->message, merged.samples))
+    if (done &&
+        trc_encode_merged(merger, exact, r->frame, &request, &r->message, &coding, merged.samples))
         done = record_plane(r, &merged, 0);
     trc_exact_encoder_destroy(exact);
     trc_region_merger_destroy(merger);
