@@ -2,6 +2,7 @@
 #ifndef TERRACE_COMPARE_ERRORS_H
 #define TERRACE_COMPARE_ERRORS_H
 
+#include "common/dsp/cpu.h"
 #include "tools/terrace/compare_rows.h"
 
 typedef struct {
@@ -30,5 +31,13 @@ bool tally_start_frame(error_tally *tally, int width);
 void tally_row(error_tally *tally, const row_pair *pair, double edge_step);
 
 void tally_end_frame(error_tally *tally, double peak);
+
+/* The scratch rows: both sides' samples as they are stored, their errors, and a subset of those. */
+enum { STORED_BEFORE, STORED_AFTER, ERRORS, SOME_ERRORS, TALLY_ROWS };
+
+typedef struct {
+    void (*add_row)(error_tally *tally, const row_pair *pair, double edge_step);
+} error_kernels;
+TRC_DECLARE_KERNELS(error_kernels)
 
 #endif

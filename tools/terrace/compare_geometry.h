@@ -2,6 +2,7 @@
 #ifndef TERRACE_COMPARE_GEOMETRY_H
 #define TERRACE_COMPARE_GEOMETRY_H
 
+#include "common/dsp/cpu.h"
 #include "tools/terrace/compare_rows.h"
 
 /* Of the peak: above a sensor's noise, and below the step at an object's outline. */
@@ -31,5 +32,11 @@ void geometry_free(geometry_tally *tally);
 
 double mean_normal_error_degrees(const geometry_tally *tally);
 double rms_flicker(const geometry_tally *tally); /* in stored units */
+
+typedef struct {
+    int (*mark_flying)(const row_pair *pair, double step, uint8_t *marks);
+    void (*add_row)(geometry_tally *tally, const row_pair *pair, double step);
+} geometry_kernels;
+TRC_DECLARE_KERNELS(geometry_kernels)
 
 #endif
