@@ -41,8 +41,9 @@ typedef struct {
     } segments;
     enum {
         TRC_ONE_MODE,
-        TRC_MAIN_MODES, /* surfaces and the exact coder compete for each frame */
-        TRC_ALL_MODES   /* and a JPEG2000 residual, which seldom wins and takes several passes */
+        TRC_LIKELY_MODES, /* surfaces and the exact coder compete where no estimate decides */
+        TRC_MAIN_MODES,   /* they compete for each frame */
+        TRC_ALL_MODES     /* and a JPEG2000 residual, which seldom wins and takes several passes */
     } modes;
     enum {
         TRC_MOTION_LIVE,    /* a short search for the camera's, in lossy frames that are small */

@@ -149,6 +149,19 @@ static void hopeless_requests_are_declined(void **state) {
     assert_false(trc_merging_suits(&frame));
 }
 
+static void the_estimate_tells_blocks_from_slopes(void **state) {
+    (void)state;
+    trc_plane frame = rings(SIDE, SIDE, 0);
+    for (int i = 0; i < AREA; i++)
+        samples[i] = 10 + (i % SIDE + 2 * (i / SIDE)) / 16;
+    assert_true(trc_merged_size_ratio(&frame, AREA) > 0.5);
+    assert_true(trc_merged_size_ratio(&frame, AREA / 100.0) < 0);
+    for (int i = 0; i < AREA; i++)
+        samples[i] = 10 + 8 * ((i % SIDE / 16 * 5 + i / SIDE / 16 * (i % SIDE / 16) * 3) % 7);
+    assert_true(trc_merged_size_ratio(&frame, AREA) < 0);
+    assert_true(trc_merged_size_ratio(&frame, 1000.0 * AREA) > 0.5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(any_frame_keeps_its_error_budget),
@@ -156,6 +169,7 @@ int main(void) {
         cmocka_unit_test(a_byte_budget_is_nearly_filled),
         cmocka_unit_test(labels_take_the_maps_that_they_can),
         cmocka_unit_test(hopeless_requests_are_declined),
+        cmocka_unit_test(the_estimate_tells_blocks_from_slopes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

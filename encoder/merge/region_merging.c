@@ -7,14 +7,7 @@
 
 #include "encoder/merge/section.h"
 
-enum {
-    MAX_ROUNDS = 60,
-    BISECTIONS = 7,
-    SPAN = 1 << 16,
-    SAMPLING = 13, /* pixels to each one sampled */
-    /* With more corners than this for each byte allowed, transform coding always wins. */
-    CORNERS_PER_BYTE = 11
-};
+enum { MAX_ROUNDS = 60, BISECTIONS = 7 };
 
 #define FIRST_LAMBDA 4.0 /* times the mean squared error allowed */
 /* Lambda grows by this power of the budget left. A higher one takes fewer, less even rounds. */
@@ -27,7 +20,7 @@ struct trc_region_merger {
     trc_border_memory memory;
     int16_t *saved; /* the labels before the last round */
     trc_writer_memory writer_memory;
-    int16_t label_of[SPAN];
+    int16_t label_of[TRC_MAX_MERGED_SPAN];
 };
 
 typedef struct {
@@ -66,36 +59,6 @@ void trc_region_merger_destroy(trc_region_merger *merger) {
     trc_buffer_free(&merger->writer_memory.plane);
     trc_buffer_free(&merger->writer_memory.labels);
     free(merger);
-}
-
-typedef struct {
-    size_t valid, flat, corners;
-} block_counts;
-
-/* Counts over a sample of the frame's two-by-two blocks, scaled up to all of them. */
-static block_counts count_blocks(const trc_plane *frame) {
-    size_t width = (size_t)frame->width, pixels = trc_plane_pixels(frame);
-    size_t period = pixels > 100000 ? SAMPLING : 1;
-    block_counts found = {0};
-    for (size_t i = width + 1; i < pixels; i += period) {
-        if (frame->holes[i] | frame->holes[i - 1] | frame->holes[i - width] |
-            frame->holes[i - width - 1])
-            continue;
-        int32_t here = frame->samples[i], west = frame->samples[i - 1];
-        int32_t north = frame->samples[i - width], corner = frame->samples[i - width - 1];
-        bool rows = here == west && north == corner, columns = here == north && west == corner;
-        found.valid += period;
-        found.flat += rows && columns ? period : 0;
-        found.corners += rows || columns ? 0 : period;
-    }
-    return found;
-}
-
-bool trc_merging_suits(const trc_plane *frame) {
-    if ((int64_t)frame->highest - frame->lowest >= SPAN)
-        return false;
-    block_counts found = count_blocks(frame);
-    return found.flat > found.valid / 2 && found.corners < found.valid / 5;
 }
 
 /* Labels the pixels with the source's levels. False if there are too many, or none. */
@@ -210,9 +173,8 @@ bool trc_encode_merged(trc_region_merger *merger, trc_exact_encoder *exact, cons
                        const trc_merge_request *request, trc_buffer *out, trc_coding *coding,
                        int32_t *reconstruction) {
     size_t allowed = request->bytes ? request->bytes : request->byte_limit;
-    if ((int64_t)frame->highest - frame->lowest >= SPAN ||
-        (allowed && count_blocks(frame).corners / CORNERS_PER_BYTE > allowed) ||
-        !start(merger, frame))
+    if ((int64_t)frame->highest - frame->lowest >= TRC_MAX_MERGED_SPAN ||
+        (allowed && !trc_merging_may_fit(frame, allowed)) || !start(merger, frame))
         return false;
     trc_map_writer writer = {&merger->map, frame, request, exact, &merger->writer_memory};
     *coding = trc_map_coding(&writer);

@@ -4,6 +4,7 @@
 
 #include "common/bitstream/packet.h"
 #include "encoder/exact/exact.h"
+#include "encoder/merge/estimate.h"
 
 typedef struct trc_region_merger trc_region_merger;
 
@@ -18,9 +19,6 @@ typedef struct {
 
 trc_region_merger *trc_region_merger_create(int width, int height);
 void trc_region_merger_destroy(trc_region_merger *merger);
-
-/* Estimates quickly whether the frame is piecewise constant, without which merging never wins. */
-bool trc_merging_suits(const trc_plane *frame);
 
 /* Appends a section, says its coding, and writes what it decodes to. Returns false as
  * trc_exact_encode does, and also when the budget cannot be met. */

@@ -1,6 +1,34 @@
 /* Which modes are worth trying on a frame. */
+#include "encoder/merge/label_map.h"
 #include "encoder/modes/modes.h"
 #include "encoder/settings.h"
+
+/* Where the logarithm of their estimated ratio is under this, both a surface and merged regions are
+ * coded. That is one frame in eight of those that merging suits. */
+#define CLOSE_RATIO 0.15
+
+static bool trusts_estimates(const trc_pass *pass) {
+    return pass->tools->preset->modes == TRC_LIKELY_MODES && !pass->source->synthesis;
+}
+
+/* Only a frame that merging is sure to code can do without a surface. A prediction helps a surface
+ * by more than the estimate knows. */
+static bool merging_will_win(const trc_pass *pass) {
+    const trc_plane *plane = &pass->source->picture.plane;
+    return trusts_estimates(pass) && !pass->tools->settings->grid && !pass->byte_target &&
+           !pass->prediction && pass->squared_error > 0 &&
+           !trc_bounds_are_set(&pass->source->bounds) &&
+           (int64_t)plane->highest - plane->lowest < TRC_MAX_LABELS && trc_merging_suits(plane) &&
+           trc_merged_size_ratio(plane, pass->squared_error) < -CLOSE_RATIO;
+}
+
+/* This comes after the surface, which finds the error that a byte target allows. */
+static terrace_status merge_unless_beaten(trc_pass *pass, trc_candidate *candidate) {
+    double error = pass->byte_target ? pass->surface_error : pass->squared_error;
+    bool beaten = trusts_estimates(pass) && !pass->broke_bounds &&
+                  trc_merged_size_ratio(&pass->source->picture.plane, error) > CLOSE_RATIO;
+    return beaten ? TERRACE_OK : trc_mode_merged(pass, candidate);
+}
 
 int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
     const terrace_settings *settings = pass->tools->settings;
@@ -18,6 +46,9 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
             modes[count++] = trc_mode_base_layer;
             modes[count++] = trc_mode_lossless;
         }
+    } else if (merging_will_win(pass)) {
+        modes[count++] = trc_mode_merged;
+        modes[count++] = trc_mode_lossless;
     } else {
         /* Fast presets do not expect a frame to fit exactly when the last one did not. */
         if (pass->byte_target && (compete || pass->step_hint == 0 || pass->fits_exactly))
@@ -33,7 +64,7 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
         if (trc_bounds_are_set(bounds))
             modes[count++] = trc_mode_bounded;
         if (compete && any_grid && !for_views)
-            modes[count++] = trc_mode_merged;
+            modes[count++] = merge_unless_beaten;
         if (compete && !pass->byte_target)
             modes[count++] = trc_mode_lossless;
     }

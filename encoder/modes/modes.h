@@ -22,8 +22,9 @@ typedef struct {
     double fineness; /* if above 1, the step should be so many times finer than that error needs */
 
     /* What the surface modes have found so far. */
-    double surface_step; /* of the full grid, or 0 */
-    bool broke_bounds;   /* that surface needed an exact residual */
+    double surface_step;  /* of the full grid, or 0 */
+    double surface_error; /* the squared error of that surface */
+    bool broke_bounds;    /* that surface needed an exact residual */
 
     /* When tuning for synthesis, in rendered error: what a bit was worth to the last mode, and the
      * labels' error and bits together. Each is 0 until known. */

@@ -136,6 +136,7 @@ terrace_status trc_mode_surface(trc_pass *pass, trc_candidate *candidate) {
     TRC_TRY(encode_to_goal(pass, &job, &surface));
     trc_take_surface(pass, &surface, candidate);
     pass->surface_step = surface.step;
+    pass->surface_error = surface.score.errors.squared;
     if (pass->source->synthesis && pass->lambda == 0)
         pass->lambda = TRC_LAMBDA * surface.step * surface.step * pass->source->synthesis->scale;
     if (surface.score.errors.squared > pass->squared_error) /* even at the finest step */
