@@ -1,6 +1,6 @@
 /* The labels section: a frame as regions of constant depth, or of the prediction's. It suits depth
- * that was simplified for rendered views, whose regions are few and have straight sides, and whose
- * corners lie on multiples of 2, 4, 8 or 16 wherever the views allow. */
+ * that was merged or simplified for rendered views, whose regions are few and have straight sides,
+ * and whose corners lie on multiples of 2, 4, 8 or 16 wherever the views allow. */
 #ifndef TRC_LABELS_H
 #define TRC_LABELS_H
 

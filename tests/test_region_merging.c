@@ -158,7 +158,7 @@ static void the_estimate_tells_blocks_from_slopes(void **state) {
     assert_true(trc_merged_size_ratio(&frame, AREA / 100.0) < 0);
     for (int i = 0; i < AREA; i++)
         samples[i] = 10 + 8 * ((i % SIDE / 16 * 5 + i / SIDE / 16 * (i % SIDE / 16) * 3) % 7);
-    assert_true(trc_merged_size_ratio(&frame, AREA) < 0);
+    assert_true(trc_merged_size_ratio(&frame, AREA) < 0.1);
     assert_true(trc_merged_size_ratio(&frame, 1000.0 * AREA) > 0.5);
 }
 

@@ -60,6 +60,8 @@ bool trc_merging_may_fit(const trc_plane *frame, size_t bytes) {
 double trc_merged_size_ratio(const trc_plane *frame, double squared_error) {
     double blocks = fmax(count_blocks(frame, INFINITY).valid, 1);
     block_counts found = count_blocks(frame, fmax(squared_error, 1) / blocks);
-    return 0.549 * log(found.cracks / (2 * blocks) + 1e-5) -
-           0.339 * log(found.high_corners / blocks + 1e-4) + 0.178;
+    double fit = 0.549 * log(found.cracks / (2 * blocks) + 1e-5) -
+                 0.339 * log(found.high_corners / blocks + 1e-4) + 0.178;
+    /* Straight cracks are nearly free, so a surface gains at most by the corners that it omits. */
+    return fmin(fit, log((found.corners + 1) / (found.high_corners + 1)));
 }
