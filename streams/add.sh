@@ -104,11 +104,15 @@ scene raw "$work/noise.npy"
 scene joint "$work"/kinect/depth_* --effort 1
 mkscene -q --seed 5 --look segmented --size 96x72 --frames 2 -o "$work/left" >/dev/null
 mkscene -q --seed 5 --look segmented --size 96x72 --frames 2 --sideways 0.1 -o "$work/right" >/dev/null
-two_views=("$work/left/depth_%03d.png" --color "$work/left/color_%03d.png" --next-view
-    "$work/right/depth_%03d.png" --color "$work/right/color_%03d.png")
+two_views=(--unit 0.001)
+for side in left right; do
+    [[ $side == left ]] || two_views+=(--next-view)
+    two_views+=("$work/$side/depth_%03d.png" --color "$work/$side/color_%03d.png"
+        --camera "$work/$side/camera.txt" --poses "$work/$side/poses.txt")
+done
 scene views-exact "${two_views[@]}" --frames 0:1
 scene views-lossy "${two_views[@]}" --psnr 44
-scene labels "${two_views[@]}" --tune synthesis --shift 0.001 --bpp 0.3
+scene labels "${two_views[@]}" --tune synthesis --bpp 0.3
 scene markers "$work/marked.npy" --nodata 65535 --psnr 40
 scene int16 "$work/signed.npy" --max-error 2
 

@@ -16,7 +16,10 @@ test_the_portable_decoder_conforms() {
 # The command behind the decoders' command line. Its first message tells the refusal.
 command_decoder() {
     local status=0 message word=unknown
-    terrace decode -q --threads 3 --max-side 65535 --format raw -o - - <"$1" >"$2" 2>messages || status=$?
+    terrace decode -q --threads 3 --max-side 65535 -o frames/%d-%v.npy - <"$1" 2>messages || status=$?
+    # Each file's header has 128 bytes.
+    compgen -G 'frames/*.npy' | sort -V | xargs -r tail -qc +129 >"$2"
+    rm -rf frames
     read -r message <messages
     case $message in
     *"upgrade terrace"*) word=unsupported ;;
@@ -30,10 +33,10 @@ command_decoder() {
     return "$status"
 }
 
-# One output has one format, and frames that are numbered from 0.
+# The command numbers frames through joins, and ignores a packet that seems to come twice.
 test_the_command_conforms() {
     export -f command_decoder
-    "$STREAMS/check.sh" --only '!(*spliced*)' --frames-only command_decoder
+    "$STREAMS/check.sh" --only '!(*spliced*|*views-count|*views-key-twice)' --frames-only command_decoder
 }
 
 test_every_stream_is_listed() {

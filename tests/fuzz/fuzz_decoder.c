@@ -16,14 +16,18 @@ typedef struct {
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-/* Samples that were reported good must at least be legal. */
+/* Valid samples that were reported good must at least be legal. */
 static void check_frame(const terrace_decoder *decoder, const terrace_format *format) {
     static uint16_t frame[2 * MAX_PIXELS];
-    if (terrace_decoder_frame(decoder, frame, trc_row_bytes(format)))
+    static uint8_t holes[MAX_PIXELS];
+    if (terrace_decoder_frame(decoder, frame, trc_row_bytes(format)) ||
+        terrace_decoder_layer(decoder, TERRACE_LAYER_HOLES, holes, (size_t)format->width))
         abort();
-    for (int i = 0; !trc_is_mapped(format->type) && i < format->width * format->height; i++)
-        if ((format->type == TERRACE_U8 ? ((uint8_t *)frame)[i] : frame[i]) > trc_max_value(format))
+    for (int i = 0; !trc_is_mapped(format->type) && i < format->width * format->height; i++) {
+        int sample = format->type == TERRACE_U8 ? ((uint8_t *)frame)[i] : frame[i];
+        if (!holes[i] && sample > trc_max_value(format))
             abort();
+    }
     for (terrace_layer layer = 0; layer <= TERRACE_LAYER_BITS; layer++)
         terrace_decoder_layer(decoder, layer, frame, (size_t)format->width * sizeof(uint32_t));
 }

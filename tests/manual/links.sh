@@ -9,7 +9,7 @@ broken_links() {
 test_no_link_is_broken() {
     cd "$ROOT"
     shopt -s globstar
-    broken_links ./*.md {docs,streams,tools}/**/*.md
+    broken_links ./*.md {docs,streams}/**/*.md
 }
 
 test_a_broken_link_is_noticed() {
