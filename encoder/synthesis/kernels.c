@@ -1,20 +1,22 @@
 /* The loops of the encoder's row renderer. */
 #include "encoder/synthesis/kernels.h"
 
-#include <stdlib.h>
-
-#include "common/dsp/minmax.h"
-
-/* Catmull-Rom taps at 1/8 and 3/8 of a pixel, in 1/64. */
-static inline int16_t eighth(int16_t a, int16_t b, int16_t c, int16_t d) {
-    return (int16_t)((int16_t)(-3 * a + 62 * b + 6 * c - d) >> 2);
+/* From luma in 1/64. */
+static inline trc_subpixel subpixel_of(int16_t sum) {
+    int16_t luma = (int16_t)((int16_t)(sum + 16) >> 5);
+    return (trc_subpixel)(luma < 0 ? 0 : luma > TRC_MAX_LUMA ? TRC_MAX_LUMA : luma);
 }
 
-static inline int16_t three_eighths(int16_t a, int16_t b, int16_t c, int16_t d) {
-    return (int16_t)((int16_t)(-5 * a + 47 * b + 25 * c - 3 * d) >> 2);
+/* Catmull-Rom taps at 1/8 and 3/8 of a pixel. */
+static inline trc_subpixel eighth(int16_t a, int16_t b, int16_t c, int16_t d) {
+    return subpixel_of((int16_t)(-3 * a + 62 * b + 6 * c - d));
 }
 
-static void upsample(const uint8_t *restrict luma, int width, int16_t *restrict fine) {
+static inline trc_subpixel three_eighths(int16_t a, int16_t b, int16_t c, int16_t d) {
+    return subpixel_of((int16_t)(-5 * a + 47 * b + 25 * c - 3 * d));
+}
+
+static void upsample(const uint8_t *restrict luma, int width, trc_subpixel *restrict fine) {
     for (ptrdiff_t x = 0; x < width; x++) {
         fine[4 * x] = three_eighths(luma[x + 1], luma[x], luma[x - 1], luma[x - 2]);
         fine[4 * x + 1] = eighth(luma[x + 1], luma[x], luma[x - 1], luma[x - 2]);
@@ -23,108 +25,30 @@ static void upsample(const uint8_t *restrict luma, int width, int16_t *restrict 
     }
 }
 
-static void set_order(const float *restrict disparity, int width, float scale,
-                      int16_t *restrict order) {
-    for (int x = 0; x < width; x++) {
-        float value = trc_minf(disparity[x] * scale + 1, TRC_MAX_ORDER);
-        order[x] = (int16_t)(disparity[x] < 0 ? 0 : value);
-    }
+static void set_order(const float *restrict disparity, int width, trc_shift scale,
+                      uint8_t *restrict orders) {
+    for (int x = 0; x < width; x++)
+        orders[x] = trc_order_of(scale, disparity[x]);
 }
 
-static inline void put(int16_t *luma, int16_t *orders, ptrdiff_t place, const int16_t *fine,
-                       uint64_t order) {
-    memcpy(luma + place, fine, TRC_SUBPIXELS * sizeof *fine);
-    memcpy(orders + place, &order, sizeof order);
-}
-
-/* Pixels are taken against the direction of motion, so that nearer ones overwrite those that they
- * hide and no depth test is needed. */
-static inline void splat(const int16_t *fine, const int16_t *order, int width, int way,
-                         const trc_warped_row *layer) {
-    int16_t *luma = layer->luma, *orders = layer->order;
-    const int32_t *places = layer->places;
-    ptrdiff_t x = way > 0 ? 0 : width - 1;
-    int32_t next = places[x];
-    for (int n = 0; n < width; n++, x += way) {
-        uint64_t four = (uint16_t)order[x] * UINT64_C(0x0001000100010001);
-        int32_t place = places[x];
-        if ((uint32_t)((place - next) * way - 1) < TRC_MAX_CRACK)
-            put(luma, orders, next, fine + TRC_SUBPIXELS * x, four);
-        put(luma, orders, place, fine + TRC_SUBPIXELS * x, four);
-        next = place + way * TRC_SUBPIXELS;
-    }
-}
-
-static void warp(const int16_t *fine, const float *disparity, const int16_t *order, int width,
-                 trc_shift shift, const trc_warped_row *layer) {
-    enum { OUTSIDE = 4 * TRC_SUBPIXELS };
-    int32_t *restrict places = layer->places;
-    for (int x = 0; x < width; x++) {
-        int32_t place = TRC_SUBPIXELS * x + trc_subpixels_moved(shift, disparity[x]);
-        places[x] = trc_clamp32(disparity[x] < 0 ? -OUTSIDE : place, -OUTSIDE,
-                                TRC_SUBPIXELS * width + OUTSIDE);
-    }
-    memset(layer->order, 0, (size_t)width * TRC_SUBPIXELS * sizeof *layer->order);
+static void warp(const trc_subpixel *fine, const float *disparity, const uint8_t *orders, int width,
+                 trc_shift shift, int16_t *restrict moves, trc_subpixel *subpixels) {
+    for (int x = 0; x < width; x++)
+        moves[x] = trc_subpixels_moved(shift, disparity[x]);
+    trc_warped_span layer = trc_empty_layer(subpixels, 0, width);
+    trc_pixels row = {0, width, fine, orders, moves};
     if (shift.gain < 0)
-        splat(fine, order, width, 1, layer);
+        trc_splat(&layer, row, 1);
     else
-        splat(fine, order, width, -1, layer);
+        trc_splat(&layer, row, -1);
 }
 
-static void blend(const int16_t *restrict luma, const int16_t *restrict order,
-                  const int16_t *restrict other_luma, const int16_t *restrict other_order,
-                  int16_t share, int16_t occlusion, int count, int16_t *restrict view_luma,
-                  int16_t *restrict view_order) {
-    for (int i = 0; i < count; i++) {
-        int16_t a = order[i], b = other_order[i], own = luma[i], other = other_luma[i];
-        int16_t near = a > b ? a : b, far = a > b ? b : a;
-        int16_t mixed = (int16_t)(own + ((int16_t)((other - own) * 4) * share >> 16));
-        int16_t nearer = a > b ? own : other;
-        view_luma[i] = (far == 0) | ((int16_t)(near - far) > occlusion) ? nearer : mixed;
-        view_order[i] = near;
-    }
-}
-
-static bool has_gap(const int16_t *order, int count) {
-    int16_t min = 1;
-    for (int i = 0; i < count; i++)
-        min = order[i] < min ? order[i] : min;
-    return min == 0;
-}
-
-/* A gap takes the colour of its farther end. */
-static void fill_gaps(int16_t *luma, const int16_t *order, int count) {
-    enum { RUN = 64 };
-    for (int i = 0; i < count;) {
-        if (i + RUN <= count && !has_gap(order + i, RUN)) {
-            i += RUN;
-            continue;
-        }
-        for (int stop = trc_min(i + RUN, count); i < stop && order[i];)
-            i++;
-        int end = i;
-        while (end < count && !order[end])
-            end++;
-        bool left = i > 0 && (end == count || order[i - 1] < order[end]);
-        int16_t fill = (int16_t)(left ? luma[i - 1] : end < count ? luma[end] : 0);
-        for (; i < end; i++)
-            luma[i] = fill;
-    }
-}
-
-static void compose(const trc_warped_row *own, const trc_warped_row *other, float share,
-                    int occlusion, int width, const trc_warped_row *view,
-                    int16_t *restrict pixels) {
-    int count = TRC_SUBPIXELS * width;
-    if (other)
-        blend(own->luma, own->order, other->luma, other->order, (int16_t)(share * (1 << 14)),
-              (int16_t)occlusion, count, view->luma, view->order);
-    else
-        view = own;
-    fill_gaps(view->luma, view->order, count);
-    const int16_t *restrict luma = view->luma;
+static void compose(const trc_subpixel *own, const trc_subpixel *other, trc_blend blend, int width,
+                    trc_blended_row work, int16_t *restrict pixels) {
+    if (trc_blend_layers(own, other, blend, width, work.luma, work.orders))
+        trc_fill_gaps(work, width);
     for (ptrdiff_t x = 0; x < width; x++)
-        pixels[x] = (int16_t)(luma[4 * x] + luma[4 * x + 1] + luma[4 * x + 2] + luma[4 * x + 3]);
+        pixels[x] = trc_pixel_at(work.luma, x);
 }
 
 static int64_t squared_error(const int16_t *a, const int16_t *b, int width) {

@@ -21,14 +21,17 @@ typedef struct {
     int16_t *labels; /* with a margin one pixel wide, which holds -1 */
     ptrdiff_t pitch;
     float *predicted; /* the disparity of TRC_COPY at each pixel, or NULL without a prediction */
+    float *row;
     trc_buffer memory, runs, regions, borders;
 } trc_region_map;
 
 static inline trc_change trc_relabelling(const trc_region_map *map, int x, int y, int count,
                                          int label) {
     if (label == TRC_COPY)
-        return (trc_change){x, y, count, 0, map->predicted + (size_t)y * (size_t)map->width + x};
-    return (trc_change){x, y, count, map->disparities[label], NULL};
+        return (trc_change){x, y, count, map->predicted + (size_t)y * (size_t)map->width + x};
+    for (int i = 0; i < count; i++)
+        map->row[i] = map->disparities[label];
+    return (trc_change){x, y, count, map->row};
 }
 
 /* How much the error would rise if pixels of a row had this label. */

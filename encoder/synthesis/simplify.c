@@ -44,10 +44,10 @@ static void label_row(trc_region_map *map, int y) {
         row[x] = (int16_t)(plane->holes[at] ? trc_max(row[x - 1], 0)
                                             : trc_min(level, map->levels.count - 1));
     }
-    float *disparities = map->table.disparity + (size_t)y * (size_t)map->width;
+    float *disparities = map->row;
     for (int x = 0; x < map->width; x++)
         disparities[x] = map->disparities[row[x]];
-    map->kernels->make_change(&map->table, &(trc_change){0, y, map->width, 0, disparities});
+    map->kernels->make_change(&map->table, &(trc_change){0, y, map->width, disparities});
 }
 
 bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plane *prediction) {
@@ -56,13 +56,14 @@ bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plan
     map->width = model->viewer.width;
     map->height = model->viewer.height;
     map->pitch = map->width + 2;
-    size_t pixels = (size_t)map->width * (size_t)map->height;
+    size_t floats = (size_t)map->width * ((size_t)map->height + 1);
     size_t label_bytes = (size_t)map->pitch * ((size_t)map->height + 2) * sizeof *map->labels;
-    if (!trc_buffer_reserve(&map->memory, pixels * sizeof(float) + label_bytes) ||
+    if (!trc_buffer_reserve(&map->memory, floats * sizeof(float) + label_bytes) ||
         !trc_tabulate_costs(&map->table, model))
         return false;
-    map->predicted = prediction ? (float *)map->memory.data : NULL;
-    map->labels = (int16_t *)memset(map->memory.data + pixels * sizeof(float), -1, label_bytes) +
+    map->row = (float *)map->memory.data;
+    map->predicted = prediction ? map->row + map->width : NULL;
+    map->labels = (int16_t *)memset(map->memory.data + floats * sizeof(float), -1, label_bytes) +
                   map->pitch + 1;
     choose_levels(map);
     if (prediction)

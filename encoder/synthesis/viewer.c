@@ -7,8 +7,10 @@
 #include "encoder/synthesis/memory.h"
 #include "encoder/synthesis/views.h"
 
-/* Points are blended unless their disparities differ by this share of the frame's range. */
-#define OCCLUSION 0.3F
+/* Renderers blend two points unless they lie too far apart in depth, and differ in how far. These
+ * are the least and the greatest limit, as shares of the scene's range of disparity. */
+#define MIN_OCCLUSION 0.15F
+#define MAX_OCCLUSION 0.55F
 
 /* An error that both views share moves their two images of a point in opposite directions, and
  * cancels in the blend to first order. So a view follows the errors of one that was coded before
@@ -19,28 +21,13 @@
 /* The share of an error that a view which is still to be coded is expected to follow. */
 #define EXPECTED_FOLLOWING 0.9F
 
-/* A source view's row, ready to be warped. */
-typedef struct {
-    int16_t *fine, *order;
-    const float *disparity;
-} source_row;
-
-struct trc_viewer_rows {
-    source_row own, partners[TRC_MAX_PARTNERS];
-    float *followed[TRC_MAX_PARTNERS];
-    trc_warped_row layers[3]; /* the view's own, its partner's and their blend */
-    int16_t *pixels;
-    float *claims, *stakes;
-    int32_t *claimed[2];
-};
-
-static int16_t *take_subpixels(trc_arena *a, size_t width) {
+static void *take_subpixels(trc_arena *a, size_t width) {
     int16_t *row = trc_take(a, TRC_SUBPIXELS * width + 2 * (size_t)TRC_ROW_MARGIN, sizeof *row);
     return row ? row + TRC_ROW_MARGIN : NULL;
 }
 
 static void lay_out_view(const trc_viewer *v, trc_arena *a, const trc_scene_view *from,
-                         bool decoded, trc_source_view *view, source_row *row) {
+                         bool decoded, trc_source_view *view, trc_source_row *row) {
     size_t width = (size_t)v->width, pixels = width * (size_t)v->height;
     size_t lumas = pixels + 2 * (size_t)TRC_LUMA_MARGIN * (size_t)v->height;
     view->luma = trc_take(a, lumas, 1);
@@ -48,12 +35,13 @@ static void lay_out_view(const trc_viewer *v, trc_arena *a, const trc_scene_view
     view->disparity = trc_take(a, pixels, sizeof(float));
     view->decoded = decoded ? trc_take(a, pixels, sizeof(float)) : NULL;
     row->fine = take_subpixels(a, width);
-    row->order = trc_take(a, width, sizeof *row->order);
+    row->orders = trc_take(a, width, 1);
+    row->moves = trc_take(a, width, sizeof *row->moves);
 }
 
 static void lay_out(trc_viewer *v, const trc_scene *scene, trc_arena *a) {
     size_t width = (size_t)v->width, pixels = width * (size_t)v->height;
-    struct trc_viewer_rows rows = {0};
+    trc_viewer_rows rows = {0};
     v->rows = trc_take(a, 1, sizeof rows);
     lay_out_view(v, a, &scene->views[scene->current], false, &v->own, &rows.own);
     for (int i = 0; i < v->rig.partner_count; i++) {
@@ -67,11 +55,10 @@ static void lay_out(trc_viewer *v, const trc_scene *scene, trc_arena *a) {
         v->references[i] = trc_take(a, pixels, sizeof(int16_t));
         v->baselines[i] = trc_take(a, pixels, sizeof(int16_t));
     }
-    for (int i = 0; i < 3; i++) {
-        rows.layers[i].luma = take_subpixels(a, width);
-        rows.layers[i].order = take_subpixels(a, width);
-        rows.layers[i].places = trc_take(a, width, sizeof(int32_t));
-    }
+    for (int i = 0; i < 2; i++)
+        rows.layers[i] = take_subpixels(a, width);
+    rows.empty = take_subpixels(a, width);
+    rows.blended = (trc_blended_row){take_subpixels(a, width), take_subpixels(a, width)};
     rows.pixels = trc_take(a, width, sizeof *rows.pixels);
     rows.claims = trc_take(a, width + 1, sizeof(float));
     rows.stakes = trc_take(a, width, sizeof(float));
@@ -80,9 +67,7 @@ static void lay_out(trc_viewer *v, const trc_scene *scene, trc_arena *a) {
     if (!v->rows)
         return;
     *v->rows = rows;
-    /* The blend reads subpixels on which nothing has landed. */
-    for (int i = 0; i < 2; i++)
-        memset(rows.layers[i].luma, 0, TRC_SUBPIXELS * width * sizeof(int16_t));
+    trc_empty_layer(rows.empty, 0, v->width);
 }
 
 /* Adds to a row the errors that another view has at the same points, times `share`. */
@@ -118,15 +103,15 @@ void trc_follow_partners(const trc_viewer *v, float *disparity) {
 }
 
 static void load_row(const trc_viewer *v, const uint8_t *luma, int y, const float *disparity,
-                     source_row *row) {
+                     trc_source_row *row) {
     v->kernels->upsample(luma + (size_t)y * (v->width + 2 * TRC_LUMA_MARGIN) + TRC_LUMA_MARGIN,
                          v->width, row->fine);
-    v->kernels->order(disparity, v->width, v->order_scale, row->order);
+    v->kernels->order(disparity, v->width, v->order_scale, row->orders);
     row->disparity = disparity;
 }
 
-const int16_t *trc_load_rows(const trc_viewer *v, int y, const float *disparity) {
-    struct trc_viewer_rows *rows = v->rows;
+void trc_load_rows(const trc_viewer *v, int y, const float *disparity) {
+    trc_viewer_rows *rows = v->rows;
     size_t at = (size_t)y * (size_t)v->width;
     load_row(v, disparity ? v->own.coded_luma : v->own.luma, y,
              (disparity ? disparity : v->own.disparity) + at, &rows->own);
@@ -142,24 +127,23 @@ const int16_t *trc_load_rows(const trc_viewer *v, int y, const float *disparity)
         }
         load_row(v, disparity ? partner->coded_luma : partner->luma, y, depth, &rows->partners[i]);
     }
-    return rows->own.fine;
 }
 
-const trc_warped_row *trc_render_row(const trc_viewer *v, int index, int y, int16_t *pixels) {
+static void warp_row(const trc_viewer *v, const trc_source_row *row, trc_shift shift,
+                     trc_subpixel *layer) {
+    v->kernels->warp(row->fine, row->disparity, row->orders, v->width, shift, row->moves, layer);
+}
+
+void trc_render_row(const trc_viewer *v, int index, int y, int16_t *pixels) {
     const trc_viewpoint *viewpoint = &v->rig.viewpoints[index];
-    const trc_warped_row *layers = v->rows->layers;
-    const source_row *row = &v->rows->own;
+    const trc_viewer_rows *rows = v->rows;
     bool blends = viewpoint->partner != TRC_NO_PARTNER;
-    v->kernels->warp(row->fine, row->disparity, row->order, v->width,
-                     trc_dithered(viewpoint->own, y), &layers[0]);
-    if (blends) {
-        row = &v->rows->partners[viewpoint->partner];
-        v->kernels->warp(row->fine, row->disparity, row->order, v->width,
-                         trc_dithered(viewpoint->other, y + v->height), &layers[1]);
-    }
-    v->kernels->compose(&layers[0], blends ? &layers[1] : NULL, viewpoint->share, v->occlusion,
-                        v->width, &layers[2], pixels ? pixels : v->rows->pixels);
-    return layers;
+    warp_row(v, &rows->own, trc_dithered(viewpoint->own, y), rows->layers[0]);
+    if (blends)
+        warp_row(v, &rows->partners[viewpoint->partner], trc_dithered(viewpoint->other, y),
+                 rows->layers[1]);
+    v->kernels->compose(rows->layers[0], blends ? rows->layers[1] : rows->empty,
+                        trc_blend_for(v, index, y), v->width, rows->blended, pixels);
 }
 
 static void render(const trc_viewer *v, const float *disparity, int16_t *const *pictures) {
@@ -172,16 +156,22 @@ static void render(const trc_viewer *v, const float *disparity, int16_t *const *
 
 static void set_depth_order(trc_viewer *v) {
     float min = INFINITY, max = 0;
-    for (size_t i = 0, pixels = (size_t)v->width * (size_t)v->height; i < pixels; i++) {
-        float disparity = v->own.disparity[i];
-        min = disparity >= 0 && disparity < min ? disparity : min;
-        max = disparity > max ? disparity : max;
+    for (int view = -1; view < v->rig.partner_count; view++) {
+        const float *disparity = view < 0 ? v->own.disparity : v->partners[view].disparity;
+        for (size_t i = 0, pixels = (size_t)v->width * (size_t)v->height; i < pixels; i++) {
+            min = disparity[i] >= 0 && disparity[i] < min ? disparity[i] : min;
+            max = disparity[i] > max ? disparity[i] : max;
+        }
     }
     v->min_disparity = trc_minf(min, max);
     v->max_disparity = max;
-    /* Other views, and errors, may come nearer than this one does. */
-    v->order_scale = TRC_MAX_ORDER / (2 * max + 1);
-    v->occlusion = (int)(fmaxf(OCCLUSION * (max - min), 1) * v->order_scale);
+    float range = fmaxf(max - min, 1), gain = (TRC_MAX_ORDER - 1) / range;
+    v->order_scale = (trc_shift){gain, 1 - gain * v->min_disparity};
+    for (int i = 0; i < TRC_OCCLUSIONS; i++) {
+        float share =
+            MIN_OCCLUSION + (MAX_OCCLUSION - MIN_OCCLUSION) * (float)i / (TRC_OCCLUSIONS - 1);
+        v->occlusions[i] = (int16_t)(fmaxf(share * range, 1) * gain);
+    }
 }
 
 bool trc_viewer_start(trc_viewer *v, const trc_scene *scene, const terrace_settings *settings) {
@@ -213,18 +203,20 @@ void trc_set_baseline(trc_viewer *viewer, const float *disparity) {
     render(viewer, disparity, viewer->baselines);
 }
 
-/* The rendered pixel in which a point of this order shows at a subpixel; the width if none. */
-static inline int32_t shown_at(const trc_viewer *v, int32_t subpixel, float order) {
+/* The rendered pixel in which a point of this disparity shows at a subpixel; the width if none. */
+static inline int32_t shown_at(const trc_viewer *v, int32_t subpixel, float disparity) {
     bool inside = (uint32_t)subpixel < (uint32_t)(TRC_SUBPIXELS * v->width);
-    return inside && v->rows->layers[0].order[subpixel] <= order ? subpixel / TRC_SUBPIXELS
-                                                                 : v->width;
+    return inside && v->rows->layers[0][subpixel] >> TRC_LUMA_BITS <=
+                         trc_order_of(v->order_scale, disparity)
+               ? subpixel / TRC_SUBPIXELS
+               : v->width;
 }
 
 /* A source pixel claims the error where it lands and where it should have, unless it is hidden
  * there. Claims on one rendered pixel divide its error by how far each pixel has moved. */
 static void blame_row(const trc_viewer *v, int index, int y, float weight, float *blame) {
     static const float MIN_STAKE = 1e-3F, SAME_ORDER = 2; /* pixels of disparity */
-    const struct trc_viewer_rows *rows = v->rows;
+    const trc_viewer_rows *rows = v->rows;
     size_t at = (size_t)y * (size_t)v->width;
     const float *baseline = v->baseline + at, *disparity = rows->own.disparity;
     const int16_t *reference = v->references[index] + at, *base = v->baselines[index] + at;
@@ -233,12 +225,12 @@ static void blame_row(const trc_viewer *v, int index, int y, float weight, float
     for (int x = 0; x < v->width; x++) {
         float stake = fabsf(disparity[x] - baseline[x]) + MIN_STAKE;
         float left = (float)x + shift.gain * baseline[x] + shift.offset + 0.5F;
-        int32_t now = shown_at(v, rows->layers[0].places[x] + TRC_SUBPIXELS / 2,
-                               (disparity[x] + SAME_ORDER) * v->order_scale);
-        int32_t before = left >= 0 && left < (float)v->width && baseline[x] >= 0
-                             ? shown_at(v, (int32_t)(left * TRC_SUBPIXELS),
-                                        (baseline[x] + SAME_ORDER) * v->order_scale)
-                             : v->width;
+        int32_t now = shown_at(v, TRC_SUBPIXELS * x + rows->own.moves[x] + TRC_SUBPIXELS / 2,
+                               disparity[x] + SAME_ORDER);
+        int32_t before =
+            left >= 0 && left < (float)v->width && baseline[x] >= 0
+                ? shown_at(v, (int32_t)(left * TRC_SUBPIXELS), baseline[x] + SAME_ORDER)
+                : v->width;
         rows->stakes[x] = stake;
         claims[rows->claimed[0][x] = now] += stake;
         claims[rows->claimed[1][x] = before] += stake;
@@ -254,7 +246,6 @@ static void blame_row(const trc_viewer *v, int index, int y, float weight, float
 }
 
 double trc_rendered_error(const trc_viewer *v, const float *disparity, float *blame) {
-    static const float UNIT = TRC_SUBPIXELS * TRC_LUMA_SCALE;
     double total = 0;
     for (int y = 0; y < v->height; y++) {
         size_t at = (size_t)y * (size_t)v->width;
@@ -262,7 +253,7 @@ double trc_rendered_error(const trc_viewer *v, const float *disparity, float *bl
         if (blame)
             memset(blame + at, 0, (size_t)v->width * sizeof *blame);
         for (int i = 0; i < v->rig.viewpoint_count; i++) {
-            float weight = v->rig.viewpoints[i].weight / (UNIT * UNIT);
+            float weight = v->rig.viewpoints[i].weight / (TRC_PIXEL_SCALE * TRC_PIXEL_SCALE);
             trc_render_row(v, i, y, v->rows->pixels);
             total += weight * (double)v->kernels->squared_error(v->rows->pixels,
                                                                 v->references[i] + at, v->width);
