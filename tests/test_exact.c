@@ -174,19 +174,19 @@ static void higher_efforts_are_smaller(void **state) {
                                                               .reconstructs = true}) < last);
 }
 
-/* Both frames have the same plateaus, but in the second each drifts, so that no level returns. */
+/* Both frames have the same slope, which the first climbs in plateaus of three pixels. */
 static void staircases_get_the_large_perceptron(void **state) {
     (void)state;
     static test_frame frame = {.plane = {.width = SIDE, .height = SIDE, .highest = 65535}};
     trc_exact_encoder *encoder = trc_exact_encoder_create(trc_latest_model(), SIDE, SIDE);
     paint(&frame, CONSTANT, 0);
-    for (int drifts = 0; drifts < 2; drifts++) {
+    for (int smooth = 0; smooth < 2; smooth++) {
         for (int i = 0; i < AREA; i++)
-            frame.samples[i] = 8 * (i % SIDE / 2) + i / SIDE / (drifts ? 1 : 12);
+            frame.samples[i] = 4 * (i % SIDE - (smooth ? 0 : i % SIDE % 3)) + i / SIDE;
         trc_buffer out = {0};
         trc_exact_request request = {.preset = &trc_preset_for(5)->exact};
         assert_true(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
-        assert_int_equal(out.data[0] & 3, drifts ? TRC_EXACT_SMALL : TRC_EXACT_LARGE);
+        assert_int_equal(out.data[0] & 3, smooth ? TRC_EXACT_SMALL : TRC_EXACT_LARGE);
         trc_buffer_free(&out);
     }
     trc_exact_encoder_destroy(encoder);

@@ -31,6 +31,10 @@ static inline int32_t trc_level_value(const trc_levels *levels, uint32_t rank) {
                            : levels->list[rank];
 }
 
+static inline uint32_t trc_levels_span(const trc_levels *levels) {
+    return (uint32_t)trc_level_value(levels, levels->max_rank) - (uint32_t)levels->first;
+}
+
 typedef struct {
     /* Replaces each of a plane's ranks by its level, or by 0 at a hole. */
     void (*look_up)(const trc_levels *levels, trc_plane *plane);

@@ -7,18 +7,11 @@
 
 #include "common/exact/joint.h"
 #include "common/exact/residual.h"
-#include "encoder/exact/bounds.h"
+#include "encoder/exact/method.h"
 #include "encoder/exact/ranking.h"
 #include "encoder/exact/residual.h"
 
 enum {
-    SAMPLING = 61, /* pixels to each one looked at */
-    /* Thresholds for the share of pixels that differ from the one to the left or above. */
-    QUIET_PERCENT = 20,
-    STEPPED_PERCENT = 12,
-    /* A staircase has so many jumps in 100 valid pixels, and so many returns in 100 jumps. */
-    JUMP_PERCENT = 20,
-    RETURN_PERCENT = 45,
     MASK_PIXELS = 64 /* to each byte that a joint part may spend beyond raw ranks, for its holes */
 };
 
@@ -47,10 +40,6 @@ void trc_exact_encoder_destroy(trc_exact_encoder *encoder) {
     free(encoder);
 }
 
-static uint32_t span_of(const trc_levels *levels) {
-    return (uint32_t)trc_level_value(levels, levels->max_rank) - (uint32_t)levels->first;
-}
-
 /* The bytes that ranks up to `max_rank` take uncoded; counting stops once they pass `enough`. */
 static double raw_size(const trc_plane *ranks, uint32_t max_rank, size_t enough) {
     double each = log2(max_rank + 1.0) / 8, size = 0;
@@ -64,64 +53,25 @@ static double raw_size(const trc_plane *ranks, uint32_t max_rank, size_t enough)
     return size;
 }
 
-static trc_frame_kind kind_of(const trc_plane *ranks, const trc_levels *levels) {
-    size_t width = (size_t)ranks->width, pixels = trc_plane_pixels(ranks), changes = 0, jumps = 0;
-    for (size_t i = width; i < pixels; i += SAMPLING) {
-        const int32_t *rank = ranks->samples + i;
-        if (ranks->holes[i])
-            continue;
-        changes += *rank != rank[-1] || *rank != *(rank - width);
-        jumps += trc_abs(trc_sub(*rank, rank[-1])) > 1;
-    }
-    size_t percent = 100 * changes * SAMPLING / pixels;
-    bool sparse =
-        !levels->spacing && span_of(levels) > UINT8_MAX && levels->max_rank <= span_of(levels) / 2;
-    if (sparse && percent >= STEPPED_PERCENT && 3 * jumps < changes)
-        return TRC_FRAME_STEPPED;
-    return percent < QUIET_PERCENT ? TRC_FRAME_QUIET : TRC_FRAME_DENSE;
-}
-
-/* Whether surfaces are plateaus that lie several levels apart, as when a camera's disparities are
- * rectified or registered. Most changes are then jumps, and many of those return to a level of the
- * row above. Only the large perceptron has enough neighbours and contexts to learn which. */
-static bool is_staircase(const trc_plane *ranks) {
-    enum { REACH = 2 };
-    size_t width = (size_t)ranks->width, valid = 0, changes = 0, jumps = 0, returns = 0;
-    for (size_t i = width + REACH; width > REACH && i < trc_plane_pixels(ranks); i += SAMPLING) {
-        if (ranks->holes[i] | ranks->holes[i - 1])
-            continue;
-        const int32_t *rank = ranks->samples + i;
-        bool jump = trc_abs(trc_sub(*rank, rank[-1])) > 1, above = false;
-        for (size_t n = i - width - REACH; n <= i - width + REACH; n++)
-            above |= !ranks->holes[n] && ranks->samples[n] == *rank;
-        valid++;
-        changes += *rank != rank[-1];
-        jumps += jump;
-        returns += jump && above;
-    }
-    return 100 * jumps > JUMP_PERCENT * valid && 2 * jumps > changes &&
-           100 * returns > RETURN_PERCENT * jumps;
-}
-
 /* Makes every value a level, so that noise does not pay for a list as well. */
 static void drop_table(trc_exact *exact, trc_plane *ranks) {
     trc_levels *levels = trc_exact_levels(exact);
     trc_exact_reconstruct(exact, (trc_exact_mode){0}, NULL, ranks);
     for (size_t i = 0; i < trc_plane_pixels(ranks); i++)
         ranks->samples[i] = trc_sub(ranks->samples[i], levels->first);
-    levels->max_rank = span_of(levels);
+    levels->max_rank = trc_levels_span(levels);
     levels->spacing = 1;
 }
 
 /* Whether raw ranks take fewer bytes than `size`. If they do so without the table, drops it. */
 static bool prefer_raw(trc_exact *exact, trc_plane *ranks, size_t size) {
     const trc_levels *levels = trc_exact_levels(exact);
-    double list =
-        levels->spacing
-            ? 0
-            : levels->max_rank * (log2(span_of(levels) / (levels->max_rank + 1.0) + 1) + 3) / 8;
+    double list = levels->spacing
+                      ? 0
+                      : levels->max_rank *
+                            (log2(trc_levels_span(levels) / (levels->max_rank + 1.0) + 1) + 3) / 8;
     double listed = raw_size(ranks, levels->max_rank, size) + list;
-    double plain = raw_size(ranks, span_of(levels), size);
+    double plain = raw_size(ranks, trc_levels_span(levels), size);
     if (plain < listed && plain < (double)size)
         drop_table(exact, ranks);
     return fmin(plain, listed) < (double)size;
@@ -160,12 +110,7 @@ static bool write_joint(trc_exact *exact, trc_plane *ranks, trc_buffer *out) {
 static void write_part(trc_exact *exact, const trc_exact_request *request, trc_exact_mode *mode,
                        trc_plane *ranks, size_t limit, trc_buffer *out) {
     size_t start = out->size;
-    trc_frame_kind kind = kind_of(ranks, trc_exact_levels(exact));
-    mode->method = request->preset->modes[kind].method;
-    mode->training = request->preset->modes[kind].training;
-    if (kind == TRC_FRAME_DENSE && mode->method == TRC_EXACT_SMALL && mode->training &&
-        !mode->residual && trc_is_lossless(request) && is_staircase(ranks))
-        *mode = (trc_exact_mode){.method = TRC_EXACT_LARGE};
+    *mode = trc_choose_method(request, ranks, trc_exact_levels(exact), mode->residual);
     trc_exact_write(exact, *mode, ranks, request->prediction, limit, out);
     if (prefer_raw(exact, ranks, out->size - start < limit ? out->size - start : limit)) {
         out->size = start;
