@@ -63,7 +63,10 @@ test_summary_is_one_line_and_quiet_hides_it() {
 
 test_a_terminal_gets_progress_and_no_samples() {
     make_clip 1
-    script -qec "(cat clip.raw; sleep 0.5; cat clip.raw) | terrace encode - ${CLIP[*]} -o x.trc" /dev/null >log
+    mkfifo camera
+    script -qec "terrace encode camera ${CLIP[*]} -o x.trc" /dev/null >log &
+    { cat clip.raw && eventually test -s x.trc.part && sleep 0.5 && cat clip.raw; } >camera
+    wait $!
     contains log '2 frames, ' 'a second'
     script -qec 'terrace decode x.trc -o -' /dev/null >log && fail 'wrote to a terminal'
     contains log 'is a terminal'

@@ -174,7 +174,7 @@ server.accept()
 open("connected", "w")' >port &
     # shellcheck disable=SC2064 # the process is known now
     trap "kill $! 2>/dev/null || true" EXIT
-    until [[ -s port ]]; do sleep 0.05; done
+    eventually test -s port
     local address name
     address=http://127.0.0.1:$(<port)/a.ts
     printf '#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n%s\n#EXT-X-ENDLIST\n' "$address" >a.m3u8
@@ -353,7 +353,7 @@ test_a_live_pipe_gives_each_frame_at_once() {
     terrace encode camera "${CLIP[@]}" --output-format mkv -o - | terrace decode - -o out/%d.pgm &
     exec 3>camera
     clip_frames 0 1 >&3
-    timeout 20 bash -c 'until [[ -e out/0.pgm ]]; do sleep 0.05; done'
+    eventually test -e out/0.pgm
     clip_frames 1 2 >&3
     exec 3>&-
     wait $!
@@ -367,7 +367,7 @@ test_a_signal_ends_a_recording_with_a_whole_file() {
     terrace encode camera "${CLIP[@]}" --color a.mp4 -o a.mkv &
     exec 3>camera
     clip_frames 0 5 >&3
-    timeout 20 bash -c 'until terrace info a.mkv.part 2>&1 | grep "^frames *5"; do sleep 0.05; done'
+    eventually bash -c 'terrace info a.mkv.part | grep "^frames *5"'
     kill -TERM $!
     wait $!
     as_raw a.mkv | cmp - <(clip_frames 0 5)

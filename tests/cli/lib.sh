@@ -48,6 +48,15 @@ refuses() {
     contains stderr "$2"
 }
 
+# eventually COMMAND...: waits for it to succeed, for long enough that only a fault ends the wait.
+eventually() {
+    local deadline=$((SECONDS + 120))
+    until "$@" 2>/dev/null; do
+        ((SECONDS < deadline)) || fail "never true: $*"
+        sleep 0.02
+    done
+}
+
 # json KEY...: prints that member of the JSON on standard input; a number indexes a list.
 json() {
     /usr/bin/python3 -S -c '

@@ -80,16 +80,6 @@ test_one_image_cannot_hold_a_sequence() {
     refuses 1 'make its folder' terrace decode x.trc -o nowhere/a.y4m
 }
 
-# started FILE: waits until a run has written to it.
-started() {
-    local tries
-    for ((tries = 0; tries < 1000; tries++)); do
-        [[ -s $1 ]] && return
-        sleep 0.01
-    done
-    fail "$1 was never written"
-}
-
 test_an_interrupted_decode_leaves_the_older_file() {
     make_clip 200
     terrace encode clip.raw "${CLIP[@]}" -o x.trc --effort 1
@@ -98,7 +88,7 @@ test_an_interrupted_decode_leaves_the_older_file() {
     terrace decode pipe -f -o a.y4m &
     exec 3>pipe
     head -c 3000 x.trc >&3
-    started a.y4m.part
+    eventually test -s a.y4m.part
     kill -STOP $!
     head -c 20000 x.trc | tail -c +3001 >&3
     kill -TERM $!
@@ -118,7 +108,7 @@ stop_at_idle_pipe() {
     terrace "${@:3}" -f -o "$2" <"$2.pipe" &
     exec 3>"$2.pipe"
     cat "$1" >&3
-    started "$2.part"
+    eventually test -s "$2.part"
     kill -INT $!
     wait $! || status=$?
     exec 3>&-
@@ -140,7 +130,7 @@ test_ctrl_c_on_a_pipe_never_replaces_an_older_file() {
 test_a_file_that_appears_during_a_run_stays() {
     make_clip 2
     refuses 1 'appeared during this run' terrace encode - "${CLIP[@]}" -o x.trc \
-        < <(cat clip.raw && started x.trc.part && echo other >x.trc)
+        < <(cat clip.raw && eventually test -s x.trc.part && echo other >x.trc)
     equal "$(<x.trc)" other
     terrace decode x.trc.part -o - --format raw | cmp - clip.raw
 }

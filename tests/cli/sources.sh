@@ -73,7 +73,7 @@ test_an_interrupted_run_leaves_the_older_file() {
     exec 3<>pipe.raw
     clip_frames 0 1 >&3
     terrace encode pipe.raw clip.raw "${CLIP[@]}" --force -o archive.trc &
-    for _ in {1..500}; do [[ -s archive.trc.part ]] || sleep 0.02; done
+    eventually test -s archive.trc.part
     kill -TERM $!
     wait $! || status=$?
     equal "${status:-0}" 143

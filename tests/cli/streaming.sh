@@ -24,15 +24,6 @@ flip() {
     py 'a = np.fromfile(sys.argv[1], "u1"); a[int(sys.argv[2])] ^= 4; a.tofile(sys.argv[1])' "$@"
 }
 
-# eventually COMMAND...: waits up to 20 seconds for it to succeed.
-eventually() {
-    for _ in {1..400}; do
-        if "$@" 2>/dev/null; then return; fi
-        sleep 0.05
-    done
-    fail "never true: $*"
-}
-
 has_frames() {
     [[ $(terrace info "$1" | awk '$1 == "frames" { print $2 }') == "$2" ]]
 }
