@@ -1,10 +1,10 @@
 # The GStreamer plugin and its tests, where GStreamer's headers are found or about to be installed.
 GST_PACKAGES = gstreamer-base-1.0 gstreamer-video-1.0
 GST_SETUP = $(if $(filter demo,$(MAKECMDGOALS)),,$(filter setup,$(MAKECMDGOALS)))
-GST_FOUND := $(GST_SETUP)$(shell $(PKG_CONFIG) --atleast-version=1.20 gstreamer-video-1.0 2>/dev/null && echo yes)
+GSTREAMER := $(GST_SETUP)$(shell $(PKG_CONFIG) --atleast-version=1.20 gstreamer-video-1.0 2>/dev/null && echo yes)
 GST_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/gstreamer/test_*.c))
 
-ifneq ($(GST_FOUND),)
+ifneq ($(GSTREAMER),)
 all install: $(BUILD)/libgstterrace.so
 unit-tests: $(GST_TESTS)
 TESTS += $(GST_TESTS)

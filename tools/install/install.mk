@@ -22,7 +22,7 @@ DIST_FILES = .ci .clang-format .clang-tidy .gitignore CHANGELOG.md LICENSE Makef
 $(foreach name,PREFIX BINDIR LIBDIR INCLUDEDIR DATADIR MANDIR GSTPLUGINDIR DESTDIR LDCONFIG, \
 	$(eval install uninstall: export $(name) := $$($(name))))
 INSTALLER = BUILD='$(BUILD)' NATIVE_BUILD='$(NATIVE_BUILD)' VERSION=$(VERSION) SONAME=$(SONAME) \
-	GST_FOUND=$(GST_FOUND) REQUIRES='$(LIBRARY_PACKAGES)' tools/install/install.sh
+	GSTREAMER=$(GSTREAMER) REQUIRES='$(LIBRARY_PACKAGES)' tools/install/install.sh
 
 .PHONY: install uninstall dist
 install: $(addprefix $(BUILD)/,terrace rdcurve libterrace.a libterrace.so)

@@ -90,7 +90,7 @@ place_link "$LIBDIR/$SONAME" "libterrace.so.$VERSION"
 place_link "$LIBDIR/libterrace.so" "$SONAME"
 place 644 "$LIBDIR/pkgconfig/terrace.pc" pc_file
 
-if [[ $GST_FOUND || $action == uninstall ]]; then
+if [[ $GSTREAMER || $action == uninstall ]]; then
     place 755 "$GSTPLUGINDIR/libgstterrace.so" cat "$BUILD/libgstterrace.so"
 fi
 
