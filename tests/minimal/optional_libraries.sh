@@ -15,8 +15,8 @@ test_rdcurve_draws_the_other_codecs() {
     make_clip 1
     rdcurve clip.raw "${CLIP[@]}" --psnr 35,45 --effort 2 -o curve >/dev/null
     grep -q '^jpeg2000,' curve.csv
-    equal "$(grep -ciE '^(hevc|av1),' curve.csv)" 0
-    refuses 1 libavcodec rdcurve clip.raw "${CLIP[@]}" --codecs hevc -o video
+    equal "$(cut -d, -f1 curve.csv | grep -E 'hevc|av1' || true)" ''
+    refuses 2 libavcodec rdcurve clip.raw "${CLIP[@]}" --codecs hevc -o video
 }
 
 run_tests "$@"
