@@ -76,7 +76,8 @@ static void any_frame_keeps_its_error_budget(void **state) {
         holes[0] = 0;
         samples[0] = 255;
         double budget = exp(draw(14)), error = INFINITY;
-        assert_true(merge(&frame, (trc_merge_request){.squared_error = budget}, &error) > 0);
+        assert_true(merge(&frame, (trc_merge_request){.squared_error = budget, .quick = trial % 2},
+                          &error) > 0);
         assert_true(error <= budget);
     }
 }

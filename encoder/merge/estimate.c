@@ -43,11 +43,13 @@ static block_counts count_blocks(const trc_plane *frame, double mean_squared_err
                           high * (double)period};
 }
 
+static bool suits(const trc_plane *frame, block_counts found) {
+    return (int64_t)frame->highest - frame->lowest < TRC_MAX_MERGED_SPAN &&
+           found.flat > found.valid / 2 && found.corners < found.valid / 5;
+}
+
 bool trc_merging_suits(const trc_plane *frame) {
-    if ((int64_t)frame->highest - frame->lowest >= TRC_MAX_MERGED_SPAN)
-        return false;
-    block_counts found = count_blocks(frame, INFINITY);
-    return found.flat > found.valid / 2 && found.corners < found.valid / 5;
+    return suits(frame, count_blocks(frame, INFINITY));
 }
 
 bool trc_merging_may_fit(const trc_plane *frame, size_t bytes) {
@@ -58,8 +60,13 @@ bool trc_merging_may_fit(const trc_plane *frame, size_t bytes) {
  * for corners that are high beside its error. The weights are a least-squares fit to generated
  * scenes of four looks and to Middlebury's training scenes, from 42 to 62 dB. */
 double trc_merged_size_ratio(const trc_plane *frame, double squared_error) {
-    double blocks = fmax(count_blocks(frame, INFINITY).valid, 1);
-    block_counts found = count_blocks(frame, fmax(squared_error, 1) / blocks);
+    uint32_t valid = 0;
+    for (size_t i = 0, pixels = trc_plane_pixels(frame); i < pixels; i++)
+        valid += !frame->holes[i];
+    block_counts found = count_blocks(frame, fmax(squared_error, 1) / fmax(valid, 1));
+    if (!suits(frame, found))
+        return INFINITY;
+    double blocks = found.valid;
     double fit = 0.549 * log(found.cracks / (2 * blocks) + 1e-5) -
                  0.339 * log(found.high_corners / blocks + 1e-4) + 0.178;
     /* Straight cracks are nearly free, so a surface gains at most by the corners that it omits. */

@@ -13,7 +13,7 @@ bool trc_merging_suits(const trc_plane *frame);
 bool trc_merging_may_fit(const trc_plane *frame, size_t bytes);
 
 /* The logarithm of the merged frame's size over an intra surface's, when both have this squared
- * error in all. It is meant for frames that merging suits, and is closest near 0. */
+ * error in all. It is closest near 0, and infinite if merging does not suit the frame. */
 double trc_merged_size_ratio(const trc_plane *frame, double squared_error);
 
 #endif

@@ -9,7 +9,10 @@
 
 enum { MAX_ROUNDS = 60, BISECTIONS = 7 };
 
-#define FIRST_LAMBDA 4.0 /* times the mean squared error allowed */
+/* Times the mean squared error allowed. The quick one mostly spends the budget in one round, for a
+ * fifth more bytes. */
+#define FIRST_LAMBDA 4.0
+#define QUICK_LAMBDA 100.0
 /* Lambda grows by this power of the budget left. A higher one takes fewer, less even rounds. */
 #define GROWTH 0.8
 #define MIN_GROWTH 1.25
@@ -102,14 +105,16 @@ static bool encode(const merge_job *job, size_t byte_limit) {
 static bool run_round(const merge_job *job) {
     trc_label_map *map = &job->merger->map;
     job->out->failed |= !trc_remove_borders(map, &job->merger->memory);
-    trc_straighten_contours(map);
+    if (!job->request->quick || !map->exhausted)
+        trc_straighten_contours(map);
     return !job->out->failed;
 }
 
 static bool meet_distortion(const merge_job *job) {
     trc_label_map *map = &job->merger->map;
     map->budget = job->request->squared_error;
-    map->lambda = FIRST_LAMBDA * map->budget / (double)trc_plane_pixels(job->frame);
+    map->lambda = (job->request->quick ? QUICK_LAMBDA : FIRST_LAMBDA) * map->budget /
+                  (double)trc_plane_pixels(job->frame);
     for (int round = 0; round < MAX_ROUNDS && !map->exhausted; round++) {
         if (!run_round(job))
             return false;

@@ -15,6 +15,7 @@ typedef struct {
     size_t bytes;                /* the most allowed */
     const trc_plane *prediction; /* as for trc_exact_encode */
     size_t byte_limit;           /* with squared_error: give up past this size; 0 is no limit */
+    bool quick;                  /* with squared_error: take fewer rounds */
 } trc_merge_request;
 
 trc_region_merger *trc_region_merger_create(int width, int height);

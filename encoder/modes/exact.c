@@ -74,7 +74,8 @@ terrace_status trc_mode_merged(trc_pass *pass, trc_candidate *candidate) {
                                  .squared_error = pass->byte_target ? 0 : pass->squared_error,
                                  .bytes = pass->byte_target,
                                  .prediction = trc_picture_plane(pass->prediction),
-                                 .byte_limit = pass->byte_target ? 0 : pass->byte_limit};
+                                 .byte_limit = pass->byte_target ? 0 : pass->byte_limit,
+                                 .quick = tools->preset->search.depth == TRC_SEARCH_FAST};
     trc_buffer *section = &tools->sections[TRC_SECTION_EXACT];
     trc_buffer_clear(section);
     candidate->coded = trc_encode_merged(tools->merger, exact, source, &request, section,

@@ -7,25 +7,26 @@
  * coded. That is one frame in eight of those that merging suits. */
 #define CLOSE_RATIO 0.15
 
-static bool trusts_estimates(const trc_pass *pass) {
-    return pass->tools->preset->modes == TRC_LIKELY_MODES && !pass->source->synthesis;
-}
-
 /* Only a frame that merging is sure to code can do without a surface. A prediction helps a surface
- * by more than the estimate knows. */
+ * by more than the estimate knows, and the wavelet is quicker than merging. */
 static bool merging_will_win(const trc_pass *pass) {
+    const trc_preset *preset = pass->tools->preset;
     const trc_plane *plane = &pass->source->picture.plane;
-    return trusts_estimates(pass) && !pass->tools->settings->grid && !pass->byte_target &&
-           !pass->prediction && pass->squared_error > 0 &&
+    if (preset->modes > TRC_LIKELY_MODES || preset->search.skip_grade == TRC_WAVELET ||
+        pass->source->synthesis || pass->tools->settings->grid || pass->prediction)
+        return false;
+    bool decides = preset->modes == TRC_ONE_MODE && preset->search.depth > TRC_SEARCH_FAST;
+    return !pass->byte_target && pass->squared_error > 0 &&
            !trc_bounds_are_set(&pass->source->bounds) &&
-           (int64_t)plane->highest - plane->lowest < TRC_MAX_LABELS && trc_merging_suits(plane) &&
-           trc_merged_size_ratio(plane, pass->squared_error) < -CLOSE_RATIO;
+           (int64_t)plane->highest - plane->lowest < TRC_MAX_LABELS &&
+           trc_merged_size_ratio(plane, pass->squared_error) < (decides ? 0 : -CLOSE_RATIO);
 }
 
 /* This comes after the surface, which finds the error that a byte target allows. */
 static terrace_status merge_unless_beaten(trc_pass *pass, trc_candidate *candidate) {
     double error = pass->byte_target ? pass->surface_error : pass->squared_error;
-    bool beaten = trusts_estimates(pass) && !pass->broke_bounds &&
+    bool beaten = pass->tools->preset->modes == TRC_LIKELY_MODES && !pass->source->synthesis &&
+                  !pass->broke_bounds &&
                   trc_merged_size_ratio(&pass->source->picture.plane, error) > CLOSE_RATIO;
     return beaten ? TERRACE_OK : trc_mode_merged(pass, candidate);
 }
@@ -48,7 +49,8 @@ int trc_list_modes(const trc_pass *pass, trc_mode *modes[TRC_MAX_MODES]) {
         }
     } else if (merging_will_win(pass)) {
         modes[count++] = trc_mode_merged;
-        modes[count++] = trc_mode_lossless;
+        if (compete)
+            modes[count++] = trc_mode_lossless;
     } else {
         /* Fast presets do not expect a frame to fit exactly when the last one did not. */
         if (pass->byte_target && (compete || pass->step_hint == 0 || pass->fits_exactly))
