@@ -19,11 +19,18 @@ INLINE int64_t centred(int position, int side, int side_bits) {
     return (2 * position + 1 - side) * (INT64_C(1) << (TRC_UNIT_BITS - 1 - side_bits));
 }
 
+/* a / b for a >= 0 and b > 0, where that is under 2^50. Unlike a division of integers this is
+ * vectorised, and the correction makes it exact. */
+INLINE int64_t quotient(int64_t a, int64_t b) {
+    int64_t estimate = (int64_t)((double)a / (double)b), rest = a - estimate * b;
+    return estimate + (rest >= b) - (rest < 0);
+}
+
 INLINE int64_t world_q(const trc_view_warp *w, int64_t u, int64_t v, int64_t q) {
     int64_t ray = TRC_UNIT + ((w->tilt[0] * u + w->tilt[1] * v) >> TRC_WARP_BITS);
     int64_t bend = TRC_UNIT + (w->bend * q >> TRC_WARP_BITS);
-    q = q * trc_clamp(ray, 0, TRC_UNIT * TRC_MAX_ZOOM) /
-        trc_clamp(bend, TRC_UNIT / TRC_MAX_ZOOM, INT64_MAX);
+    q = quotient(q * trc_clamp(ray, 0, TRC_UNIT * TRC_MAX_ZOOM),
+                 trc_clamp(bend, TRC_UNIT / TRC_MAX_ZOOM, INT64_MAX));
     return trc_clamp(q, 0, MAX_Q * TRC_UNIT);
 }
 
@@ -39,27 +46,25 @@ INLINE void project_run(const trc_view_warp *warp, const trc_plane *plane,
     int64_t v = centred(r->y, height, side_bits), offset = w.offset;
     int64_t bias =
         w.bias * (INT64_C(1) << trc_warp_range_bits(plane)) >> (TRC_WARP_BITS - TRC_SUBPIXEL_BITS);
-    /* Depth that is piecewise constant repeats its q. */
-    int64_t last_depth = -1, own_q = 0;
+    int64_t unit_depth = TRC_UNIT << w.depth_bits;
+    int64_t nearest = trc_clamp(unit_depth / (MAX_Q * TRC_UNIT), 1, INT64_MAX);
     for (int i = 0, count = r->count; i < count; i++) {
         int64_t u = centred(r->x + i, width, side_bits);
         int64_t depth = trc_clamp(r->samples[i] + offset, is.linear, INT64_MAX);
-        if (!is.linear || depth != last_depth)
-            own_q = trc_clamp(is.linear ? (TRC_UNIT << w.depth_bits) / depth
-                                        : depth << TRC_UNIT_BITS >> w.depth_bits,
-                              0, MAX_Q * TRC_UNIT);
-        last_depth = depth;
+        int64_t own_q =
+            is.linear ? quotient(unit_depth, trc_clamp(depth, nearest, INT64_MAX))
+                      : trc_clamp(depth << TRC_UNIT_BITS >> w.depth_bits, 0, MAX_Q * TRC_UNIT);
         int64_t q = is.world ? world_q(&w, u, v, own_q) : own_q;
         int64_t x = u + row_product(w.matrix[0], u, v, q),
                 y = v + row_product(w.matrix[1], u, v, q);
         int64_t ratio = TRC_UNIT;
-        bool visible = true;
+        int64_t visible = 1;
         if (is.perspective) {
             int64_t z = TRC_UNIT + row_product(w.matrix[2], u, v, q);
-            visible = z >= TRC_UNIT / TRC_MAX_ZOOM && z <= TRC_UNIT * TRC_MAX_ZOOM &&
-                      llabs(x) <= TRC_UNIT * TRC_MAX_ZOOM && llabs(y) <= TRC_UNIT * TRC_MAX_ZOOM;
-            int64_t inverse_z =
-                visible ? (int64_t)((uint64_t)(TRC_UNIT * TRC_UNIT) / (uint64_t)z) : 0;
+            int64_t bounded_z = trc_clamp(z, TRC_UNIT / TRC_MAX_ZOOM, TRC_UNIT * TRC_MAX_ZOOM);
+            visible = (z == bounded_z) & (llabs(x) <= TRC_UNIT * TRC_MAX_ZOOM) &
+                      (llabs(y) <= TRC_UNIT * TRC_MAX_ZOOM);
+            int64_t inverse_z = quotient(TRC_UNIT * TRC_UNIT, bounded_z) & -visible;
             x = x * inverse_z >> TRC_UNIT_BITS;
             y = y * inverse_z >> TRC_UNIT_BITS;
             ratio = is.world || !visible ? TRC_UNIT : is.linear ? z : inverse_z;
@@ -67,7 +72,7 @@ INLINE void project_run(const trc_view_warp *warp, const trc_plane *plane,
         x = (x >> to_subpixels) + TRC_HALF_PIXEL * width;
         y = (y >> to_subpixels) + TRC_HALF_PIXEL * height;
         int64_t column = x >> TRC_SUBPIXEL_BITS, row = y >> TRC_SUBPIXEL_BITS;
-        visible &= (uint64_t)column < (uint64_t)width && (uint64_t)row < (uint64_t)height;
+        visible &= ((uint64_t)column < (uint64_t)width) & ((uint64_t)row < (uint64_t)height);
         r->targets[i] = visible ? (int32_t)(row * width + column) : -1;
         r->shifts_x[i] = TRC_HALF_PIXEL - (int32_t)(x & (2 * TRC_HALF_PIXEL - 1));
         r->shifts_y[i] = TRC_HALF_PIXEL - (int32_t)(y & (2 * TRC_HALF_PIXEL - 1));
@@ -79,16 +84,22 @@ INLINE void project_run(const trc_view_warp *warp, const trc_plane *plane,
     }
 }
 
-static void project(const trc_view_warp *warp, const trc_plane *plane, trc_point_run *run) {
+INLINE void project_as(const trc_view_warp *warp, const trc_plane *plane, trc_point_run *run,
+                       bool linear) {
     const int32_t *z = warp->matrix[2];
     if (warp->world)
-        project_run(warp, plane, run, (warp_case){warp->linear, true, true});
+        project_run(warp, plane, run, (warp_case){linear, true, true});
     else if (z[0] | z[1] | z[2] | z[3])
-        project_run(warp, plane, run, (warp_case){warp->linear, false, true});
-    else if (warp->linear)
-        project_run(warp, plane, run, (warp_case){true, false, false});
+        project_run(warp, plane, run, (warp_case){linear, false, true});
     else
-        project_run(warp, plane, run, (warp_case){false, false, false});
+        project_run(warp, plane, run, (warp_case){linear, false, false});
+}
+
+static void project(const trc_view_warp *warp, const trc_plane *plane, trc_point_run *run) {
+    if (warp->linear)
+        project_as(warp, plane, run, true);
+    else
+        project_as(warp, plane, run, false);
 }
 
 /* Whether a pixel lies behind a surface that is on both sides of it, and has no edge there. */
