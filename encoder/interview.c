@@ -3,13 +3,9 @@
 
 #include "encoder/motion/refine.h"
 
-/* Pixels that one step of a coefficient moves a point. Finer costs a bit for each coefficient and
- * halving, and coarser misplaces edges. */
-#define STEP 0.125
-
 bool trc_predict_view(trc_predict_job job, const trc_view_camera *from, const trc_view_camera *to,
                       trc_buffer *section) {
-    trc_view_warp warp = trc_warp_of_rig(from, to, job.reference, STEP);
+    trc_view_warp warp = trc_warp_of_rig(from, to, job.reference, TRC_WARP_STEP);
     if (!trc_refine_warp(&warp, &job))
         return false;
     trc_buffer_clear(section);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "common/motion/flags.h"
+
 #include "common/contours/chain_code.h"
 
 bool trc_tracer_allocate(trc_tracer *tracer, const trc_model *model, int width, int height) {
@@ -22,16 +24,20 @@ void trc_tracer_free(trc_tracer *tracer) {
     free(tracer->row);
 }
 
-static void trace(trc_tracer *tracer, trc_coder *coder, bool outline, bool predicted) {
+static void trace(trc_tracer *tracer, trc_coder *coder, bool outline, const uint8_t *predicted) {
     const trc_model *model = tracer->model;
+    bool warped = !outline && trc_is_warped(predicted);
     trc_trace_job job = {coder,
                          &tracer->corners,
                          &tracer->cells,
-                         outline ? model->outline_walk : model->region_walk,
+                         outline  ? model->outline_walk
+                         : warped ? model->warped_walk
+                                  : model->region_walk,
                          outline ? model->outline_start : model->region_start,
                          tracer->observer,
                          outline,
-                         predicted};
+                         predicted != NULL,
+                         warped ? predicted : NULL};
     trc_cells_reset(&tracer->cells, &tracer->corners);
     trc_walker_reset(tracer->walker);
     trc_code_contours(&job, tracer->walker, tracer->row);
@@ -49,7 +55,7 @@ void trc_trace_regions(trc_tracer *tracer, trc_coder *coder, uint8_t *cracks, co
     if (adaptive)
         trc_code_chains(corners, coder);
     else
-        trace(tracer, coder, false, predicted != NULL);
+        trace(tracer, coder, false, predicted);
     if (!writes)
         kernels->store_regions(corners, cracks);
     trc_corners_detach(corners);
@@ -62,7 +68,7 @@ void trc_trace_outline(trc_tracer *tracer, trc_coder *coder, uint8_t *holes,
     bool writes = trc_coder_writes(coder);
     trc_corners_attach(corners, scratch);
     kernels->load(corners, writes ? holes : NULL, NULL, predicted);
-    trace(tracer, coder, true, predicted != NULL);
+    trace(tracer, coder, true, predicted);
     size_t width = (size_t)corners->width;
     memset(tracer->row, 0, width);
     for (int y = 0; !writes && y < corners->height; y++, holes += width) {

@@ -6,8 +6,9 @@
 
 #include "common/dsp/minmax.h"
 #include "common/entropy/meter.h"
+#include "common/motion/flags.h"
 
-enum { WINDOW_CORNERS = 47, ORIENTATIONS = 2 * TRC_HEADINGS };
+enum { WINDOW_CORNERS = 70, ORIENTATIONS = 2 * TRC_HEADINGS };
 
 /* Tables that rotate and mirror the window for one heading and last turn: where its corners lie,
  * and the four inputs for each value of a corner's field. */
@@ -54,6 +55,7 @@ struct trc_walker {
 
 enum { ONE = TRC_NETWORK_ONE };
 enum { CRACK_CORNERS = 21, PREDICTED_CORNERS = 12, HOLE_CORNERS = 9, SETTLED_CORNERS = 5 };
+enum { WARPED_CORNERS = 23 };
 
 /* The network's window, as (ahead, aside) from the current corner. A corner holds four cracks and
  * four pixels, so half of the corners give all the cracks, and a quarter all the pixels. */
@@ -69,7 +71,11 @@ static const int8_t WINDOW[WINDOW_CORNERS][2] = {
     /* Holes. */
     {0, -2}, {0, 0}, {0, 2}, {2, -2}, {2, 0}, {2, 2}, {4, -2}, {4, 0}, {4, 2},
     /* Settled corners. */
-    {1, -1}, {1, 1}, {2, 0}, {0, -2}, {0, 2}};
+    {1, -1}, {1, 1}, {2, 0}, {0, -2}, {0, 2},
+    /* Further predicted cracks, if they are from another view. */
+    {-4, -1}, {-4, 1}, {-3, -2}, {-3, 0}, {-3, 2}, {-2, -3}, {-2, 3}, {-1, -4}, {-1, 4},
+    {0, -3}, {0, 3}, {1, -4}, {1, 4}, {2, -3}, {2, 3}, {3, -2}, {3, 0}, {3, 2},
+    {4, -3}, {4, -1}, {4, 1}, {4, 3}, {5, 0}};
 /* clang-format on */
 
 static void set_orientation(orientation *p, const trc_corners *corners, int heading,
@@ -150,6 +156,22 @@ static void features(const trc_walker *w, const trc_trace_job *job, unsigned ope
     *inputs = (int16_t)(w->began_inside * ONE);
 }
 
+static void warped_features(const trc_walker *w, const trc_trace_job *job, int16_t *inputs) {
+    enum { UNSEEN_DISTANCE = 4 }; /* pixels */
+    const trc_history *history = &w->history;
+    const orientation *p = &w->orientations[2 * history->heading + (history->last_turn > 0)];
+    for (int i = WINDOW_CORNERS - WARPED_CORNERS; i < WINDOW_CORNERS; i++, inputs += TRC_HEADINGS)
+        memcpy(inputs, p->cracks[w->corner[p->offsets[i]] >> TRC_CORNER_PREDICTED_SHIFT & 15],
+               sizeof *p->cracks);
+    int width = job->corners->width, height = job->corners->height;
+    for (int way = 0; way < TRC_HEADINGS; way++) {
+        int heading = trc_history_heading(history, way);
+        int64_t x = trc_clamp(w->x + UNSEEN_DISTANCE * trc_heading_x(heading), 0, width - 1),
+                y = trc_clamp(w->y + UNSEEN_DISTANCE * trc_heading_y(heading), 0, height - 1);
+        inputs[way] = job->warped[y * width + x] & TRC_UNSEEN ? ONE : 0;
+    }
+}
+
 static void update_rate(int32_t *rate, bool happened, int shift) {
     *rate += (happened * 65536 - *rate) >> shift;
 }
@@ -173,7 +195,7 @@ enum { BIAS_BITS = 12, MAX_BIAS = 6 << BIAS_BITS, BIAS_DIVISOR = 256 };
 
 /* The network's estimate at the current corner, and the biases of its two contexts. */
 typedef struct {
-    _Alignas(64) int16_t inputs[TRC_WALK_INPUTS];
+    _Alignas(64) int16_t inputs[TRC_WARPED_WALK_INPUTS];
     int16_t log_odds[TRC_NETWORK_LANES];
     int16_t *biases[BIAS_TABLES];
 } estimate;
@@ -188,6 +210,8 @@ static void run_network(trc_walker *w, const trc_trace_job *job, unsigned open, 
     e->biases[1] = w->biases[1][(mirrored & 0xFFFFF) * UINT32_C(0x9E3779B1) /
                                 (UINT32_MAX / BIAS_CONTEXTS + 1)];
     features(w, job, open, e->inputs);
+    if (job->warped)
+        warped_features(w, job, e->inputs + TRC_WALK_INPUTS);
     trc_network_run(job->walk_network, job->corners->simd, e->inputs, e->log_odds);
 }
 

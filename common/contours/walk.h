@@ -9,6 +9,9 @@
 /* A walk network gives the log-odds of each bin at a corner: is there a crack straight on (output
  * 0), in the same turn (1 and 2, by the first bin), and in the other turn (3 to 6, by both)? */
 enum { TRC_WALK_INPUTS = 256, TRC_WALK_BINS = 7 };
+/* A contour that is predicted from another view runs a pixel or so off its prediction. So that
+ * network has further inputs, from a wider window. */
+enum { TRC_WARPED_WALK_INPUTS = 352 };
 
 /* The hook for training: `see` is called on each run of a walk or start network. `used` is the set
  * of outputs that took part in coding, and `ones` the set of those whose event happened. */
@@ -25,8 +28,9 @@ typedef struct {
     trc_cells *cells;
     const trc_network *walk_network, *start_network;
     trc_contour_observer observer;
-    bool outline;   /* of a hole mask, rather than a region map */
-    bool predicted; /* the message has a prediction */
+    bool outline;          /* of a hole mask, rather than a region map */
+    bool predicted;        /* the message has a prediction */
+    const uint8_t *warped; /* that prediction if it is a region map from another view, else NULL */
 } trc_trace_job;
 
 typedef struct trc_walker trc_walker;

@@ -10,7 +10,7 @@ enum {
     TRC_NETWORK_BITS = 8, /* fractional bits of inputs, activations and outputs */
     TRC_NETWORK_ONE = 1 << TRC_NETWORK_BITS,
     TRC_NETWORK_MAX_LAYERS = 4,
-    TRC_NETWORK_MAX_WIDTH = 256,
+    TRC_NETWORK_MAX_WIDTH = 384,
     TRC_NETWORK_LANES = 16 /* every layer's outputs are a multiple of this */
 };
 

@@ -12,6 +12,7 @@ struct trc_perceptron;
 typedef struct {
     const trc_network *pyramid_intra, *pyramid_inter;
     const trc_network *region_walk, *region_start, *outline_walk, *outline_start;
+    const trc_network *warped_walk; /* for a region map that is predicted from another view */
     const struct trc_perceptron *exact_tiny, *exact_small, *exact_large;
 } trc_model;
 

@@ -4,7 +4,8 @@ source "$(dirname "$0")/lib.sh"
 
 SHORT=(--rounds 1 --examples 0.002 --draws 0.03)
 
-# trains TABLE RELEASED_FILE: the loss falls, and the file can take the released one's place.
+# trains TABLE RELEASED_FILE [SHARE]: the loss falls, and the file can take the released one's place.
+# The released table's loss is under that share of the first.
 trains() {
     local before after released
     train "$1" "${SHORT[@]}" -o table.c --force 2>log
@@ -17,7 +18,7 @@ trains() {
     # The released table does well only if the examples are laid out as the coder's are.
     train "$1" "${SHORT[@]}" --draws 0.001 --resume -o table.c --force 2>log
     released=$(sed -n 's/.*loss \(.*\) before.*/\1/p' log)
-    holds "$released < 0.9 * $before"
+    holds "$released < ${3:-0.9} * $before"
 }
 
 test_pyramid_tables() {
@@ -30,6 +31,7 @@ test_contour_tables() {
     for table in {region,outline}-{walk,start}; do
         trains "$table" "common/tables/${table/-/_}.c"
     done
+    trains warped-walk common/tables/warped_walk.c 0.98 # it starts from a trained table
     trains boundary-rate encoder/boundaries/tables/rate_network.c
 }
 

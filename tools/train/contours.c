@@ -146,9 +146,11 @@ static float turn_loss(const float *output, const void *target, float *gradient)
 // clang-format off
 #define REGION_MIX {0.4, 0.4, 3, false, {2, 1, 1, 1, 1, 1, 0, 0, 1, 2, 1}}
 #define OUTLINE_MIX {0.67, 0.4, 3, false, {1, 0, 1, 2, 2, 1}}
+#define WARPED_MIX {0.35, 1, 2, false, {2, 3, 3, 0, 0, 0, 0, 0, 0, 1, 2}}
 const training_task
     REGION_WALK_TASK = {REGION_MIX, record_regions, sizeof(contour_target), walk_loss},
     REGION_START_TASK = {REGION_MIX, record_regions, sizeof(contour_target), start_loss},
+    WARPED_WALK_TASK = {WARPED_MIX, record_regions, sizeof(contour_target), walk_loss},
     BOUNDARY_RATE_TASK = {REGION_MIX, record_turns, sizeof(contour_target), turn_loss},
     OUTLINE_WALK_TASK = {OUTLINE_MIX, record_outline, sizeof(contour_target), walk_loss},
     OUTLINE_START_TASK = {OUTLINE_MIX, record_outline, sizeof(contour_target), start_loss};

@@ -7,8 +7,10 @@
 #include <string.h>
 
 #include "common/dsp/minmax.h"
+#include "encoder/motion/rig.h"
 #include "tools/runtime/message.h"
 #include "tools/train/estimate.h"
+#include "tools/train/views.h"
 
 enum { MAX_SIDE = 640 /* larger frames are cropped */ };
 static const double ESTIMATED_SHARE = 0.3; /* of single recorded frames that have colour */
@@ -63,8 +65,8 @@ static bool allocate(trc_plane *plane) {
     return (plane->samples && plane->holes) || cli_out_of_memory();
 }
 
-bool frames_open(frame_loader *loader, const char *folder, unsigned short random[3]) {
-    *loader = (frame_loader){.random = random};
+bool frames_open(frame_loader *loader, const char *folder, bool views, unsigned short random[3]) {
+    *loader = (frame_loader){.views = views, .random = random};
     if (!allocate(&loader->frame) || !allocate(&loader->previous))
         return false;
     if (!folder)
@@ -135,19 +137,34 @@ static void copy_crop(trc_plane *plane, const io_image *image, crop c, bool zero
 
 /* Every scene is as likely, whatever its length. Returns NULL if no frame suits. */
 static const recorded_frame *pick_recorded(frame_loader *loader) {
+    enum { SENSOR_ODDS = 8 }; /* against taking 16-bit depth for views, which mostly have 8 */
     for (int tries = 0; loader->scene_count && tries < 1000; tries++) {
         const size_t *start =
             loader->scene_starts + random_below(loader->random, loader->scene_count);
         const recorded_frame *frame =
             loader->recorded + start[0] + random_below(loader->random, start[1] - start[0]);
-        if (!loader->paired || frame->has_next)
+        if (loader->views ? frame->depth.type == TERRACE_U8 || !below(loader, SENSOR_ODDS)
+                          : !loader->paired || frame->has_next)
             return frame;
     }
     return NULL;
 }
 
+/* The other view samples the scene at other places, so it is cropped at another phase. */
+static bool draw_recorded_views(frame_loader *loader, const io_image *image, crop c) {
+    for (int axis = 0; axis < 2; axis++)
+        c.size[axis] -= c.size[axis] > 1;
+    copy_crop(&loader->frame, image, c, true);
+    c.start[c.transpose] += below(loader, c.stride) * (c.size[c.transpose] > 1);
+    copy_crop(&loader->previous, image, c, true);
+    return imitate_view(&loader->previous, &loader->frame, &loader->warp, loader->random) ||
+           cli_out_of_memory();
+}
+
 static bool draw_recorded(frame_loader *loader, const frame_mix *mix, const recorded_frame *frame) {
     crop c = draw_crop(loader, &frame->depth, mix->max_stride);
+    if (loader->views)
+        return draw_recorded_views(loader, &frame->depth, c);
     int later = loader->paired && below(loader, 2); /* time may run backwards */
     copy_crop(&loader->frame, &frame[later].depth, c, true);
     if (loader->paired) {
@@ -171,13 +188,34 @@ static scene_look draw_look(frame_loader *loader, const int *weights) {
     return (scene_look)look;
 }
 
-static void render(scene *world, int number, trc_plane *plane) {
+static const scene_frame *render(scene *world, int number, trc_plane *plane) {
     const scene_frame *frame = scene_render(world, number);
     const terrace_format *f = &frame->info.format;
     io_image image = {f->width, f->height,    1,
                       f->type,  f->max_value, .data = (void *)frame->image.depth};
     copy_crop(plane, &image, (crop){.size = {f->width, f->height}, .stride = 1},
               f->holes == TERRACE_HOLES_ZERO);
+    return frame;
+}
+
+static bool draw_generated_views(frame_loader *loader, scene_settings settings) {
+    static const double MAX_BASELINE = 0.4; /* metres */
+    scene *own = scene_create(&settings);
+    settings.sideways = MAX_BASELINE * (2 * erand48(loader->random) - 1);
+    scene *other = scene_create(&settings);
+    if (own && other) {
+        const scene_frame *to = render(own, 0, &loader->frame),
+                          *from = render(other, 0, &loader->previous);
+        loader->warp = trc_warp_of_rig(&(trc_view_camera){&from->info, from->pose},
+                                       &(trc_view_camera){&to->info, to->pose},
+                                       &(trc_picture){.plane = loader->previous}, TRC_WARP_STEP);
+    }
+    scene_destroy(own);
+    scene_destroy(other);
+    return (own && other &&
+            imitate_disagreement(&loader->previous, &loader->frame, loader->warp.linear,
+                                 loader->random)) ||
+           cli_out_of_memory();
 }
 
 static bool draw_generated(frame_loader *loader, const frame_mix *mix) {
@@ -187,6 +225,8 @@ static bool draw_generated(frame_loader *loader, const frame_mix *mix) {
     settings.look = draw_look(loader, mix->look_weights);
     settings.still_camera = below(loader, 4) == 0;
     settings.still_objects = below(loader, 3) > 0;
+    if (loader->views)
+        return draw_generated_views(loader, settings);
     scene *world = scene_create(&settings);
     if (!world)
         return cli_out_of_memory();

@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-#include "common/plane.h"
+#include "common/motion/views.h"
 #include "tools/io/image.h"
 #include "tools/scene/scene.h"
 
@@ -31,11 +31,13 @@ typedef struct {
     unsigned short *random;
     trc_plane frame, previous; /* the last that were drawn */
     bool paired;               /* `previous` is set */
+    bool views;                /* pairs are two views, and not two frames */
+    trc_view_warp warp;        /* from `previous` to `frame`, if those are views */
 } frame_loader;
 
 /* Reads FOLDER/SCENE/depth*.png. Without a folder, all frames are generated. Call frames_close
  * whether or not this succeeds. */
-bool frames_open(frame_loader *loader, const char *folder, unsigned short random[3]);
+bool frames_open(frame_loader *loader, const char *folder, bool views, unsigned short random[3]);
 void frames_close(frame_loader *loader);
 
 bool frames_draw(frame_loader *loader, const frame_mix *mix);

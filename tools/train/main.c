@@ -33,6 +33,7 @@ static const table_entry TABLES[] = {
     {"pyramid-inter", "trc_inter_network", &PYRAMID_INTER_TASK, NETWORK(pyramid_inter), {4, 12, 90, 0.75}},
     {"region-walk",   "trc_region_walk",   &REGION_WALK_TASK,   NETWORK(region_walk),   {1, 3, 70, 2}},
     {"region-start",  "trc_region_start",  &REGION_START_TASK,  NETWORK(region_start),  {1, 2, 28, 2}},
+    {"warped-walk",   "trc_warped_walk",   &WARPED_WALK_TASK,   NETWORK(warped_walk),   {1, 4, 100, 1}},
     {"outline-walk",  "trc_outline_walk",  &OUTLINE_WALK_TASK,  NETWORK(outline_walk),  {1, 2, 30, 2}},
     {"outline-start", "trc_outline_start", &OUTLINE_START_TASK, NETWORK(outline_start), {1, 1, 18, 2}},
     {"boundary-rate", "trc_boundary_rate", &BOUNDARY_RATE_TASK, &NETWORK_OPTIMISER, -1, {1, 3, 42, 2}},
@@ -120,14 +121,16 @@ static bool start(trainer *t) {
     const void *library = &trc_boundary_rate;
     if (table->field >= 0)
         memcpy(&library, (const char *)&t->model + table->field, sizeof library);
-    /* The inter network starts as the intra one, with weights of 0 for its further inputs. */
+    /* Two networks start as a simpler one, with weights of 0 for their further inputs. */
     const void *first = t->job->resume                       ? library
                         : table->task == &PYRAMID_INTER_TASK ? t->model.pyramid_intra
+                        : table->task == &WARPED_WALK_TASK   ? t->model.region_walk
                                                              : NULL;
     /* Weights have a generator of their own, so that --resume sees the same frames. */
     unsigned short random[3] = {2, (unsigned short)t->job->seed, 0};
     t->state = table->optimiser->create(library, first, random);
-    return (t->state || cli_out_of_memory()) && frames_open(&t->loader, t->job->data, t->random) &&
+    return (t->state || cli_out_of_memory()) &&
+           frames_open(&t->loader, t->job->data, table->task == &WARPED_WALK_TASK, t->random) &&
            examples_init(&t->examples, table->task->target_size, table->optimiser->inputs(library),
                          (size_t)(t->job->schedule.examples * 1e6));
 }
@@ -182,9 +185,9 @@ int main(int argc, char **argv) {
     cli_command command = {
         "train TABLE [DATA] -o FILE",
         "Trains a table on generated scenes and on DATA/SCENE/depth*.png, and writes it as C.\n"
-        "TABLE is pyramid-intra, pyramid-inter, region-walk, region-start, outline-walk,\n"
-        "outline-start, boundary-rate, exact-tiny, exact-small or exact-large. Each has its own\n"
-        "default rounds, examples, draws and rate.",
+        "TABLE is pyramid-intra, pyramid-inter, region-walk, region-start, warped-walk,\n"
+        "outline-walk, outline-start, boundary-rate, exact-tiny, exact-small or exact-large.\n"
+        "Each has its own default rounds, examples, draws and rate.",
         groups, "train region-walk scenes -o region_walk.c"};
     cli_words operands = {0};
     return cli_exit_status(cli_parse(&command, argc, argv, &operands) &&

@@ -15,6 +15,7 @@ typedef struct {
     const trc_model *model;            /* the trainer's own, with the table as trained so far */
     const void *weights;               /* that table: a trc_network or a trc_perceptron */
     const trc_plane *frame, *previous; /* the second may be NULL */
+    const trc_view_warp *warp;         /* from `previous` if that is another view, else NULL */
     example_set *examples;
     unsigned short *random;
     trc_pool pool;
@@ -44,7 +45,8 @@ typedef struct {
 } training_task;
 
 extern const training_task PYRAMID_INTRA_TASK, PYRAMID_INTER_TASK, REGION_WALK_TASK,
-    REGION_START_TASK, OUTLINE_WALK_TASK, OUTLINE_START_TASK, BOUNDARY_RATE_TASK, EXACT_TASK;
+    REGION_START_TASK, WARPED_WALK_TASK, OUTLINE_WALK_TASK, OUTLINE_START_TASK, BOUNDARY_RATE_TASK,
+    EXACT_TASK;
 
 /* Draws frames and records them until the set has gained `count` examples. */
 bool record_examples(const training_task *task, frame_loader *loader, recorder shared,

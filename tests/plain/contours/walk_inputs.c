@@ -13,6 +13,10 @@ static const place list_b[12] = {{-2, -1}, {-2, 1}, {-1, -2}, {-1, 0}, {-1, 2}, 
 static const place list_c[9] = {{0, -2}, {0, 0},  {0, 2}, {2, -2}, {2, 0},
                                 {2, 2},  {4, -2}, {4, 0}, {4, 2}};
 static const place list_d[5] = {{1, -1}, {1, 1}, {2, 0}, {0, -2}, {0, 2}};
+static const place list_e[23] = {{-4, -1}, {-4, 1},  {-3, -2}, {-3, 0}, {-3, 2}, {-2, -3},
+                                 {-2, 3},  {-1, -4}, {-1, 4},  {0, -3}, {0, 3},  {1, -4},
+                                 {1, 4},   {2, -3},  {2, 3},   {3, -2}, {3, 0},  {3, 2},
+                                 {4, -3},  {4, -1},  {4, 1},   {4, 3},  {5, 0}};
 
 static integer best(const history *t, const integer *scores, integer h) {
     integer greatest = 0;
@@ -115,10 +119,27 @@ static void put_state(const walker *w, integer *in) {
     *in++ = 256 * w->began_inside;
 }
 
-void make_walk_inputs(const walker *w, integer in[WALK_INPUTS]) {
+bool is_warped(const corners *c) {
+    return c->predicted_map && c->predicted_map->unseen;
+}
+
+static void put_warped(const walker *w, integer *in) {
+    const corners *c = w->c;
+    for (int i = 0; i < 23; i++)
+        in = put_set(&w->history, predicted_at(c, corner_at(w, list_e[i])), 0, in);
+    for (int i = 0; i < 4; i++) {
+        point p = ahead(w->corner, dir(&w->history, i), 4);
+        integer x = clamp(p.x, 0, c->width - 1), y = clamp(p.y, 0, c->height - 1);
+        *in++ = 256 * c->predicted_map->unseen[y * c->width + x];
+    }
+}
+
+void make_walk_inputs(const walker *w, integer in[WARPED_WALK_INPUTS]) {
     integer *next = put_moves(&w->history, in);
     next = put_lines(&w->history, next);
     next = put_window(w, next);
     next = put_start(w, next);
     put_state(w, next);
+    if (is_warped(w->c))
+        put_warped(w, in + WALK_INPUTS);
 }

@@ -3,7 +3,7 @@
 
 #include "tests/plain/network.h"
 
-extern const trc_network trc_region_walk, trc_outline_walk;
+extern const trc_network trc_region_walk, trc_outline_walk, trc_warped_walk;
 
 static bool read_bin(walker *w, integer log_odds, integer q) {
     const history *t = &w->history;
@@ -21,9 +21,12 @@ static bool read_bin(walker *w, integer log_odds, integer q) {
 
 // The headings of the new cracks at the walker's corner.
 static integer visit(walker *w) {
-    integer in[WALK_INPUTS], out[16];
+    integer in[WARPED_WALK_INPUTS], out[16];
     make_walk_inputs(w, in);
-    run_network(w->c->outline ? &trc_outline_walk : &trc_region_walk, in, out);
+    run_network(w->c->outline     ? &trc_outline_walk
+                : is_warped(w->c) ? &trc_warped_walk
+                                  : &trc_region_walk,
+                in, out);
 
     integer open = 0;
     for (int i = 0; i < 3; i++)

@@ -22,7 +22,10 @@ typedef struct {
 
 void walk(walker *w, point start);
 
-enum { WALK_INPUTS = 256 };
-void make_walk_inputs(const walker *w, integer in[WALK_INPUTS]);
+// Whether this is a region map whose prediction is from another view.
+bool is_warped(const corners *c);
+
+enum { WALK_INPUTS = 256, WARPED_WALK_INPUTS = 352 };
+void make_walk_inputs(const walker *w, integer in[WARPED_WALK_INPUTS]);
 
 #endif
