@@ -21,8 +21,10 @@ LIBRARY_LIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARY_PACKAGES)) -lm -pthread
 TOOL_LIBS = $(shell $(PKG_CONFIG) --libs $(TOOL_PACKAGES)) $(LIBRARY_LIBS)
 
 # SIMD, as common/dsp/cpu.h describes it: a *kernels.c is compiled again for each of the target's
-# levels, and an architecture's own folder only for that target.
-X86 := $(if $(filter -DTRC_PORTABLE,$(CPPFLAGS)),,$(filter x86_64-%,$(shell $(CC) -dumpmachine 2>/dev/null)))
+# levels, and an architecture's own folder only for that target. Until `make setup` has installed a
+# compiler, the target is this machine.
+TARGET := $(or $(shell $(CC) -dumpmachine 2>/dev/null),$(MAKE_HOST))
+X86 := $(if $(filter -DTRC_PORTABLE,$(CPPFLAGS)),,$(filter x86_64-%,$(TARGET)))
 SIMD_LEVELS = $(if $(X86),avx2 avx512)
 SIMD_FLAGS_avx2 = -DTRC_LEVEL=avx2 -DTRC_AVX2 -mavx2 -mbmi -mbmi2 -mpopcnt
 SIMD_FLAGS_avx512 = -DTRC_LEVEL=avx512 -DTRC_AVX2 -DTRC_AVX512 -mbmi -mbmi2 -mpopcnt \

@@ -116,6 +116,15 @@ test_the_install_page() {
     equal "$(find .local ! -type d)" ''
 }
 
+# `make setup demo` chooses its objects before there is a compiler to ask.
+test_the_same_objects_are_planned_without_a_compiler() {
+    local plan=(--dry-run BUILD="$PWD/new" "$PWD/new/libinternal.a")
+    project "${plan[@]}" && mv make.log with
+    project "${plan[@]}" CC=absent
+    diff <(grep qcs with) <(grep qcs make.log)
+    contains make.log version.o
+}
+
 test_inexact_arithmetic_is_refused() {
     refuses 2 'no -ffast-math' project BUILD="$PWD/fast" CFLAGS=-Ofast "$PWD/fast/obj/common/version.o"
 }
