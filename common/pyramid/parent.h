@@ -68,9 +68,11 @@ const trc_parent *trc_next_twins(const trc_level *level, const trc_parent *paren
          round = round->has_twins ? (trc_parent *)trc_next_twins(level, round, &twins) : NULL)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* A missing child reads node 0, and leaves it as it is. */
+/* A missing child has the value 0. Without a branch, both of these visit node 0 in its place, which
+ * may hold anything. */
 TRC_INLINE int32_t trc_child_value(const int32_t *values, int32_t child) {
-    return values[child & ~(child >> 31)];
+    int32_t present = ~(child >> 31);
+    return values[child & present] & present;
 }
 
 TRC_INLINE void trc_set_child(int32_t *values, int32_t child, int32_t value) {

@@ -22,7 +22,7 @@ test_each_kind_of_frame_has_its_pictures() {
     contains lossy/index.html 'the first 4 frames' "Frames 0 to 5: $(stat -c %s lossy.trc) bytes" '12 holes'
     equal "$(pixels lossy/000000-depth.png | grep -c '^0 0 0$')" 12
 
-    terrace encode clip.raw "${CLIP[@]}" -o - | terrace inspect - --frames 0 -o exact
+    terrace inspect - --frames 0 -o exact < <(terrace encode clip.raw "${CLIP[@]}" -o -)
     equal "$(panels exact 0)" 'bits depth shaded'
     terrace encode clip.raw "${CLIP[@]}" --frames 0 --psnr 70 --residual jpeg2000 -o paper
     terrace inspect paper -o residual
