@@ -32,6 +32,16 @@ open("euroc.csv", "w").writelines(["#timestamp [ns],x,y,z,q_w [],q_x [],q_y [],q
     refuses 1 '30 poses for 2 frames' terrace encode a.pgm b.pgm --poses tum.txt -o x.trc
 }
 
+test_one_matrix_is_a_fixed_camera() {
+    one_point a.pgm b.pgm
+    mkdir poses
+    printf '1 0 0 5\n0 1 0 0\n0 0 1 0\n0 0 0 1\n' >poses/0.txt
+    terrace render a.pgm b.pgm "${POINT[@]}" --poses poses/0.txt -o %d.ply 2>log
+    contains log 'holds for every frame'
+    points_are 1.ply '[5, 0, 1]'
+    refuses 1 '1 poses for 2 frames' terrace encode a.pgm b.pgm --poses poses -o x.trc
+}
+
 test_folders_and_logs_of_poses() {
     one_point {0,1,2}.pgm
     mkdir pose

@@ -374,6 +374,18 @@ test_a_signal_ends_a_recording_with_a_whole_file() {
     still a.mkv | cmp - <(planes a.mp4 -frames:v 5)
 }
 
+test_rendered_video_keeps_time() {
+    mkscene -q --size 32x24 --frames 3 -o scene >/dev/null
+    ffmpeg -v error -framerate 10 -i scene/color_%03d.png -pix_fmt yuv420p slow.mp4
+    terrace encode -q scene/depth_%03d.png --color slow.mp4 -o slow.mkv
+    terrace render -q slow.mkv --shift 0 -o inner.y4m
+    terrace render -q scene/depth_%03d.png --color slow.mp4 --shift 0 -o outer.y4m
+    equal "$(head -qn 1 inner.y4m outer.y4m | grep -c ' F10:1 ')" 2
+    printf '%s scene/depth_00%d.png\n' 0 0 0.5 1 0.7 2 >depth.txt
+    terrace render -q depth.txt --color scene/color_%03d.png --shift 0 -o timed.mkv
+    equal "$(ffprobe -v error -show_entries packet=pts -of csv=p=0 timed.mkv | xargs)" '0 500 700'
+}
+
 test_rendered_views_and_floats() {
     make_clip 3
     make_color 3 a.mp4 "${H264[@]}"

@@ -41,8 +41,8 @@ trajectory *trajectory_read(const char *path);
 trajectory *trajectory_parse(const char *path, char *text);
 void trajectory_free(trajectory *poses); /* takes NULL */
 
-/* Poses that go by number must be as many as the frames. `first` is the first frame's, and a
- * frame_count of 0 is unknown. */
+/* Poses that go by number must be as many as the frames, unless a file has just one matrix. `first`
+ * is the first frame's, and a frame_count of 0 is unknown. */
 bool trajectory_check_count(const trajectory *poses, const terrace_frame_tags *first,
                             int64_t frame_count);
 

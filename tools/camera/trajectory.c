@@ -27,6 +27,7 @@ typedef struct {
 struct trajectory {
     char *path;
     bool timed;
+    bool fixed; /* it is one matrix, which holds for every frame */
     size_t count, capacity;
     timed_pose *poses;
 };
@@ -259,6 +260,8 @@ trajectory *trajectory_parse(const char *path, char *text) {
 
 trajectory *trajectory_read(const char *path) {
     trajectory *list = trajectory_parse(path, NULL);
+    if (list)
+        list->fixed = list->count == 1 && !list->timed && !path_is_folder(path);
     size_t lost = 0;
     for (size_t i = 0; list && i < list->count; i++)
         lost += list->poses[i].lost;
@@ -295,13 +298,17 @@ bool trajectory_check_count(const trajectory *poses, const terrace_frame_tags *f
     if ((first->has_timestamp && poses->timed) || !frame_count ||
         (uint64_t)frame_count == poses->count)
         return true;
+    if (poses->fixed) {
+        cli_note("%s: its one pose holds for every frame", poses->path);
+        return true;
+    }
     return cli_fail("%s: %zu poses for %" PRId64 " frame%s; give one for each%s", poses->path,
                     poses->count, frame_count, plural(frame_count),
                     poses->timed ? ", or give the frames times, in a list or in their names" : "");
 }
 
 bool trajectory_tag(const trajectory *poses, int64_t number, terrace_frame_tags *tags) {
-    size_t index = (size_t)number;
+    size_t index = poses->fixed ? 0 : (size_t)number;
     if (tags->has_timestamp && poses->timed) {
         double time = (double)tags->timestamp / 1e9;
         index = nearest_in_time(poses, time);

@@ -36,15 +36,16 @@ static bool parse_next_view(const cli_option *option, const char *text, void *fi
 }
 
 cli_group cli_views_group(view_list *views, source_options *input, camera_options *camera) {
-    static const cli_option table[] = {{"poses", "FILE",
-                                        "a pose for each frame; a folder may hold a file for each",
-                                        cli_text, .offset = offsetof(view_list, poses)},
-                                       {"next-view", NULL,
-                                        "start another view. DEPTH, its colour, --view, --track, "
-                                        "--camera and --poses belong to the view "
-                                        "that they follow; other options hold for all",
-                                        parse_next_view, .starts_section = true},
-                                       {0}};
+    static const cli_option table[] = {
+        {"poses", "FILE",
+         "a pose for each frame, or one matrix for all; a folder may hold a file for each",
+         cli_text, .offset = offsetof(view_list, poses)},
+        {"next-view", NULL,
+         "start another view. DEPTH, its colour, --view, --track, "
+         "--camera and --poses belong to the view "
+         "that they follow; other options hold for all",
+         parse_next_view, .starts_section = true},
+        {0}};
     *views = (view_list){.input = input, .camera = camera};
     return (cli_group){NULL, table, views};
 }

@@ -128,7 +128,9 @@ static bool look_for_inner_color(source_options *options, frame_sequence *depth)
     if (depth->reader.in_container && container_has_color(*path, &options->view, !needed))
         *color = (cli_words){.items = path, .count = 1};
     return color->count || !needed ||
-           cli_usage("each view needs its colour; give --color, and --second-color with --second");
+           cli_usage("%s: has no colour, and each view needs its colour; give --color after its "
+                     "depth, with %%v in the name for a stream's views",
+                     input_name(*path));
 }
 
 static bool open_colors(frame_source *source, frame_sequence *depth) {
@@ -249,6 +251,10 @@ const terrace_stream_info *source_info(const frame_source *source) {
 
 int source_view_count(const frame_source *source) {
     return source->view_count;
+}
+
+const terrace_stream_info *source_color_info(const frame_source *source) {
+    return &source->color.frames.reader.info;
 }
 
 double source_peak(const frame_source *source) {

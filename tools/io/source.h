@@ -127,6 +127,9 @@ void source_close(frame_source *source); /* takes NULL */
 const terrace_stream_info *source_info(const frame_source *source);
 double source_peak(const frame_source *source);
 
+/* What the colour states of itself, such as its frame rate; all zeros if there is none. */
+const terrace_stream_info *source_color_info(const frame_source *source);
+
 /* How many frames source_read gives in all, or 0 if that is unknown, as for a pipe. */
 int64_t source_count(const frame_source *source);
 

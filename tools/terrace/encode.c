@@ -76,10 +76,12 @@ static bool check_camera(const encode_job *job, int view, const source_frame *fi
     terrace_camera camera = info->camera;
     camera.has_intrinsics |= camera_is_equirectangular(info);
     if (!camera.has_intrinsics)
-        return cli_usage("%s: view %d has no camera; give each view its --camera, after its depth",
+        return cli_usage("%s: view %d has no camera; after each view's depth give its --camera, "
+                         "and --poses if that file has no pose",
                          first->path, view);
     if (!camera.has_pose && !first->tags.has_pose && !job->views[view].poses)
-        return cli_usage("%s: view %d has no pose; give it a --camera that has one, or --poses",
+        return cli_usage("%s: view %d has no pose; give it a --camera that has one, or --poses "
+                         "with a camera-to-world matrix",
                          first->path, view);
     return camera_can_project(first->path, &camera);
 }

@@ -157,7 +157,7 @@ static bool write_picture(render_job *job, render_target *target) {
     const io_image *picture = render_for(job->renderer, views, shifted ? NULL : &camera);
     job->seconds += processor_seconds() - start;
     if (picture)
-        picture = render_target_write(target, picture, job->inputs->frame->number, &views->info);
+        picture = render_target_write(target, picture, job->inputs->frame, &views->info);
     return picture && (!options->reference.count || score_picture(job, picture));
 }
 
@@ -211,7 +211,7 @@ static void summarize(const render_job *job) {
     if (options->cloud)
         cli_note("%s: %" PRId64 " point cloud%s", path, job->frames, plural(job->frames));
     else
-        cli_note("%s: %" PRId64 " view%s, rendered in %.1f ms each", path, pictures,
+        cli_note("%s: %" PRId64 " picture%s, rendered in %.1f ms each", path, pictures,
                  plural(pictures), 1000 * job->seconds / (double)pictures);
     if (!options->reference.count)
         return;

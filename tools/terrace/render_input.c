@@ -69,6 +69,12 @@ bool render_input_open(render_input *input, const render_options *options, const
         return false;
     const source_frame *first = source_first(input->source);
     find_calibrated_size(input, first);
+    /* Depth without a clock of its own goes frame by frame with its colour. */
+    const terrace_stream_info *color = source_color_info(input->source);
+    if (!input->camera.fps[0] && !first->info.fps_numerator && !first->tags.has_timestamp) {
+        input->camera.fps[0] = color->fps_numerator;
+        input->camera.fps[1] = color->fps_denominator;
+    }
     if (!files->poses)
         return true;
     input->poses = trajectory_read(files->poses);

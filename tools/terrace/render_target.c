@@ -122,14 +122,16 @@ static bool open_sink(render_target *target, const terrace_stream_info *info) {
     return target->sink;
 }
 
-const io_image *render_target_write(render_target *target, const io_image *picture, int64_t number,
-                                    const terrace_stream_info *info) {
+const io_image *render_target_write(render_target *target, const io_image *picture,
+                                    const source_frame *frame, const terrace_stream_info *info) {
     yuv_layout layout;
     if ((!target->sink && !open_sink(target, info)) ||
         !sink_color_layout(target->sink, picture, &layout))
         return NULL;
     picture = color_in_layout(picture, layout, &target->converted);
-    return picture && sink_write(target->sink, picture, number, NULL) ? picture : NULL;
+    terrace_frame_tags time = {.has_timestamp = frame->tags.has_timestamp,
+                               .timestamp = frame->tags.timestamp};
+    return picture && sink_write(target->sink, picture, frame->number, &time) ? picture : NULL;
 }
 
 bool render_target_close(render_target *target, run_outcome outcome) {

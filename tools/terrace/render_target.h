@@ -25,8 +25,8 @@ bool render_target_aim(render_target *target, const render_view *views,
                        terrace_stream_info *camera);
 
 /* Returns the picture as it was written, or NULL on failure. `info` gives the frame rate. */
-const io_image *render_target_write(render_target *target, const io_image *picture, int64_t number,
-                                    const terrace_stream_info *info);
+const io_image *render_target_write(render_target *target, const io_image *picture,
+                                    const source_frame *frame, const terrace_stream_info *info);
 
 typedef enum {
     RUN_FAILED,
