@@ -5,6 +5,7 @@
 
 #include "common/motion/flags.h"
 #include "common/samples_header.h"
+#include "encoder/surface/details.h"
 #include "encoder/surface/trial.h"
 
 /* Boundary thresholds that are worth trying, in order. */
@@ -173,23 +174,14 @@ static void meet_goal(trc_search *s, trc_trial last) {
     }
 }
 
-double trc_first_step(const trc_surface_job *job) {
-    const trc_plane *source = job->distortion.source;
-    size_t pixels = trc_plane_pixels(source);
+double trc_first_step(const trc_surface_job *job, int32_t *scratch) {
     if (job->goal.kind == TRC_GOAL_STEP)
         return job->goal.target;
-    if (job->step_hint > 0)
-        return job->step_hint;
-    if (job->goal.kind == TRC_GOAL_SQUARED_ERROR)
-        return 16 * sqrt(job->goal.target / (double)pixels);
-    int32_t highest = 1;
-    for (size_t i = 0; i < pixels; i++)
-        highest = source->samples[i] > highest ? source->samples[i] : highest;
-    return highest * (double)pixels / 4000 / fmax(job->goal.target, 1);
+    return job->step_hint > 0 ? job->step_hint : trc_estimate_step(job, scratch);
 }
 
-/* Finds the step roughly, with the wavelet. */
-static double estimate_step(trc_search *s, trc_map_options options, double step) {
+/* Finds the step roughly, with the wavelet, where the frame's own statistics do not tell it. */
+static double probe_step(trc_search *s, trc_map_options options, double step) {
     static const double PYRAMID_GAIN =
         1.15; /* it leaves that much less error, or needs fewer bytes */
     const trc_search_preset *fast = &trc_preset_variant(s->job->preset, TRC_FOR_ESTIMATES)->search;
@@ -297,10 +289,10 @@ static void run_search(trc_search *s) {
     bool steers = chooses_map && job->spacing == 1 && job->goal.kind != TRC_GOAL_STEP;
     trc_map_options usual = threshold_at(s, USUAL_THRESHOLD);
     trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
-    double step = legal_step(s, trc_first_step(job));
+    double step = legal_step(s, trc_first_step(job, s->coder.scratch.spare));
     if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights &&
-        job->step_hint == 0)
-        step = estimate_step(s, first, step);
+        job->step_hint == 0 && (job->prediction || sparse))
+        step = probe_step(s, first, step);
     trc_trial last = try_map(s, first, step, preset);
     if (chooses_map) {
         /* A pyramid that tries no other threshold has to make its one map near the final step. */

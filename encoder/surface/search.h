@@ -15,8 +15,8 @@ typedef struct trc_search trc_search;
 trc_search *trc_search_create(int width, int height);
 void trc_search_destroy(trc_search *search);
 
-/* Where the search for the job's step starts. */
-double trc_first_step(const trc_surface_job *job);
+/* Where the search for the job's step starts. `scratch` is a plane of the source's size. */
+double trc_first_step(const trc_surface_job *job, int32_t *scratch);
 
 /* Fails only for lack of memory. The result depends on the job alone. */
 terrace_status trc_search_surface(trc_search *search, const trc_surface_job *job,

@@ -94,7 +94,7 @@ static terrace_status first_pass(sliced_job *whole, trc_goal goal, double *step)
     job->offered_cracks = NULL;
     job->decoded = NULL;
     job->goal = goal;
-    *step = trc_first_step(job);
+    *step = trc_first_step(job, whole->scratch.spare);
     for (int i = 0; i < MAX_FIRST_PASSES; i++) {
         TRC_TRY(encode_each(whole, (trc_goal){TRC_GOAL_STEP, *step}));
         double excess = fmin(fmax(total_used(whole, goal) / goal.target, 0.125), 8);
