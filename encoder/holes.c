@@ -43,7 +43,7 @@ static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
         [TRC_MASK_FAST] = fastest, [TRC_MASK_BY_TIME] = by_time, [TRC_MASK_SMALLEST] = smallest};
     bool lossy = trc_is_lossy(tools->settings);
     trc_buffer *mask = &tools->sections[TRC_SECTION_HOLES];
-    packet->sliced_holes = (lossy ? tools->surfaces.slices : tools->slices) > 1;
+    packet->sliced_holes = lossy ? tools->large : tools->slices > 1;
     int slices = packet->sliced_holes ? tools->slices : 1;
     TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction,
                                     CHOOSERS[tools->preset->holes], mask, scratch));

@@ -110,7 +110,7 @@ static size_t room_for_samples(const decision *d, trc_packet packet, size_t tota
     const terrace_settings *settings = d->tools->settings;
     size_t stated = trc_forces_jpeg2000(settings) || settings->grid > 1 ? total : 0;
     packet.coding = TRC_CODING_SURFACE;
-    packet.sliced_surface = d->tools->surfaces.slices > 1;
+    packet.sliced_surface = d->tools->slices > 1;
     packet.sections[TRC_SECTION_REGIONS].size = total;
     packet.sections[TRC_SECTION_SAMPLES].size = packet.sections[TRC_SECTION_RESIDUAL].size = stated;
     size_t rest = trc_rate_charge(d->job->rate, &packet) - total - 2 * stated;
@@ -232,8 +232,12 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
                                trc_reference *from) {
     const trc_frame_job *job = d->job;
     const trc_history *last = &d->coder->history;
-    trc_pass pass = {d->tools, source, .error = d->error, .squared_error = source->squared_error,
-                     .step_hint = can_predict(d, source) ? last->step : 0};
+    trc_pass pass = {d->tools,
+                     source,
+                     .error = d->error,
+                     .squared_error = source->squared_error,
+                     .step_hint = can_predict(d, source) ? last->step : 0,
+                     .last_bytes = can_predict(d, source) ? last->sample_bytes : 0};
     if (isfinite(source->squared_error) && job->header.key)
         pass.fineness = trc_rate_key_fineness(job->rate);
     else if (isfinite(source->squared_error))

@@ -35,10 +35,11 @@ const trc_preset *trc_preset_for(int effort) {
 }
 
 const trc_preset *trc_preset_variant(const trc_preset *preset, trc_preset_purpose purpose) {
-    static const int EFFORTS[][2] = {
-        [TRC_FOR_ESTIMATES] = {1, 1},          [TRC_FOR_SLICE_SHARES] = {1, 2},
-        [TRC_FOR_FIRST_PASS] = {1, 3},         [TRC_FOR_LONG_SHOT] = {4, 4},
-        [TRC_FOR_VIEWS] = {7, TRC_MAX_EFFORT}, [TRC_FOR_PYRAMID] = {2, TRC_MAX_EFFORT}};
+    static const int EFFORTS[][2] = {[TRC_FOR_ESTIMATES] = {1, 1},
+                                     [TRC_FOR_FIRST_PASS] = {1, 3},
+                                     [TRC_FOR_LONG_SHOT] = {4, 4},
+                                     [TRC_FOR_VIEWS] = {7, TRC_MAX_EFFORT},
+                                     [TRC_FOR_PYRAMID] = {2, TRC_MAX_EFFORT}};
     return trc_preset_for(
         (int)trc_clamp(preset - PRESETS + 1, EFFORTS[purpose][0], EFFORTS[purpose][1]));
 }

@@ -62,12 +62,11 @@ const trc_preset *trc_preset_for(int effort);
 
 /* Searches that serve another one, or cannot use the wavelet, take a neighbouring row. */
 typedef enum {
-    TRC_FOR_ESTIMATES,    /* of sizes and errors, by the wavelet */
-    TRC_FOR_SLICE_SHARES, /* of the frame's goal */
-    TRC_FOR_FIRST_PASS,   /* that only finds the quantiser step */
-    TRC_FOR_LONG_SHOT,    /* a candidate that seldom wins */
-    TRC_FOR_VIEWS,        /* only the exact coder's large model looks at a prediction */
-    TRC_FOR_PYRAMID       /* coarse grids and weights, which the wavelet lacks */
+    TRC_FOR_ESTIMATES,  /* of sizes and errors, by the wavelet */
+    TRC_FOR_FIRST_PASS, /* that only finds the quantiser step */
+    TRC_FOR_LONG_SHOT,  /* a candidate that seldom wins */
+    TRC_FOR_VIEWS,      /* only the exact coder's large model looks at a prediction */
+    TRC_FOR_PYRAMID     /* coarse grids and weights, which the wavelet lacks */
 } trc_preset_purpose;
 
 const trc_preset *trc_preset_variant(const trc_preset *preset, trc_preset_purpose purpose);

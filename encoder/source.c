@@ -55,6 +55,12 @@ static terrace_status narrow(trc_tools *tools, trc_source *source) {
     return samples ? TERRACE_OK : TERRACE_ERROR_MEMORY;
 }
 
+static void clear_slice_borders(uint8_t *cracks, const trc_plane *plane, int slices) {
+    for (int slice = 1; slice < slices; slice++)
+        for (int x = 0; x < plane->width; x++)
+            cracks[trc_slice_offset(plane, slices, slice) + (size_t)x] &= TRC_CRACK_LEFT;
+}
+
 /* The paper's profile uses its regions as they are. The default profile is only offered them, and
  * where it has time and no colour, the creases between planes. */
 static terrace_status segment(trc_tools *tools, trc_source *source, terrace_error *error) {
@@ -77,7 +83,8 @@ static terrace_status segment(trc_tools *tools, trc_source *source, terrace_erro
         trc_labels_to_cracks(labels, &source->narrow, cracks);
     else
         trc_segment_offer(tools->segmenter, labels, &source->narrow, cracks);
-    trc_clear_slice_borders(cracks, &source->narrow, tools->surfaces.slices);
+    if (tools->large)
+        clear_slice_borders(cracks, &source->narrow, tools->slices);
     trc_pool_give(pool, scratch[0]);
     trc_pool_give(pool, scratch[1]);
     trc_pool_give(pool, labels);

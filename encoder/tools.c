@@ -3,8 +3,8 @@
 
 #include "common/bitstream/bits.h"
 
-/* A surface is so small that the slices' own costs would show in smaller frames. */
-enum { SLICED_SURFACE_PIXELS = 4000000 };
+/* Most surfaces are so small that the slices' own costs would show in smaller frames. */
+enum { LARGE_PIXELS = 4000000 };
 
 void trc_tools_init(trc_tools *tools, const terrace_stream_info *info,
                     const terrace_settings *settings) {
@@ -14,15 +14,15 @@ void trc_tools_init(trc_tools *tools, const terrace_stream_info *info,
     int slices = 1 << (trc_bit_length(
                            (uint64_t)trc_clamp(pixels / preset->slice_pixels, 1, TRC_MAX_SLICES)) -
                        1);
-    *tools = (trc_tools){info,
-                         settings,
-                         preset,
-                         .slices = slices,
-                         .pool = {.width = info->format.width, .height = info->format.height},
-                         .sliced = {.threads = settings->threads},
-                         .surfaces = {.slices = pixels >= SLICED_SURFACE_PIXELS ? slices : 1,
-                                      .threads = settings->threads,
-                                      .pool = &tools->pool}};
+    *tools = (trc_tools){
+        info,
+        settings,
+        preset,
+        .slices = slices,
+        .large = pixels >= LARGE_PIXELS && slices > 1,
+        .pool = {.width = info->format.width, .height = info->format.height},
+        .sliced = {.threads = settings->threads},
+        .surfaces = {.slices = slices, .threads = settings->threads, .pool = &tools->pool}};
 }
 
 void trc_tools_free(trc_tools *tools) {

@@ -8,7 +8,7 @@
 #include "encoder/scene.h"
 #include "encoder/segment/segment.h"
 #include "encoder/slices.h"
-#include "encoder/surface/slices.h"
+#include "encoder/surface/search.h"
 #include "encoder/synthesis/simplify.h"
 
 /* Tools behind a pointer are made when a frame first needs them. */
@@ -18,6 +18,7 @@ typedef struct {
     const trc_preset *preset;
     const trc_scene *scene;
     int slices; /* of exact sections; surfaces have either as many or 1 */
+    bool large; /* every lossy frame is sliced too */
 
     trc_pool pool;
     trc_sliced_encoder sliced;

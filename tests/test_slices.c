@@ -3,7 +3,7 @@
 
 #include "common/bitstream/packet.h"
 #include "common/picture.h"
-#include "encoder/surface/slices.h"
+#include "encoder/surface/search.h"
 #include "tests/support/clip.h"
 
 static trc_packet last_packet(const trip *sent) {
@@ -87,8 +87,11 @@ static void uneven_slices_meet_one_goal_together(void **state) {
     trc_pool pool = {.width = 160, .height = 120};
     trc_surface_encoder encoder = {.slices = 4, .threads = 2, .pool = &pool};
     trc_surface_encoder alone = {.slices = 4, .threads = 1, .pool = &pool};
-    trc_surface_job job = {
-        {.source = &picture.plane}, {TRC_GOAL_BYTES, 900}, trc_preset_for(4), .spacing = 1};
+    trc_surface_job job = {{.source = &picture.plane},
+                           {TRC_GOAL_BYTES, 900},
+                           trc_preset_for(4),
+                           .spacing = 1,
+                           .sliced = true};
     trc_surface surface, same;
     assert_false(trc_encode_surface(&encoder, &job, &surface));
     assert_in_range(surface.regions.size + surface.samples.size, 873, 900);

@@ -162,6 +162,6 @@ terrace_status trc_mode_jpeg2000(trc_pass *pass, trc_candidate *candidate) {
         TRC_TRY(trc_encode_surface(&pass->tools->surfaces, &job, &surface));
         TRC_TRY(trc_add_jpeg2000(pass, &surface, job.spacing, candidate));
     }
-    trc_take_surface(pass, &surface, candidate);
+    trc_take_surface(&surface, candidate);
     return trc_finish_surface(pass, candidate);
 }

@@ -18,6 +18,7 @@ typedef struct {
     bool fits_exactly;    /* a preview has shown that lossless samples fit it */
     size_t byte_limit;    /* past which a candidate cannot win; never 0 */
     double step_hint;     /* where to start the search for a quantiser step, or 0 */
+    size_t last_bytes;    /* of the last frame's samples, unless this is a key frame */
     double steady_step;   /* if not 0, a step to keep if it meets the squared error */
     double fineness; /* if above 1, the step should be so many times finer than that error needs */
 
@@ -74,7 +75,7 @@ terrace_status trc_start_surface(trc_pass *pass, trc_surface_job *job);
 terrace_status trc_direct_surface(trc_pass *pass, trc_surface_job *job, trc_candidate *candidate);
 
 /* Makes the surface the candidate's two sections. */
-void trc_take_surface(const trc_pass *pass, const trc_surface *surface, trc_candidate *candidate);
+void trc_take_surface(const trc_surface *surface, trc_candidate *candidate);
 
 /* Adds a JPEG2000 residual to the candidate's surface, whose grid has this spacing. */
 terrace_status trc_add_jpeg2000(trc_pass *pass, const trc_surface *surface, int spacing,

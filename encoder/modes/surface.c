@@ -3,7 +3,7 @@
 #include "encoder/modes/modes.h"
 #include "encoder/settings.h"
 
-enum { STEADY_TRIES = 2 };
+enum { STEADY_TRIES = 2, MIN_SLICE_BYTES = 1000 };
 
 /* The share of its squared error that a steady step aims at after a miss. */
 #define RETRY_AIM 0.9
@@ -38,6 +38,15 @@ static terrace_status boost_key_frame(trc_pass *pass, trc_surface_job job) {
     return TERRACE_OK;
 }
 
+/* Time grows with the bytes, so live presets slice the surfaces in which that costs least. */
+static bool is_sliced(const trc_pass *pass) {
+    const trc_tools *tools = pass->tools;
+    size_t bytes = pass->byte_target ? pass->byte_target : pass->last_bytes;
+    return tools->large ||
+           (tools->preset->search.depth == TRC_SEARCH_FAST && !pass->source->segment_cracks &&
+            (trc_has_only_bounds(pass) || bytes >= MIN_SLICE_BYTES * (size_t)tools->slices));
+}
+
 static trc_surface_job full_grid_job(const trc_pass *pass) {
     const trc_source *source = pass->source;
     bool paper = pass->tools->settings->profile == TERRACE_PROFILE_PAPER;
@@ -58,6 +67,7 @@ static trc_surface_job full_grid_job(const trc_pass *pass) {
         .prediction =
             trc_suits_surfaces(&source->picture.plane) ? trc_picture_plane(pass->prediction) : NULL,
         .predicted_cracks = trc_picture_cracks(pass->prediction),
+        .sliced = is_sliced(pass),
         .loose = pass->loose,
         .step_hint = pass->step_hint};
 }
@@ -78,11 +88,11 @@ terrace_status trc_direct_surface(trc_pass *pass, trc_surface_job *job, trc_cand
     return job->decoded && job->cracks ? TERRACE_OK : TERRACE_ERROR_MEMORY;
 }
 
-void trc_take_surface(const trc_pass *pass, const trc_surface *surface, trc_candidate *candidate) {
+void trc_take_surface(const trc_surface *surface, trc_candidate *candidate) {
     trc_packet *packet = &candidate->packet;
     candidate->coded = true;
     packet->coding = TRC_CODING_SURFACE;
-    packet->sliced_surface = pass->tools->surfaces.slices > 1;
+    packet->sliced_surface = surface->sliced;
     packet->sections[TRC_SECTION_REGIONS] = trc_bytes_of(&surface->regions);
     packet->sections[TRC_SECTION_SAMPLES] = trc_bytes_of(&surface->samples);
 }
@@ -134,8 +144,9 @@ terrace_status trc_mode_surface(trc_pass *pass, trc_candidate *candidate) {
         return TERRACE_OK;
     TRC_TRY(trc_direct_surface(pass, &job, candidate));
     TRC_TRY(encode_to_goal(pass, &job, &surface));
-    trc_take_surface(pass, &surface, candidate);
-    pass->surface_step = surface.step;
+    trc_take_surface(&surface, candidate);
+    /* The next frame's map will follow its step, and so take a part of the change in size. */
+    pass->surface_step = pass->byte_target ? sqrt(surface.step * surface.map_step) : surface.step;
     pass->surface_error = surface.score.errors.squared;
     if (pass->source->synthesis && pass->lambda == 0)
         pass->lambda = TRC_LAMBDA * surface.step * surface.step * pass->source->synthesis->scale;
@@ -172,7 +183,7 @@ terrace_status trc_mode_base_layer(trc_pass *pass, trc_candidate *candidate) {
         if (surface.score.bytes >= (double)pass->byte_limit)
             return TERRACE_OK;
     }
-    trc_take_surface(pass, &surface, candidate);
+    trc_take_surface(&surface, candidate);
     TRC_TRY(trc_finish_surface(pass, candidate));
     candidate->coded &=
         candidate->packet.corrected || surface.score.errors.squared <= pass->squared_error;

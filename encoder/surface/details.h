@@ -19,7 +19,7 @@ typedef struct {
 TRC_DECLARE_KERNELS(trc_detail_kernels)
 
 /* For an intra frame and a goal of error or bytes. Half of all frames then miss an error by under
- * 15%, and a size by under 20%. `scratch` is a plane of the source's size. */
+ * 15%, and a size by under 25%. `scratch` is a plane of the source's size. */
 double trc_estimate_step(const trc_surface_job *job, int32_t *scratch);
 
 #endif

@@ -16,6 +16,7 @@ typedef struct {
     const uint8_t *offered_cracks; /* a segmenter's boundaries, taken only where they pay */
     const trc_plane *prediction;
     const uint8_t *predicted_cracks;
+    bool sliced;      /* so that threads can share it */
     bool loose;       /* a byte target need not be filled closely */
     bool one_map;     /* tries no other boundary thresholds than the usual one */
     double step_hint; /* where to start the search, or 0 */
@@ -35,6 +36,8 @@ typedef struct {
     trc_buffer regions, samples; /* the encoder's, until its next call; no boundaries, no regions */
     trc_score score;             /* as near to the goal as the spacing lets it come */
     double step;
+    double map_step; /* for which the region map was made */
+    bool sliced;     /* both sections hold slices */
 } trc_surface;
 
 #endif

@@ -1,12 +1,11 @@
 /* The search for a surface. Every trial is a real encode, and the best of them is the result. */
 #include "encoder/surface/search.h"
 
-#include <stdlib.h>
-
 #include "common/motion/flags.h"
 #include "common/samples_header.h"
+#include "common/steps.h"
 #include "encoder/surface/details.h"
-#include "encoder/surface/trial.h"
+#include "encoder/surface/slices.h"
 
 /* Boundary thresholds that are worth trying, in order. */
 static const double THRESHOLDS[] = {0.15, 0.23, 0.35, 0.5, 0.75, 1.15, 1.7};
@@ -21,9 +20,14 @@ enum { WEIGHTED_GRADES = 2 };
 /* The search aims to leave at most this share of a byte target unused. */
 #define BYTE_TOLERANCE 0.02
 
-struct trc_search {
-    trc_trial_coder coder;
-    trc_surface best; /* its region map and samples are in the job's planes */
+/* A surface's squared error goes about as its step to this power, where the map follows the step.
+ */
+#define ERROR_POWER 1.4
+
+typedef struct {
+    trc_sliced_trials *trials;
+    bool failed;       /* for lack of memory */
+    trc_surface *best; /* its region map and samples are in the job's planes */
     trc_map_options best_options;
 
     const trc_surface_job *job;
@@ -31,47 +35,30 @@ struct trc_search {
     double min_step, max_step;
     double power;       /* usage of the goal goes as the step to this, over one map */
     double joint_power; /* and to this, where the map follows the step */
-};
-
-trc_search *trc_search_create(int width, int height) {
-    trc_search *search = calloc(1, sizeof *search);
-    if (search && trc_trial_coder_init(&search->coder, width, height))
-        return search;
-    trc_search_destroy(search);
-    return NULL;
-}
-
-void trc_search_destroy(trc_search *search) {
-    if (!search)
-        return;
-    trc_trial_coder_free(&search->coder);
-    trc_buffer_free(&search->best.regions);
-    trc_buffer_free(&search->best.samples);
-    free(search);
-}
+} trc_search;
 
 /* ---- Trials ---- */
 
-static trc_trial try_step(trc_search *s, double step, int skip_grade) {
-    trc_trial_coder *coder = &s->coder;
-    trc_trial trial = trc_code_trial(coder, step, skip_grade);
+static trc_trial try_trial(trc_search *s, const trc_map_options *map, double step,
+                           const trc_search_preset *preset) {
+    trc_trial trial = s->failed ? (trc_trial){0} : trc_run_trial(s->trials, map, step, preset);
+    s->failed = trial.step == 0;
+    if (s->failed)
+        return (trc_trial){.step = step};
     trc_goal goal = s->job->goal;
     goal.target = goal.kind == TRC_GOAL_STEP ? step : goal.target;
-    if (coder->failed || (s->best.step > 0 && !trc_is_better(goal, trial.score, s->best.score)))
+    if (s->best->step > 0 && !trc_is_better(goal, trial.score, s->best->score))
         return trial;
-    s->best.step = step;
-    s->best.score = trial.score;
-    s->best_options = coder->map.options;
-    trc_buffer_swap(&s->best.samples, &coder->samples);
-    trc_buffer_clear(&s->best.regions);
-    trc_buffer_append(&s->best.regions, coder->map.section.data, coder->map.section.size);
-    coder->failed = s->best.regions.failed;
-    if (s->job->decoded) {
-        size_t pixels = trc_plane_pixels(s->job->distortion.source);
-        memcpy(s->job->decoded, coder->scratch.decoded, pixels * sizeof(int32_t));
-        memcpy(s->job->cracks, coder->map.cracks, pixels);
-    }
+    s->best_options = trc_present_map(s->trials);
+    s->best->step = step;
+    s->best->map_step = s->best_options.step;
+    s->best->score = trial.score;
+    trc_keep_trial(s->trials, s->best);
     return trial;
+}
+
+static trc_trial try_step(trc_search *s, double step) {
+    return try_trial(s, NULL, step, &s->preset);
 }
 
 /* What new maps are tried with. */
@@ -81,8 +68,7 @@ static const trc_search_preset *map_preset(const trc_search *s) {
 
 static trc_trial try_map(trc_search *s, trc_map_options options, double step,
                          const trc_search_preset *preset) {
-    trc_make_map(&s->coder, options, step, preset);
-    return try_step(s, step, preset->skip_grade);
+    return try_trial(s, &options, step, preset);
 }
 
 /* ---- Steering the step ---- */
@@ -131,7 +117,7 @@ static trc_trial approach_goal(trc_search *s, trc_trial last, double max_miss,
         double step = aim_step(s, last, 1, s->joint_power);
         if (step == last.step)
             break;
-        trc_trial next = try_map(s, s->coder.map.options, step, preset);
+        trc_trial next = try_map(s, trc_present_map(s->trials), step, preset);
         learn_power(s, last, next, &s->joint_power);
         last = next;
     }
@@ -152,9 +138,9 @@ static void meet_goal(trc_search *s, trc_trial last) {
     if (sized) /* only the samples' bytes follow the step now */
         s->power =
             usual_power(s) * fmax(1.25 * (1 - last.region_bytes / fmax(last.score.bytes, 1)), 0.2);
-    for (int pass = 0; pass < MAX_PASSES && !s->coder.failed; pass++) {
+    for (int pass = 0; pass < MAX_PASSES && !s->failed; pass++) {
         *(usage(s, last) <= 1 ? &met : &missed) = last;
-        double used = trc_usage(s->job->goal, s->best.score);
+        double used = trc_usage(s->job->goal, s->best->score);
         bool close = met.step > 0 && usage(s, met) >= 1 - tolerance;
         int extra = pass + 1 - s->preset.passes;
         bool fair = sized ? used >= TRC_FULL_ENOUGH : used >= FAIR_USAGE || extra > EXTRA_PASSES;
@@ -168,13 +154,13 @@ static void meet_goal(trc_search *s, trc_trial last) {
             step = sqrt(met.step * missed.step);
         if (step == last.step)
             return;
-        trc_trial next = try_step(s, step, s->preset.skip_grade);
+        trc_trial next = try_step(s, step);
         learn_power(s, last, next, &s->power);
         last = next;
     }
 }
 
-double trc_first_step(const trc_surface_job *job, int32_t *scratch) {
+static double first_step(const trc_surface_job *job, int32_t *scratch) {
     if (job->goal.kind == TRC_GOAL_STEP)
         return job->goal.target;
     return job->step_hint > 0 ? job->step_hint : trc_estimate_step(job, scratch);
@@ -200,7 +186,7 @@ static bool switch_map(trc_search *s, trc_map_options options, trc_trial *curren
     if (better)
         *current = trial;
     else
-        trc_swap_maps(&s->coder);
+        trc_return_to_previous_map(s->trials);
     return better;
 }
 
@@ -243,7 +229,7 @@ static void choose_threshold_at_goal(trc_search *s, trc_trial *current) {
     *current = approach_goal(s, *current, CLOSE_MISS, preset);
     if (fabs(log(current->step / chosen_at)) < FAR_MOVE)
         return;
-    if (s->coder.map.options.threshold != usual.threshold)
+    if (trc_present_map(s->trials).threshold != usual.threshold)
         *current = try_map(s, usual, current->step, preset);
     choose_threshold(s, current);
 }
@@ -259,7 +245,7 @@ static void skip_less_if_soft(trc_search *s, trc_trial *last) {
         last->region_bytes > SOFT_SHARE * last->score.bytes)
         return;
     *grade = *grade > GRADES ? *grade - GRADES : 0;
-    *last = try_step(s, aim_step(s, *last, 1, s->power), *grade);
+    *last = try_step(s, aim_step(s, *last, 1, s->power));
 }
 
 /* Choices depend on each other, so a slightly different map gives a somewhat different size. */
@@ -268,13 +254,13 @@ static void try_variants(trc_search *s) {
     for (int i = 0; i < s->preset.variants && s->best_options.threshold > 0; i++) {
         trc_map_options options = s->best_options;
         options.threshold *= FACTORS[i];
-        meet_goal(s, try_map(s, options, s->best.step, &s->preset));
+        meet_goal(s, try_map(s, options, s->best->step, &s->preset));
     }
 }
 
 /* A segmenter's boundaries come last, so that they can only improve on the result without them. */
 static void try_offer(trc_search *s, trc_map_options options) {
-    trc_surface without = s->best;
+    trc_surface without = *s->best;
     options = s->best_options.threshold > 0 ? s->best_options : options;
     options.offered = true;
     trc_trial trial = try_map(s, options, without.step, map_preset(s));
@@ -282,14 +268,14 @@ static void try_offer(trc_search *s, trc_map_options options) {
         meet_goal(s, trial);
 }
 
-static void run_search(trc_search *s) {
+static void run_search(trc_search *s, int32_t *scratch) {
     const trc_surface_job *job = s->job;
     const trc_search_preset *preset = map_preset(s);
     bool sparse = trc_is_sparse(job->distortion.source), chooses_map = !job->fixed_cracks;
     bool steers = chooses_map && job->spacing == 1 && job->goal.kind != TRC_GOAL_STEP;
     trc_map_options usual = threshold_at(s, USUAL_THRESHOLD);
     trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
-    double step = legal_step(s, trc_first_step(job, s->coder.scratch.spare));
+    double step = legal_step(s, first_step(job, scratch));
     if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights &&
         job->step_hint == 0 && (job->prediction || sparse))
         step = probe_step(s, first, step);
@@ -314,27 +300,66 @@ static void run_search(trc_search *s) {
         try_offer(s, usual);
 }
 
-terrace_status trc_search_surface(trc_search *search, const trc_surface_job *job,
-                                  const trc_surface_scratch *scratch, trc_surface *surface) {
-    static const double EXACT_STEP = 0.2; /* rounds to the source; a finer one only costs bytes */
-    int shift = trc_value_shift(job->distortion.source);
-    trc_search *s = search;
-    s->job = job;
-    s->best.step = 0;
-    s->preset = job->preset->search;
-    /* Against a prediction most nodes are skipped, so the network has time for more of them. */
-    s->preset.skip_grade -=
-        job->prediction && s->preset.depth > TRC_SEARCH_FAST && s->preset.skip_grade > 0;
+static trc_search_preset adapt_preset(const trc_surface_job *job) {
+    trc_search_preset preset = job->preset->search;
     if (job->distortion.weights)
-        s->preset.skip_grade = trc_max(job->preset->search.skip_grade - WEIGHTED_GRADES, 0);
+        preset.skip_grade = trc_max(preset.skip_grade - WEIGHTED_GRADES, 0);
+    /* Against a prediction most nodes are skipped, so the network has time for more of them. */
+    else if (job->prediction && preset.depth > TRC_SEARCH_FAST && preset.skip_grade > 0)
+        preset.skip_grade--;
     if (job->one_map)
-        s->preset.thresholds = 0;
-    s->min_step = fmax(EXACT_STEP, ldexp((double)trc_step_of(0), -shift));
-    s->max_step = ldexp((double)trc_step_of(TRC_STEP_CODES - 1), -shift);
-    s->power = usual_power(s);
-    s->joint_power = is_sized(s) ? s->power : TRC_ERROR_POWER;
-    trc_start_trials(&s->coder, job, scratch);
-    run_search(s);
-    *surface = s->best;
-    return s->coder.failed ? TERRACE_ERROR_MEMORY : TERRACE_OK;
+        preset.thresholds = 0;
+    return preset;
+}
+
+static bool search(trc_sliced_trials *trials, trc_surface_job job,
+                   const trc_surface_scratch *scratch, trc_surface *best) {
+    static const double EXACT_STEP = 0.2; /* rounds to the source; a finer one only costs bytes */
+    int shift = trc_value_shift(job.distortion.source);
+    if (job.spacing > 1 || job.distortion.weights)
+        job.preset = trc_preset_variant(job.preset, TRC_FOR_PYRAMID);
+    trc_search s = {.trials = trials,
+                    .best = best,
+                    .job = &job,
+                    .preset = adapt_preset(&job),
+                    .min_step = fmax(EXACT_STEP, ldexp((double)trc_step_of(0), -shift)),
+                    .max_step = ldexp((double)trc_step_of(TRC_STEP_CODES - 1), -shift)};
+    s.power = usual_power(&s);
+    s.joint_power = is_sized(&s) ? s.power : ERROR_POWER;
+    best->step = 0;
+    trc_start_sliced_trials(trials, &job, scratch);
+    run_search(&s, scratch->spare);
+    return !s.failed;
+}
+
+terrace_status trc_encode_surface(trc_surface_encoder *encoder, const trc_surface_job *job,
+                                  trc_surface *surface) {
+    trc_pool *pool = encoder->pool;
+    bool sliced = job->sliced && encoder->slices > 1;
+    trc_surface_scratch scratch = {0};
+    if (!TRC_ENSURE(encoder->trials[sliced],
+                    trc_sliced_trials_create(job->distortion.source, sliced ? encoder->slices : 1,
+                                             encoder->threads)) ||
+        !(scratch.decoded = trc_pool_take(pool, TRC_WORD_PLANE)) ||
+        (job->prediction && !(scratch.reference = trc_pool_take(pool, TRC_WORD_PLANE))) ||
+        !(scratch.spare = trc_pool_take(pool, TRC_WORD_PLANE)) ||
+        !(scratch.cracks[0] = trc_pool_take(pool, TRC_BYTE_PLANE)) ||
+        !(scratch.cracks[1] = trc_pool_take(pool, TRC_BYTE_PLANE)) ||
+        !search(encoder->trials[sliced], *job, &scratch, &encoder->best))
+        return TERRACE_ERROR_MEMORY;
+    trc_pool_give(pool, scratch.decoded);
+    trc_pool_give(pool, scratch.reference);
+    trc_pool_give(pool, scratch.spare);
+    trc_pool_give(pool, scratch.cracks[0]);
+    trc_pool_give(pool, scratch.cracks[1]);
+    encoder->best.sliced = sliced;
+    *surface = encoder->best;
+    return TERRACE_OK;
+}
+
+void trc_surface_encoder_free(trc_surface_encoder *encoder) {
+    trc_sliced_trials_destroy(encoder->trials[0]);
+    trc_sliced_trials_destroy(encoder->trials[1]);
+    trc_buffer_free(&encoder->best.regions);
+    trc_buffer_free(&encoder->best.samples);
 }

@@ -3,23 +3,22 @@
 #ifndef TRC_SEARCH_H
 #define TRC_SEARCH_H
 
+#include "common/pool.h"
 #include "encoder/surface/job.h"
 
-/* A surface's squared error goes about as its step to this power, where the map follows the step.
- */
-#define TRC_ERROR_POWER 1.4
+/* For frames of one size. All zeros but for the first three fields is ready for use. */
+typedef struct {
+    int slices; /* of a job that is sliced */
+    int threads;
+    trc_pool *pool;
+    struct trc_sliced_trials *trials[2]; /* whole and sliced */
+    trc_surface best;
+} trc_surface_encoder;
 
-/* For slices of one size. */
-typedef struct trc_search trc_search;
+void trc_surface_encoder_free(trc_surface_encoder *encoder);
 
-trc_search *trc_search_create(int width, int height);
-void trc_search_destroy(trc_search *search);
-
-/* Where the search for the job's step starts. `scratch` is a plane of the source's size. */
-double trc_first_step(const trc_surface_job *job, int32_t *scratch);
-
-/* Fails only for lack of memory. The result depends on the job alone. */
-terrace_status trc_search_surface(trc_search *search, const trc_surface_job *job,
-                                  const trc_surface_scratch *scratch, trc_surface *surface);
+/* Fails only for lack of memory. The result depends on the job and the count of slices alone. */
+terrace_status trc_encode_surface(trc_surface_encoder *encoder, const trc_surface_job *job,
+                                  trc_surface *surface);
 
 #endif

@@ -1,26 +1,31 @@
-/* Encodes a surface as slices that share one goal, so that threads can share a large frame. */
+/* Runs each trial of a surface on the frame's slices side by side, at one step and threshold. */
 #ifndef TRC_SURFACE_SLICES_H
 #define TRC_SURFACE_SLICES_H
 
-#include "common/pool.h"
 #include "common/slices.h"
-#include "encoder/surface/search.h"
+#include "encoder/surface/trial.h"
 
-/* For frames of one size. All zeros but for the first three fields is ready for use. */
-typedef struct {
-    int slices, threads;
-    trc_pool *pool;
-    trc_search *searches[TRC_MAX_SLICES];
-    trc_buffer regions, samples;
-} trc_surface_encoder;
+/* For frames of one size and one count of slices. */
+typedef struct trc_sliced_trials trc_sliced_trials;
 
-void trc_surface_encoder_free(trc_surface_encoder *encoder);
+/* Returns NULL for lack of memory. */
+trc_sliced_trials *trc_sliced_trials_create(const trc_plane *frame, int slices, int threads);
+void trc_sliced_trials_destroy(trc_sliced_trials *trials);
 
-/* Removes the cracks between slices, which a job's fixed or offered map must not have. */
-void trc_clear_slice_borders(uint8_t *cracks, const trc_plane *plane, int slices);
+/* The job and the planes must last until the last trial. */
+void trc_start_sliced_trials(trc_sliced_trials *trials, const trc_surface_job *job,
+                             const trc_surface_scratch *scratch);
 
-/* As trc_search_surface. With several slices, the result's two buffers are sliced sections. */
-terrace_status trc_encode_surface(trc_surface_encoder *encoder, const trc_surface_job *job,
-                                  trc_surface *surface);
+/* Codes the samples, over a new region map unless `map` is NULL. The bytes count the sections'
+ * sizes of slices. A lack of memory gives a trial without a step. */
+trc_trial trc_run_trial(trc_sliced_trials *trials, const trc_map_options *map, double step,
+                        const trc_search_preset *preset);
+
+/* The present map's. */
+trc_map_options trc_present_map(const trc_sliced_trials *trials);
+void trc_return_to_previous_map(trc_sliced_trials *trials);
+
+/* Puts the last trial in the surface's sections and the job's planes. */
+void trc_keep_trial(trc_sliced_trials *trials, trc_surface *surface);
 
 #endif

@@ -67,6 +67,7 @@ void trc_make_map(trc_trial_coder *coder, trc_map_options options, double step,
                   const trc_search_preset *preset) {
     trc_swap_maps(coder);
     coder->map.options = options;
+    coder->map.options.step = step;
     trc_buffer_clear(&coder->map.section);
     if (!choose_cracks(coder, step, preset->beam))
         return;

@@ -1,4 +1,4 @@
-/* One trial of a surface: makes a region map, and codes the samples over it at some step. */
+/* One trial of a slice: makes a region map, and codes the samples over it at some step. */
 #ifndef TRC_TRIAL_H
 #define TRC_TRIAL_H
 
@@ -12,6 +12,7 @@
 typedef struct {
     double threshold; /* 0: no boundaries */
     bool bridged, offered;
+    double step; /* is set when the map is made */
 } trc_map_options;
 
 typedef struct {
