@@ -195,17 +195,31 @@ static trc_map_options threshold_at(const trc_search *s, int index) {
                                           (s->job->distortion.weights ? WEIGHTED_THRESHOLDS : 1)};
 }
 
+/* Where boundaries take much of the bytes and leave little error, edges are sharp. This is their
+ * share of the bytes times the step over the RMS error. */
+static double sharpness(const trc_search *s, trc_trial trial) {
+    double pixels = (double)trc_plane_pixels(s->job->distortion.source);
+    return trial.region_bytes / fmax(trial.score.bytes, 1) * trial.step /
+           sqrt(fmax(trial.score.errors.squared, 1) / pixels);
+}
+
+/* Whether a trial without boundaries is worth its time. */
+static bool may_be_soft(const trc_search *s, trc_trial trial) {
+    static const double LIKELY = 2.6, POSSIBLE = 6; /* sharpness */
+    if (s->job->distortion.weights || trial.region_bytes == 0)
+        return false;
+    if (s->preset.thresholds == 0)
+        return !s->job->prediction && !s->job->one_map && sharpness(s, trial) < LIKELY;
+    return s->preset.thresholds > 2 || sharpness(s, trial) < POSSIBLE;
+}
+
 /* A frame that may be soft tries no boundaries first. Then the thresholds beside the usual one are
  * tried, the likelier way first, while that pays. */
 static void choose_threshold(trc_search *s, trc_trial *current) {
-    /* Where boundaries take much of the bytes and leave little error, edges are sharp. */
-    double rms =
-        sqrt(current->score.errors.squared / (double)trc_plane_pixels(s->job->distortion.source));
-    bool sharp = current->region_bytes > 0.4 * current->score.bytes && current->step > 20 * rms;
-    bool weighted = s->job->distortion.weights;
-    int left = s->preset.thresholds, way = sharp || weighted ? -1 : 1;
-    if (left > 0 && !weighted && (!sharp || left > 2) &&
-        switch_map(s, (trc_map_options){0}, current)) {
+    static const double SHARP = 9;
+    int left = s->preset.thresholds;
+    int way = s->job->distortion.weights || sharpness(s, *current) > SHARP ? -1 : 1;
+    if (may_be_soft(s, *current) && switch_map(s, (trc_map_options){0}, current)) {
         if (left > 1)
             switch_map(s, (trc_map_options){.threshold = THRESHOLDS[THRESHOLD_COUNT - 2]}, current);
         return;
