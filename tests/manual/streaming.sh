@@ -67,6 +67,14 @@ if [[ -e $BUILD/libgstterrace.so ]]; then
         equal "$(stat -c %s test.raw)" $((30 * 320 * 240 * 2))
     }
 
+    test_gstreamer_decodes_a_matroska_track() {
+        use_plugin
+        make_clip 5
+        terrace encode clip.raw "${CLIP[@]}" -o clip.mkv
+        gst-launch-1.0 -q filesrc location=clip.mkv ! matroskademux ! terracedec ! filesink location=out.raw
+        cmp clip.raw out.raw
+    }
+
     test_the_rtp_chain_is_right_and_in_step() {
         run_chain '' 0 90
     }

@@ -14,6 +14,16 @@ def run(line):
 
 
 class Command(unittest.TestCase):
+    def test_matroska_is_refused_with_a_way_to_its_stream(self):
+        np.save("depth.npy", clip())
+        run("encode depth.npy -o IN.mkv")
+        for source in ("IN.mkv", Path("IN.mkv").read_bytes()):
+            with self.assertRaisesRegex(terrace.StreamError, "Matroska") as refusal:
+                terrace.open(source)
+        subprocess.run([*str(refusal.exception).split("`")[1].split(), "-v", "error"], check=True)
+        assert_same(terrace.decode("OUT.trc"), clip())
+        self.assertRaisesRegex(ValueError, "Matroska", terrace.save, "new.mkv", clip())
+
     def test_the_same_settings_give_the_same_streams(self):
         color = colors()
         Path("color.raw").write_bytes(color.tobytes())

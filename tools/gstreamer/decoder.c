@@ -228,7 +228,7 @@ static void gst_terrace_dec_class_init(GstTerraceDecClass *class) {
     G_OBJECT_CLASS(class)->get_property = get_property;
     install_properties(G_OBJECT_CLASS(class), true);
     describe_element(GST_ELEMENT_CLASS(class), "Terrace decoder", "Codec/Decoder/Video",
-                     "Decodes depth maps", PACKET_CAPS, DEPTH_CAPS);
+                     "Decodes depth maps", PACKET_CAPS "; " TRACK_CAPS, DEPTH_CAPS);
     GstVideoDecoderClass *base = GST_VIDEO_DECODER_CLASS(class);
     base->start = start;
     base->stop = stop;

@@ -9,6 +9,8 @@
 #define STREAM_CAPS "video/x-terrace"
 /* Each buffer is one packet. */
 #define PACKET_CAPS STREAM_CAPS ", parsed = (boolean) true"
+/* What matroskademux calls a terrace track. */
+#define TRACK_CAPS "video/x-unknown, fourcc = (string) TRC1"
 #define DEPTH_CAPS GST_VIDEO_CAPS_MAKE("{ GRAY16_LE, GRAY16_BE, GRAY8 }")
 #define NATIVE_GRAY16                                                                              \
     (G_BYTE_ORDER == G_LITTLE_ENDIAN ? GST_VIDEO_FORMAT_GRAY16_LE : GST_VIDEO_FORMAT_GRAY16_BE)

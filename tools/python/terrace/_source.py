@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _c
+from ._errors import StreamError
 
 Bytes = Union[bytes, bytearray, memoryview, mmap.mmap, NDArray[np.uint8]]
 Source = Union[Bytes, str, "os.PathLike[str]", IO[bytes]]
@@ -23,6 +24,17 @@ Source = Union[Bytes, str, "os.PathLike[str]", IO[bytes]]
 # the GIL, and without a position that threads or forked processes would share.
 _LIBC = ctypes.CDLL(None)
 _PREAD = ctypes.cast(getattr(_LIBC, "pread64", None) or _LIBC.pread, ctypes.c_void_p)
+
+_MATROSKA_MAGIC = b"\x1a\x45\xdf\xa3"
+
+
+def _refuse_matroska(start: bytes) -> None:
+    """The reader would find the packets in it, and take all that lies between them for losses."""
+    if start == _MATROSKA_MAGIC:
+        raise StreamError(
+            "this is a Matroska file; take its stream out with "
+            "`ffmpeg -i IN.mkv -map 0:v -map -0:u -c copy -f rawvideo OUT.trc`"
+        )
 
 
 def as_bytes(data: Any) -> NDArray[np.uint8]:
@@ -60,6 +72,7 @@ class ByteSource:
         elif _is_buffer(source):
             self.buffer = as_bytes(source)
             self.struct.data, self.struct.size = self.buffer.ctypes.data, self.buffer.size
+            _refuse_matroska(self.buffer[:4].tobytes())
         elif isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
             kind = type(source).__name__
             raise TypeError(f"a stream is bytes, a path or a binary file, not {kind}")
@@ -86,6 +99,7 @@ class ByteSource:
         weakref.finalize(self, os.close, descriptor).atexit = False
         self.struct.read, self.struct.context = _PREAD, descriptor
         self.struct.size = os.fstat(descriptor).st_size
+        _refuse_matroska(os.pread(descriptor, 4, 0))
 
     def _read_in_order(self, file: IO[bytes]) -> None:
         # read1 returns what has arrived, so a live packet does not wait for the next.

@@ -123,6 +123,8 @@ def save(
     and the frames so far are in PATH.part, which is never overwritten. With `threads` and a known
     count of frames, key-frame groups are coded side by side, and written as each is finished.
     """
+    if isinstance(target, (str, os.PathLike)) and os.fsdecode(target).lower().endswith(".mkv"):
+        raise ValueError("only the terrace command writes Matroska; name the stream .trc")
     given = dict(
         depth=depth, color=color, coded_color=coded_color, timestamp_ns=timestamps_ns, pose=poses,
         name=names,
