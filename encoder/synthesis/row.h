@@ -114,7 +114,7 @@ TRC_ROW_STEP bool trc_blend_layers(const trc_subpixel *restrict own,
         int16_t first = own[i] & TRC_MAX_LUMA, second = other[i] & TRC_MAX_LUMA;
         int16_t alone = a > b ? 0 : TRC_SHARE_ONE;
         int16_t share =
-            (far == 0) | ((int16_t)(near - far) > blend.occlusion) ? alone : blend.share;
+            ((far == 0) | ((int16_t)(near - far) > blend.occlusion)) ? alone : blend.share;
         luma[i] = (int16_t)(first * TRC_SHARE_ONE + (second - first) * share);
         orders[i] = near;
         unseen |= (int16_t)(near - 1);
