@@ -252,6 +252,26 @@ static void the_byte_limit_is_exact(void **state) {
     trc_exact_encoder_destroy(encoder);
 }
 
+/* A message of likely bins is mostly zeros, which the arithmetic coder drops from its end. */
+static void an_abandoned_message_is_never_kept(void **state) {
+    (void)state;
+    static test_frame frame = {.plane = {SIDE, SIDE, .lowest = 1, .highest = 65535}};
+    paint(&frame, CONSTANT, 0);
+    trc_exact_encoder *encoder = trc_exact_encoder_create(trc_latest_model(), SIDE, SIDE);
+    for (int i = 0; i < AREA; i++)
+        frame.samples[i] = i % SIDE > i / SIDE ? 3000 : 1000;
+    for (int effort = 4; effort <= 9; effort++) {
+        trc_exact_request request = {.preset = &trc_preset_for(effort)->exact,
+                                     .reconstructs = true};
+        size_t size = round_trip(&frame.plane, &request);
+        trc_buffer out = {0};
+        for (request.byte_limit = 1; request.byte_limit < size; request.byte_limit++)
+            assert_false(trc_exact_encode(encoder, &frame.plane, &request, &out, scratch));
+        trc_buffer_free(&out);
+    }
+    trc_exact_encoder_destroy(encoder);
+}
+
 static void damaged_bytes_stay_within_the_range(void **state) {
     (void)state;
     static test_frame frame, result;
@@ -296,6 +316,7 @@ int main(void) {
         cmocka_unit_test(a_table_makes_the_spacing_of_levels_free),
         cmocka_unit_test(a_good_prediction_leaves_little_to_code),
         cmocka_unit_test(the_byte_limit_is_exact),
+        cmocka_unit_test(an_abandoned_message_is_never_kept),
         cmocka_unit_test(damaged_bytes_stay_within_the_range),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

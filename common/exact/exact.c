@@ -211,7 +211,9 @@ void trc_exact_write(trc_exact *exact, trc_exact_mode mode, const trc_plane *ran
         trc_coder coder = trc_coder_writer(out);
         if (code_message(exact, &coder, mode, &front, prediction, limit))
             out->failed = true;
-        trc_coder_finish(&coder);
+        /* Finishing trims zeros, which could bring an abandoned message back under the limit. */
+        if (out->size <= limit)
+            trc_coder_finish(&coder);
     }
 }
 
