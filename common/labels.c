@@ -17,12 +17,26 @@ enum {
     NO_LABEL = -1,
     TERMS = 5,
     CONTEXTS = 48,
-    CANDIDATES = 3
+    CANDIDATES = 3,
+    RATE_SHIFT = 14, /* from a term's variance to its rate's index */
+    RATES = 257,
+    PRIOR_VARIANCE = 12 /* in those units */
 };
 
 /* A pixel's situation, by the cracks that meet at its top left corner. */
 enum { INSIDE, BELOW_CRACK, AFTER_CRACK, CLOSING, FORK, SITUATIONS };
-enum { STRETCH = SITUATIONS * CANDIDATES, ALIGNED, COPIES, LEVEL, BIN_KINDS };
+enum {
+    STRETCH = SITUATIONS * CANDIDATES,
+    ALIGNED,
+    COPIES,
+    LEVEL,
+    SLOPED,
+    KNOWN,
+    RAMP,
+    DIGITS,
+    ZEROS,
+    BIN_KINDS
+};
 
 /* A bin's log-odds are its kind's prior plus five terms, each picked by a context and learned. */
 typedef struct {
@@ -44,7 +58,12 @@ typedef struct {
     const int16_t *wanted; /* a writer's row */
     int16_t *row, *above;
     track *tracks, *tracks_above;
-    int32_t uses[TRC_COPY + 1], last_row[TRC_COPY + 1];
+    const trc_ramp *wanted_ramps;
+    trc_ramp ramps[TRC_LABELS];
+    int16_t known[TRC_LABELS]; /* the ramps' labels, in the order of their coding */
+    int known_count;
+    int32_t uses[TRC_LABELS], last_row[TRC_LABELS];
+    uint16_t rates[RATES]; /* one over the variance, in 2^-16 */
     term terms[BIN_KINDS][TERMS][CONTEXTS];
 } label_coder;
 
@@ -52,8 +71,7 @@ static int code_bin(label_coder *c, int kind, int32_t prior, const int contexts[
     enum {
         SHIFT = 16 - TRC_NETWORK_BITS,
         MAX_WEIGHT = 8 << 16,
-        MAX_VARIANCE = 64 << 16,
-        PRIOR_VARIANCE = 3 << 16
+        MAX_VARIANCE = (RATES - 1) << RATE_SHIFT
     };
     int32_t sum = 0;
     for (int i = 0; i < TERMS; i++)
@@ -65,7 +83,7 @@ static int code_bin(label_coder *c, int kind, int32_t prior, const int contexts[
     for (int i = 0; i < TERMS; i++) {
         term *t = &c->terms[kind][i][contexts[i]];
         t->variance = trc_min(t->variance + variance, MAX_VARIANCE);
-        int32_t change = (int32_t)((error << 16) / (uint32_t)(t->variance + PRIOR_VARIANCE));
+        int32_t change = (int32_t)(error * c->rates[t->variance >> RATE_SHIFT] >> 16);
         t->weight = trc_clamp32(t->weight + (bin ? change : -change), -MAX_WEIGHT, MAX_WEIGHT);
     }
     return bin;
@@ -85,8 +103,19 @@ static int predicted_level(const label_coder *c, int x) {
     return (int)trc_clamp((rise + c->levels.step / 2) / c->levels.step, 0, c->levels.count - 1);
 }
 
+static int level_of(const label_coder *c, const trc_ramp *ramp, int x) {
+    return (int)trc_clamp(trc_ramp_at(ramp, x, c->y) >> TRC_RAMP_BITS, 0, c->levels.count - 1);
+}
+
+/* The level that a label has at a pixel, or NO_LABEL. */
+static int level_at(const label_coder *c, int label, int x) {
+    return label > TRC_COPY    ? level_of(c, &c->ramps[label], x)
+           : label == TRC_COPY ? predicted_level(c, x)
+                               : label;
+}
+
 static int distance_class(int level, int from) {
-    return from == NO_LABEL || from == TRC_COPY ? 9 : size_class(level - from, 8);
+    return from == NO_LABEL ? 9 : size_class(level - from, 8);
 }
 
 static bool is_among(int label, const int *labels, int count) {
@@ -95,27 +124,99 @@ static bool is_among(int label, const int *labels, int count) {
     return count > 0;
 }
 
-/* Codes a label that is none of the candidates. Levels are tested outwards from a neighbour's. */
+/* A pixel whose label is none of its candidates. */
+typedef struct {
+    int x;
+    const int *candidates;
+    int start, other, predicted; /* the levels there of two neighbours and of the prediction */
+} newcomer;
+
+/* Levels are tested outwards from a neighbour's. A ramp may start at any. */
+static int code_level(label_coder *c, const newcomer *n, bool sloped, int wanted) {
+    for (int i = 0; i < 2 * c->levels.count; i++) {
+        int level = n->start + (i & 1 ? (i + 1) / 2 : -i / 2);
+        if (level < 0 || level >= c->levels.count ||
+            (!sloped && is_among(level, n->candidates, CANDIDATES)))
+            continue;
+        int uses = sloped ? 0 : c->uses[level], away = size_class(level - n->start, 8);
+        int age = uses ? size_class(c->y - c->last_row[level], 8) : 9 + sloped;
+        int contexts[TERMS] = {0, away, age * 4 + size_class(uses, 3),
+                               distance_class(level, n->other) * 2 +
+                                   ((level > n->start) == (n->other > n->start)),
+                               distance_class(level, n->predicted)};
+        if (code_bin(c, LEVEL, uses ? -10 : -14, contexts, level == wanted))
+            return level;
+    }
+    return n->start;
+}
+
+/* Codes the count of a slope's binary digits, that of its trailing zeros, and the rest of it. */
+static int32_t code_slope(label_coder *c, int context, int32_t wanted) {
+    uint32_t size = (uint32_t)abs(wanted);
+    int digits = 0, zeros;
+    while (digits < TRC_SLOPE_DIGITS &&
+           code_bin(c, DIGITS, digits ? 18 - 2 * digits : 2,
+                    (int[TERMS]){0, digits, digits ? 0 : 1 + context}, size >> digits))
+        digits++;
+    if (!digits)
+        return 0;
+    for (zeros = digits - 1; zeros > 0; zeros--)
+        if (!code_bin(c, ZEROS, 0, (int[TERMS]){0, digits - zeros}, size & ((1U << zeros) - 1)))
+            break;
+    int inner = trc_max(digits - zeros - 2, 0);
+    size = 1U << (digits - 1) | 1U << zeros |
+           trc_code_bits(c->coder, size >> (zeros + 1), inner) << (zeros + 1);
+    return trc_code_bits(c->coder, wanted < 0, 1) ? -(int32_t)size : (int32_t)size;
+}
+
+/* The origin follows from the ramp's value at this pixel. */
+static trc_ramp code_ramp(label_coder *c, const newcomer *n, trc_ramp wanted) {
+    enum { SHIFT = TRC_RAMP_BITS - TRC_PHASE_BITS, PHASES = 1 << TRC_PHASE_BITS };
+    trc_ramp ramp = {0};
+    for (int axis = 0; axis < 2; axis++)
+        ramp.slopes[axis] = code_slope(c, axis + (ramp.slopes[0] != 0), wanted.slopes[axis]);
+    int64_t value = trc_ramp_at(&wanted, n->x, c->y) >> SHIFT;
+    int64_t level = code_level(c, n, true, level_of(c, &wanted, n->x));
+    if (level == 0 || level == c->levels.count - 1)
+        level += trc_unfold(
+            trc_code_golomb(c->coder, trc_fold((int32_t)((value >> TRC_PHASE_BITS) - level)), 0));
+    value =
+        level * PHASES + trc_code_bits(c->coder, (uint32_t)(value & (PHASES - 1)), TRC_PHASE_BITS);
+    ramp.origin = (value - (trc_ramp_at(&ramp, n->x, c->y) >> SHIFT)) * (1 << SHIFT);
+    return ramp;
+}
+
+/* Tests the known ramps, the latest first. Returns NO_LABEL if it is none of them. */
+static int code_known_ramp(label_coder *c, const newcomer *n, int wanted) {
+    if (!c->known_count || !code_bin(c, KNOWN, -2, (int[TERMS]){0}, c->uses[wanted] > 0))
+        return NO_LABEL;
+    for (int i = c->known_count - 1; i >= 0; i--) {
+        int label = c->known[i], age = size_class(c->y - c->last_row[label], 8);
+        int contexts[TERMS] = {0, age, distance_class(level_at(c, label, n->x), n->start)};
+        if (!is_among(label, n->candidates, CANDIDATES) &&
+            code_bin(c, RAMP, -4 - age, contexts, label == wanted))
+            return label;
+    }
+    return NO_LABEL;
+}
+
 static int code_new_label(label_coder *c, int x, const int candidates[CANDIDATES], int wanted) {
     if (c->prediction && !is_among(TRC_COPY, candidates, CANDIDATES) &&
         code_bin(c, COPIES, -4, (int[TERMS]){0}, wanted == TRC_COPY))
         return TRC_COPY;
-    int predicted = predicted_level(c, x), count = c->levels.count;
-    int start = candidates[0] != TRC_COPY ? candidates[0] : predicted != NO_LABEL ? predicted : 0;
-    for (int i = 0; i < 2 * count; i++) {
-        int level = start + (i & 1 ? (i + 1) / 2 : -i / 2);
-        if (level < 0 || level >= count || is_among(level, candidates, CANDIDATES))
-            continue;
-        int other = candidates[1] != NO_LABEL ? candidates[1] : candidates[2];
-        int age = c->uses[level] ? size_class(c->y - c->last_row[level], 8) : 9;
-        int contexts[TERMS] = {
-            0, size_class(level - start, 8), age * 4 + size_class(c->uses[level], 3),
-            distance_class(level, other) * 2 + ((level > start) == (other > start)),
-            distance_class(level, predicted)};
-        if (code_bin(c, LEVEL, c->uses[level] ? -10 : -14, contexts, level == wanted))
-            return level;
-    }
-    return start;
+    newcomer n = {x, candidates, trc_max(level_at(c, candidates[0], x), 0),
+                  level_at(c, candidates[candidates[1] != NO_LABEL ? 1 : 2], x),
+                  predicted_level(c, x)};
+    if (!code_bin(c, SLOPED, -6, (int[TERMS]){0, candidates[0] > TRC_COPY}, wanted > TRC_COPY))
+        return code_level(c, &n, false, wanted);
+    int label = code_known_ramp(c, &n, wanted);
+    if (label != NO_LABEL || c->known_count == TRC_LABELS - TRC_FIRST_RAMP)
+        return trc_max(label, 0);
+    /* A writer keeps its own numbers, since labels are only compared. */
+    label = c->wanted ? wanted : TRC_FIRST_RAMP + c->known_count;
+    c->known[c->known_count++] = (int16_t)label;
+    c->ramps[label] = code_ramp(c, &n, c->wanted ? c->wanted_ramps[label] : (trc_ramp){0});
+    return label;
 }
 
 /* The column of the first crack after x in the row above, or the width. */
@@ -240,17 +341,23 @@ static void code_row(label_coder *c) {
     }
 }
 
+static inline int32_t sample_of(const label_coder *c, const trc_plane *frame, int level) {
+    return (int32_t)trc_clamp(c->levels.base + level * (int64_t)c->levels.step, frame->lowest,
+                              frame->highest);
+}
+
 static void write_samples(const label_coder *c, const trc_plane *frame) {
     ptrdiff_t width = c->width, start = c->y * width;
     int32_t *samples = frame->samples + start, lowest = frame->lowest, highest = frame->highest;
     for (ptrdiff_t x = 0, end; x < width; x = end) {
         int16_t label = c->row[x];
         end = trc_run_end(c->row, x + 1, width, label);
-        int32_t level =
-            (int32_t)trc_clamp(c->levels.base + label * (int64_t)c->levels.step, lowest, highest);
+        int32_t level = sample_of(c, frame, label);
         if (label == TRC_COPY)
             for (; x < end; x++)
                 samples[x] = trc_clamp32(c->prediction->samples[start + x], lowest, highest);
+        for (; label > TRC_COPY && x < end; x++)
+            samples[x] = sample_of(c, frame, level_of(c, &c->ramps[label], (int)x));
         for (; x < end; x++)
             samples[x] = level;
     }
@@ -270,8 +377,11 @@ bool trc_code_labels(trc_coder *coder, const trc_label_picture *picture,
     c->levels.base = trc_code_golomb(coder, given.base, 5);
     c->levels.step = 1 + trc_code_golomb(coder, given.step - 1, 0);
     c->levels.count = 1 + (int)trc_code_bits(coder, (uint32_t)given.count - 1, 8);
+    for (int i = 0; i < RATES; i++)
+        c->rates[i] = (uint16_t)((1 << (32 - RATE_SHIFT)) / (i + PRIOR_VARIANCE));
     c->coder = coder;
     c->prediction = prediction;
+    c->wanted_ramps = picture ? picture->ramps : NULL;
     c->width = frame->width;
     int16_t *rows = (int16_t *)(c + 1);
     track *tracks = (track *)(rows + 2 * width);

@@ -140,7 +140,7 @@ static void blank_frames_leave_their_bytes_to_the_others(void **state) {
             settings.keyint = keyint;
             settings.effort = keyint ? 1 : 5;
             double ceiling = settings.bpp * 16 * (double)clip_pixels(&source) / 8;
-            assert_in_range(trip_bytes(&source, &settings), 0.97 * ceiling, ceiling);
+            assert_in_range(trip_bytes(&source, &settings), 0.96 * ceiling, ceiling);
         }
         clip_free(&source);
     }

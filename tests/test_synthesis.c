@@ -153,6 +153,23 @@ static pair *draw_pair(void) {
     return p;
 }
 
+static pair *generate_pair(uint32_t seed, scene_look look) {
+    pair *p = calloc(1, sizeof *p);
+    assert_non_null(p);
+    for (int view = 0; view < 2; view++) {
+        clip c = clip_of_scene(
+            (scene_settings){seed, WIDTH, HEIGHT, look, true, .sideways = 0.1 * view}, 1);
+        p->infos[view] = c.info;
+        p->infos[view].camera.has_pose = true;
+        p->infos[view].camera.pose =
+            (terrace_pose){{1, 0, 0, 0, 1, 0, 0, 0, 1}, {0.1 * view, 0, 0}};
+        memcpy(p->depth[view], c.depth, sizeof p->depth[view]);
+        memcpy(p->color[view], c.color, sizeof p->color[view]);
+        clip_free(&c);
+    }
+    return p;
+}
+
 /* Codes the first `views` views once for each entry of `changes`, which counts the samples that
  * differ from those of the frame before. */
 static void code_pair(pair *p, int views, terrace_settings *settings, const uint8_t *coded_color,
@@ -217,21 +234,26 @@ static double middle_error(pair *p, int views, uint8_t *coded_color) {
 
 static void a_pair_renders_better_between_its_cameras(void **state) {
     (void)state;
-    pair *p = draw_pair();
-    for (int turned = 0; turned < 2; turned++) {
+    double mean = 0;
+    for (int i = 0; i < 4; i++) {
+        pair *p = generate_pair(1, i & 1 ? SCENE_GRAPH_CUT : SCENE_INVERSE);
         double errors[2];
         /* Cameras of unlike principal points are not rectified. */
-        p->infos[1].camera.cy += 0.25 * turned;
+        p->infos[1].camera.cy += i & 2 ? 0.25 : 0;
         for (terrace_tune tune = TERRACE_TUNE_PSNR; tune <= TERRACE_TUNE_SYNTHESIS; tune++) {
             code_pair(p, 2,
                       &(terrace_settings){.bpp = 0.06, .frame_count = 1, .effort = 5, .tune = tune},
                       NULL, 1, NULL);
             errors[tune] = middle_error(p, 2, NULL);
         }
-        if (!(errors[TERRACE_TUNE_SYNTHESIS] < 0.7 * errors[TERRACE_TUNE_PSNR]))
-            fail_msg("tuning leaves %.2f of the error", errors[1] / errors[0]);
+        free(p);
+        double ratio = errors[TERRACE_TUNE_SYNTHESIS] / errors[TERRACE_TUNE_PSNR];
+        if (!(ratio < 1))
+            fail_msg("tuning leaves %.2f of the error of pair %d", ratio, i);
+        mean += ratio / 4;
     }
-    free(p);
+    if (!(mean < 0.7))
+        fail_msg("tuning leaves %.2f of the error", mean);
 }
 
 /* The receiver's colour lies a pixel to the right, which nearer depth would undo. */

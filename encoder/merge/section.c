@@ -51,7 +51,7 @@ static void renumber(const trc_map_writer *writer, int step, int16_t *labels) {
 static bool write_labels(const trc_map_writer *writer, size_t byte_limit, trc_buffer *out,
                          int32_t *reconstruction) {
     int16_t *labels = (int16_t *)(void *)writer->memory->plane.data;
-    trc_label_picture picture = {even_levels(writer), labels, writer->frame->width};
+    trc_label_picture picture = {even_levels(writer), labels, writer->frame->width, NULL};
     renumber(writer, (int)picture.levels.step, labels);
     trc_plane decoded = *writer->frame;
     decoded.samples = reconstruction;

@@ -153,7 +153,7 @@ terrace_status trc_mode_surface(trc_pass *pass, trc_candidate *candidate) {
     if (surface.score.errors.squared > pass->squared_error) /* even at the finest step */
         TRC_TRY(trc_add_jpeg2000(pass, &surface, job.spacing, candidate));
     TRC_TRY(trc_finish_surface(pass, candidate));
-    pass->broke_bounds = candidate->packet.corrected && !candidate->packet.sparse_residual;
+    pass->broke_bounds = candidate->packet.corrected;
     return TERRACE_OK;
 }
 

@@ -45,12 +45,14 @@ static double estimate_usage(const trc_surface_job *job, const trc_detail_histog
     const trc_search_preset *preset = &job->preset->search;
     bool sized = job->goal.kind == TRC_GOAL_BYTES, wavelet = preset->skip_grade == TRC_WAVELET;
     double total = 0, octave = ldexp(1, -2 * trc_value_shift(job->distortion.source));
-    for (int bin = 0; bin < TRC_ENERGY_BINS; octave *= 1 + bin++ % 2)
+    for (int bin = 0; bin < TRC_ENERGY_BINS; bin++) {
         for (int level = 0; level < TRC_DETAIL_LEVELS; level++)
             if (histogram->counts[level][bin] > 0)
                 total += histogram->counts[level][bin] *
                          (sized ? bytes_of_cell : error_of_cell)(
                              level, octave * (bin % 2 ? 1.75 : 1.25), step * step);
+        octave *= 1 + bin % 2;
+    }
     if (sized)
         return total * (wavelet ? WAVELET_BYTES : 1) / job->goal.target;
     return total *

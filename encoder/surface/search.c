@@ -11,7 +11,7 @@
 static const double THRESHOLDS[] = {0.15, 0.23, 0.35, 0.5, 0.75, 1.15, 1.7};
 enum { THRESHOLD_COUNT = sizeof THRESHOLDS / sizeof *THRESHOLDS, USUAL_THRESHOLD = 3 };
 
-/* The factor on them all with weights, by which an edge costs no more for being high. */
+/* The factor on them all with weights: a view shows a smeared edge more than its depth does. */
 #define WEIGHTED_THRESHOLDS 0.5
 
 /* Where weights are high the step is fine, and skipped nodes hold much of the error. */

@@ -81,7 +81,7 @@ static void push(trc_region_map *map, trc_line first, int way, int label) {
             best_depth = depth;
         }
     }
-    map->quota += best_bits;
+    map->saved -= best_bits;
     int start = way < 0 ? position - best_depth + 1 : position;
     for (int i = 0; best_depth && i < (first.vertical ? first.count : best_depth); i++) {
         if (first.vertical)

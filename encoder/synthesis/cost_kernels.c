@@ -1,5 +1,6 @@
 /* Renders the span of each viewpoint that a change of depth touches. */
 #include "encoder/synthesis/costs.h"
+#include "encoder/synthesis/silhouettes.h"
 
 /* Subpixels past its own four that a pixel may decide, by closing a crack. */
 enum { REACH = TRC_SUBPIXELS };
@@ -89,10 +90,9 @@ TRC_ROW_STEP int64_t change_viewpoint(const trc_cost_table *t, int index, const 
     size_t at = (size_t)c->y * (size_t)v->width;
     trc_shift shift = trc_dithered(v->rig.viewpoints[index].own, c->y);
     int16_t *restrict moves = t->new_moves, *old = costs->moves + at + c->x;
-    int32_t low = INT32_MAX, high = INT32_MIN, differs = commits;
+    int32_t low = INT32_MAX, high = INT32_MIN;
     for (int i = 0; i < c->count; i++) {
         moves[i] = trc_subpixels_moved(shift, c->disparities[i]);
-        differs |= moves[i] ^ old[i];
         low = trc_min(low, TRC_SUBPIXELS * i + trc_min(moves[i], old[i]));
         high = trc_max(high, TRC_SUBPIXELS * i + trc_max(moves[i], old[i]));
     }
@@ -100,7 +100,7 @@ TRC_ROW_STEP int64_t change_viewpoint(const trc_cost_table *t, int index, const 
     span s = {trc_max(c->x + ((low - REACH - 1) >> 2), 0),
               trc_min(c->x + ((high + REACH) >> 2) + 2, v->width)};
     int64_t change = 0;
-    if (differs && s.first < s.end) {
+    if (s.first < s.end) {
         int32_t ends[2] = {trc_subpixels_moved(shift, t->ranges[c->y].min),
                            trc_subpixels_moved(shift, t->ranges[c->y].max)};
         const trc_subpixel *fine = t->fine + TRC_SUBPIXELS * at;
@@ -121,21 +121,25 @@ TRC_ROW_STEP int64_t change_viewpoint(const trc_cost_table *t, int index, const 
     return change;
 }
 
+TRC_ROW_STEP float unseen_rise(const trc_cost_table *t, size_t at, float disparity) {
+    float original = t->viewer->own.disparity[at];
+    float next = disparity - original, old = t->disparity[at] - original;
+    return t->unseen[at] * (next - old) * (next + old) +
+           t->silhouettes[at] * (trc_silhouette_error(next) - trc_silhouette_error(old));
+}
+
 /* Adds in a fixed order of lanes, so that every level of SIMD gives the same sum. */
 TRC_ROW_STEP float unseen_change(const trc_cost_table *t, size_t at, const trc_change *c) {
     enum { LANES = 8 };
-    const float *weights = t->unseen + at, *original = t->viewer->own.disparity + at,
-                *old = t->disparity + at, *next = c->disparities;
     float lanes[LANES] = {0}, sum = 0;
-    int i = 0;
-    for (; i + LANES <= c->count; i += LANES)
-        for (int k = 0; k < LANES; k++)
-            lanes[k] += weights[i + k] * (next[i + k] - old[i + k]) *
-                        (next[i + k] + old[i + k] - 2 * original[i + k]);
+    size_t i = 0, count = (size_t)c->count;
+    for (; i + LANES <= count; i += LANES)
+        for (size_t k = 0; k < LANES; k++)
+            lanes[k] += unseen_rise(t, at + i + k, c->disparities[i + k]);
     for (int k = 0; i > 0 && k < LANES; k++)
         sum += lanes[k];
-    for (; i < c->count; i++)
-        sum += weights[i] * (next[i] - old[i]) * (next[i] + old[i] - 2 * original[i]);
+    for (; i < count; i++)
+        sum += unseen_rise(t, at + i, c->disparities[i]);
     return sum;
 }
 

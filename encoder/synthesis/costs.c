@@ -55,6 +55,7 @@ bool trc_tabulate_costs(trc_cost_table *t, const trc_synthesis *synthesis) {
     lay_out(t, &arena);
     t->holes = synthesis->picture->plane.holes;
     t->unseen = synthesis->unseen;
+    t->silhouettes = synthesis->silhouettes;
     for (int y = 0; y < t->viewer->height; y++)
         tabulate_row(t, y);
     return true;

@@ -18,7 +18,7 @@ typedef struct {
 
 typedef struct {
     const trc_viewer *viewer;
-    const float *unseen;
+    const float *unseen, *silhouettes;
     const uint8_t *holes;
     trc_subpixel *fine;
     float *disparity;

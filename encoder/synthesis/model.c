@@ -4,6 +4,7 @@
 #include "common/dsp/minmax.h"
 #include "encoder/settings.h"
 #include "encoder/synthesis/memory.h"
+#include "encoder/synthesis/silhouettes.h"
 #include "encoder/synthesis/views.h"
 
 /* Pixels of disparity by which the first probes move every point. */
@@ -12,10 +13,14 @@
 #define TRUSTED_ERROR 0.1F
 /* The share of the way that a weight moves towards what a rendering shows. */
 #define LEARNING_RATE 0.5F
-/* The min curvature, in squared luma over squared pixels. */
-#define FLOOR 0.002F
+/* The min curvature, in squared luma over squared pixels. It keeps the search from leaning on
+ * chance matches of luma, which another renderer would not repeat. */
+#define FLOOR 0.4F
 /* Of squared colour differences against squared luma. It keeps edges of equal luma in place. */
-#define CHROMA_WEIGHT 0.003F
+#define CHROMA_WEIGHT 0.05F
+/* An edge's weight only adds boundaries. Without one that seems unseen, the samples would smear the
+ * edge into places that are seen. */
+#define MAX_EDGE_WEIGHT 4.0F
 
 static size_t pixels_of(const trc_synthesis *s) {
     return trc_plane_pixels(&s->picture->plane);
@@ -155,8 +160,6 @@ static void guard_depth(trc_synthesis *s) {
     for (size_t i = 0; i < pixels; i++)
         total += s->curvature[i] * s->slopes[i] * s->slopes[i];
     s->min_weight = (float)(total / (double)pixels);
-    for (size_t i = 0; i < pixels; i++)
-        s->edge_weights[i] += s->min_weight;
 }
 
 static void publish(trc_synthesis *s) {
@@ -175,14 +178,16 @@ static void publish(trc_synthesis *s) {
     s->scale = total > 0 ? total / valid : 1;
     publish_weights(s);
     for (size_t i = 0; i < pixels; i++)
-        s->edge_weights[i] /= (float)s->scale;
+        s->edge_weights[i] =
+            trc_minf(maxf(s->edge_weights[i] / (float)s->scale, 1), MAX_EDGE_WEIGHT);
 }
 
 bool trc_synthesis_start(trc_synthesis *s, const trc_scene *scene, const terrace_settings *settings,
                          const trc_picture *picture) {
     const trc_scene_view *view = &scene->views[scene->current];
-    float **planes[] = {&s->targets, &s->weights, &s->edge_weights, &s->best,    &s->curvature,
-                        &s->unseen,  &s->slopes,  &s->work[0],      &s->work[1], &s->work[2]};
+    float **planes[] = {&s->targets,   &s->weights, &s->edge_weights, &s->best,
+                        &s->curvature, &s->unseen,  &s->silhouettes,  &s->slopes,
+                        &s->work[0],   &s->work[1], &s->work[2]};
     size_t count = sizeof planes / sizeof *planes, pixels = trc_plane_pixels(&picture->plane);
     s->picture = picture;
     s->type = view->info->format.type;
@@ -194,6 +199,7 @@ bool trc_synthesis_start(trc_synthesis *s, const trc_scene *scene, const terrace
     for (size_t i = 0; i < count; i++)
         *planes[i] = trc_take(&arena, pixels, sizeof(float));
     weigh_unseen(s, &view->frame->image);
+    trc_weigh_silhouettes(&s->viewer, &view->frame->image, s->silhouettes);
     find_slopes(s);
     bool guarded = !trc_has_ceiling(settings),
          moves = !guarded && (view->frame->coded_color || scene->current > 0);
@@ -206,6 +212,8 @@ bool trc_synthesis_start(trc_synthesis *s, const trc_scene *scene, const terrace
     if (moves)
         trc_set_baseline(&s->viewer, s->best);
     weigh_edges(s);
+    for (size_t i = 0; i < pixels; i++)
+        s->curvature[i] += s->silhouettes[i] * trc_silhouette_error(PROBE) / (PROBE * PROBE);
     s->min_weight = 0;
     if (guarded)
         guard_depth(s);
@@ -224,8 +232,13 @@ static double measure(trc_synthesis *s, const int32_t *decoded, float *blame) {
     float *disparity = s->work[0];
     trc_to_disparity(s->picture, s->type, s->viewer.rig.law, decoded, disparity);
     double error = trc_rendered_error(&s->viewer, disparity, blame);
-    for (size_t i = 0, pixels = pixels_of(s); i < pixels; i++)
-        error += s->unseen[i] * (disparity[i] - original[i]) * (disparity[i] - original[i]);
+    for (size_t i = 0, pixels = pixels_of(s); i < pixels; i++) {
+        float miss = disparity[i] - original[i];
+        float on_silhouette = s->silhouettes[i] * trc_silhouette_error(miss);
+        error += s->unseen[i] * miss * miss + on_silhouette;
+        if (blame)
+            blame[i] += on_silhouette;
+    }
     return error;
 }
 

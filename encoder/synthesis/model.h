@@ -15,11 +15,12 @@ typedef struct {
     trc_viewer viewer;
     const trc_picture *picture;
     terrace_sample_type type;
-    float *best;      /* each pixel's best disparity */
-    float *curvature; /* rendered error over squared distance from the best */
-    float *unseen;    /* the same for what the viewer leaves out: chroma and vertical motion */
-    float *slopes;    /* disparity for each unit of a sample */
-    float min_weight; /* in the units of samples */
+    float *best;        /* each pixel's best disparity */
+    float *curvature;   /* rendered error over squared distance from the best */
+    float *unseen;      /* the same for what the viewer leaves out: chroma and vertical motion */
+    float *silhouettes; /* the weights of silhouettes.h */
+    float *slopes;      /* disparity for each unit of a sample */
+    float min_weight;   /* in the units of samples */
     float *work[3];
     trc_buffer memory;
 } trc_synthesis;

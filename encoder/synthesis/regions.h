@@ -13,15 +13,16 @@ typedef struct {
     int width, height;
     trc_levels_in_use levels;
     float disparities[TRC_MAX_LEVELS_IN_USE];
+    trc_ramp ramps[TRC_LABELS]; /* a level's is flat */
     float lambda;
-    /* The bits that a round is still to save, or if negative to spend. It stops when they are. */
-    float quota;
-    bool saves;
+    float saved, quota; /* the bits that a round has saved, and those at which it stops */
 
     int16_t *labels; /* with a margin one pixel wide, which holds -1 */
     ptrdiff_t pitch;
+    int16_t *kept_labels; /* with these ramps, a state to return to */
+    trc_ramp kept_ramps[TRC_LABELS];
     float *predicted; /* the disparity of TRC_COPY at each pixel, or NULL without a prediction */
-    float *row;
+    float *row;       /* of disparities, for a change */
     trc_buffer memory, runs, regions, borders;
 } trc_region_map;
 
@@ -29,9 +30,15 @@ static inline trc_change trc_relabelling(const trc_region_map *map, int x, int y
                                          int label) {
     if (label == TRC_COPY)
         return (trc_change){x, y, count, map->predicted + (size_t)y * (size_t)map->width + x};
-    for (int i = 0; i < count; i++)
-        map->row[i] = map->disparities[label];
-    return (trc_change){x, y, count, map->row};
+    const trc_ramp *ramp = &map->ramps[label];
+    int64_t value = trc_ramp_at(ramp, x, y), slope = ramp->slopes[0], top = map->levels.count - 1;
+    float *restrict row = map->row,
+                    first = map->disparities[trc_clamp(value >> TRC_RAMP_BITS, 0, top)];
+    for (int i = 0; !slope && i < count; i++)
+        row[i] = first;
+    for (int i = 0; slope && i < count; i++, value += slope)
+        row[i] = map->disparities[trc_clamp(value >> TRC_RAMP_BITS, 0, top)];
+    return (trc_change){x, y, count, row};
 }
 
 /* How much the error would rise if pixels of a row had this label. */
@@ -48,7 +55,7 @@ static inline void trc_set_label(trc_region_map *map, int x, int y, int count, i
 }
 
 static inline bool trc_met_quota(const trc_region_map *map) {
-    return map->saves ? map->quota <= 0 : map->quota >= 0;
+    return map->saved >= map->quota;
 }
 
 /* About the bits of the top left corner of pixel (x, y), given what tells apart the four pixels
@@ -69,6 +76,9 @@ static inline float trc_corner_bits(int x, int y, int32_t a, int32_t b, int32_t 
 /* Gives each region its best label, and joins neighbours whose border is not worth its bits.
  * Returns the share of the regions that were joined, or a negative number for lack of memory. */
 double trc_merge_regions(trc_region_map *map, bool relabels);
+
+/* Makes regions copy the prediction where that pays. Returns false for lack of memory. */
+bool trc_expand_copies(trc_region_map *map);
 
 /* Moves each straight piece of a border to where it costs least. */
 void trc_move_borders(trc_region_map *map);

@@ -4,6 +4,8 @@
 #include <math.h>
 
 #include "common/dsp/minmax.h"
+#include "common/dsp/scan.h"
+#include "encoder/synthesis/ramps.h"
 #include "encoder/synthesis/views.h"
 
 /* Levels need be no closer than this many pixels of disparity. */
@@ -27,8 +29,10 @@ static void choose_levels(trc_region_map *map) {
     map->levels = (trc_levels_in_use){(uint32_t)min, (uint32_t)step, range / step + 1};
     int32_t samples[TRC_MAX_LEVELS_IN_USE];
     uint8_t holes[TRC_MAX_LEVELS_IN_USE] = {0};
-    for (int i = 0; i < map->levels.count; i++)
+    for (int i = 0; i < map->levels.count; i++) {
         samples[i] = min + i * step;
+        map->ramps[i] = trc_flat_ramp(i);
+    }
     trc_picture levels = {{map->levels.count, 1, samples, holes, 0, 0}, .map = model->picture->map};
     trc_to_disparity(&levels, model->type, model->viewer.rig.law, samples, map->disparities);
 }
@@ -58,19 +62,21 @@ bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plan
     map->pitch = map->width + 2;
     size_t floats = (size_t)map->width * ((size_t)map->height + 1);
     size_t label_bytes = (size_t)map->pitch * ((size_t)map->height + 2) * sizeof *map->labels;
-    if (!trc_buffer_reserve(&map->memory, floats * sizeof(float) + label_bytes) ||
+    if (!trc_buffer_reserve(&map->memory, floats * sizeof(float) + 2 * label_bytes) ||
         !trc_tabulate_costs(&map->table, model))
         return false;
     map->row = (float *)map->memory.data;
     map->predicted = prediction ? map->row + map->width : NULL;
     map->labels = (int16_t *)memset(map->memory.data + floats * sizeof(float), -1, label_bytes) +
                   map->pitch + 1;
+    map->kept_labels = map->labels + label_bytes / sizeof *map->labels;
     choose_levels(map);
     if (prediction)
         trc_to_disparity(model->picture, model->type, model->viewer.rig.law, prediction->samples,
                          map->predicted);
     for (int y = 0; y < map->height; y++)
         label_row(map, y);
+    trc_keep_regions(map);
     return true;
 }
 
@@ -78,14 +84,32 @@ bool trc_simplify_regions(trc_region_map *map, trc_round round) {
     /* A pass of merging is repeated while it joins more than this share of the regions. */
     static const double BUSY = 0.1;
     map->lambda = (float)round.lambda;
-    map->quota = round.quota != 0 ? (float)round.quota : INFINITY;
-    map->saves = map->quota > 0;
+    map->quota = (float)round.quota;
+    map->saved = 0;
     /* A ragged border looks dear, so merging would remove many that are worth straightening. */
     trc_move_borders(map);
+    if (map->predicted && isinf(round.quota) && !trc_expand_copies(map))
+        return false;
     double joined = trc_met_quota(map) ? 0 : trc_merge_regions(map, round.relabels);
-    while (round.quota == 0 && joined > BUSY)
+    while (!trc_met_quota(map) && joined > BUSY)
         joined = trc_merge_regions(map, false);
     return joined >= 0;
+}
+
+void trc_keep_regions(trc_region_map *map) {
+    memcpy(map->kept_labels, map->labels, (size_t)(map->pitch * map->height) * sizeof *map->labels);
+    memcpy(map->kept_ramps, map->ramps, sizeof map->ramps);
+}
+
+void trc_restore_regions(trc_region_map *map) {
+    memcpy(map->ramps, map->kept_ramps, sizeof map->ramps);
+    for (int y = 0; y < map->height; y++) {
+        const int16_t *row = map->kept_labels + y * map->pitch;
+        for (int x = 0, end; x < map->width; x = end) {
+            end = (int)trc_run_end(row, x + 1, map->width, row[x]);
+            trc_set_label(map, x, y, end - x, row[x]);
+        }
+    }
 }
 
 bool trc_regions_suit(const trc_synthesis *model, size_t bytes) {
@@ -97,8 +121,9 @@ bool trc_regions_suit(const trc_synthesis *model, size_t bytes) {
 }
 
 void trc_free_regions(trc_region_map *map) {
-    trc_buffer *buffers[] = {&map->table.memory, &map->memory, &map->runs, &map->regions,
-                             &map->borders};
-    for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++)
-        trc_buffer_free(buffers[i]);
+    trc_buffer_free(&map->table.memory);
+    trc_buffer_free(&map->memory);
+    trc_buffer_free(&map->runs);
+    trc_buffer_free(&map->regions);
+    trc_buffer_free(&map->borders);
 }

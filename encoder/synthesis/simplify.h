@@ -12,10 +12,14 @@ bool trc_start_regions(trc_region_map *map, trc_synthesis *model, const trc_plan
 typedef struct {
     double lambda;
     bool relabels; /* it also looks for a better level for each region */
-    double quota;  /* unless 0, it stops after saving so many bits or, if negative, spending them */
+    double quota;  /* it stops after saving so many bits */
 } trc_round;
 
 bool trc_simplify_regions(trc_region_map *map, trc_round round);
+
+/* The second undoes all rounds since the first was called, or since the start. */
+void trc_keep_regions(trc_region_map *map);
+void trc_restore_regions(trc_region_map *map);
 
 /* Whether labels may suit the frame in so many bytes, at a fair cost in time and memory. */
 bool trc_regions_suit(const trc_synthesis *model, size_t bytes);

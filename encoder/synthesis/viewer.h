@@ -81,6 +81,6 @@ static inline trc_blend trc_blend_for(const trc_viewer *viewer, int viewpoint, i
 /* The steps of a rendering, which work in the viewer's rows. The first loads what the receiver will
  * have of row y, or without `disparity` the originals. */
 void trc_load_rows(const trc_viewer *viewer, int y, const float *disparity);
-void trc_render_row(const trc_viewer *viewer, int viewpoint, int y, int16_t *pixels);
+void trc_render_row(const trc_viewer *viewer, int index, int y, int16_t *pixels);
 
 #endif

@@ -1,13 +1,13 @@
-// Constant regions.
+// Regions that are constant, slope evenly or copy the prediction.
 #include "tests/plain/labels.h"
 
 #include "tests/plain/arithmetic.h"
 #include "tests/plain/exact/parts.h"
 #include "tests/plain/network.h"
 
-enum { COPY = 256, NONE = -1 };
+enum { COPY = 256, MAX_RAMPS = 767, LABELS = COPY + 1 + MAX_RAMPS, NONE = -1 };
 enum { INSIDE, CLOSING, BELOW, AFTER, FORK };
-enum { STRETCH = 15, ALIGNED, COPIES, LEVEL, KINDS };
+enum { STRETCH = 15, ALIGNED, COPIES, LEVEL, SLOPED, KNOWN, RAMP, DIGITS, ZEROS, KINDS };
 
 typedef struct {
     integer run, last, move;
@@ -19,7 +19,8 @@ typedef struct {
     integer base, step, count, width, y, behind;
     integer *L, *A;
     track *T, *TA;
-    integer uses[COPY + 1], seen[COPY + 1];
+    integer ramps, start, other;
+    integer uses[LABELS], seen[LABELS], origin[LABELS], gx[LABELS], gy[LABELS];
     integer weight[KINDS][5][64], variance[KINDS][5][64];
 } state;
 
@@ -33,8 +34,8 @@ static bool bin(state *s, integer kind, integer prior, const integer c[4]) {
         integer *weight = &s->weight[kind][i][i ? c[i - 1] : 0];
         integer *variance = &s->variance[kind][i][i ? c[i - 1] : 0];
         *variance = min(*variance + shr(p * (65536 - p), 16), shl(1, 22));
-        *weight = clamp(*weight + (shl(b, 16) - p) * 65536 / (*variance + shl(3, 16)), -shl(1, 19),
-                        shl(1, 19));
+        integer rate = shl(1, 18) / (shr(*variance, 14) + 12);
+        *weight = clamp(*weight + (shl(b, 16) - p) * rate / 65536, -shl(1, 19), shl(1, 19));
     }
     return b;
 }
@@ -77,31 +78,86 @@ static integer stretch(state *s, integer x, integer end) {
     return shl(first + stride * uniform(&s->m, (last - first) / stride), k);
 }
 
-static integer distance(integer level, integer to) {
-    return to == NONE || to == COPY ? 9 : size(level - to, 8);
+static integer distance(integer v, integer to) {
+    return to == NONE ? 9 : size(v - to, 8);
+}
+
+static integer level(const state *s, integer label, integer x) {
+    if (label < COPY)
+        return label;
+    if (label > COPY)
+        return clamp(shr(s->origin[label] + s->gx[label] * x + s->gy[label] * s->y, 12), 0,
+                     s->count - 1);
+    if (!s->prediction || !is_valid(s->prediction, x, s->y))
+        return NONE;
+    return clamp((sample_at(s->prediction, x, s->y) - s->base + s->step / 2) / s->step, 0,
+                 s->count - 1);
+}
+
+static bool is_candidate(integer label, const integer c[3]) {
+    return label == c[0] || label == c[1] || label == c[2];
+}
+
+static integer new_level(state *s, integer x, const integer c[3], bool sloped) {
+    for (integer away = 0; absolute(away) < s->count; away = away > 0 ? -away : 1 - away) {
+        integer v = s->start + away;
+        if (v < 0 || v >= s->count || (!sloped && is_candidate(v, c)))
+            continue;
+        integer n = sloped ? 0 : s->uses[v], age = n > 0 ? size(s->y - s->seen[v], 8) : 9 + sloped;
+        bool same_side = (v > s->start) == (s->other != NONE && s->other > s->start);
+        if (bin(s, LEVEL, n > 0 ? -10 : -14,
+                (integer[4]){size(away, 8), 4 * age + size(n, 3),
+                             2 * distance(v, s->other) + same_side,
+                             distance(v, level(s, COPY, x))}))
+            return v;
+    }
+    return s->start;
+}
+
+static integer slope(state *s, integer c) {
+    integer digits = 0;
+    while (digits < 14 && bin(s, DIGITS, digits > 0 ? 18 - 2 * digits : 2,
+                              (integer[4]){digits, digits > 0 ? 0 : c}))
+        digits++;
+    if (digits == 0)
+        return 0;
+    integer zeros = digits - 1;
+    while (zeros > 0 && bin(s, ZEROS, 0, (integer[4]){digits - zeros}))
+        zeros--;
+    integer n = shl(1, digits - 1) | shl(1, zeros) |
+                shl(bits(&s->m, max(digits - zeros - 2, 0)), zeros + 1);
+    return bits(&s->m, 1) ? -n : n;
+}
+
+static integer new_ramp(state *s, integer x, const integer c[3]) {
+    integer r = COPY + ++s->ramps;
+    s->gx[r] = slope(s, 1);
+    s->gy[r] = slope(s, s->gx[r] == 0 ? 2 : 3);
+    integer v = new_level(s, x, c, true);
+    if (v == 0 || v == s->count - 1) {
+        integer n = golomb(&s->m, 0);
+        v += n % 2 ? (n + 1) / 2 : -n / 2;
+    }
+    s->origin[r] = (4 * v + bits(&s->m, 2) - shr(s->gx[r] * x + s->gy[r] * s->y, 10)) * 1024;
+    return r;
 }
 
 static integer new_label(state *s, integer x, const integer c[3]) {
-    if (s->prediction && c[0] != COPY && c[1] != COPY && c[2] != COPY &&
-        bin(s, COPIES, -4, (integer[4]){0}))
+    if (s->prediction && !is_candidate(COPY, c) && bin(s, COPIES, -4, (integer[4]){0}))
         return COPY;
-    integer P = NONE;
-    if (s->prediction && is_valid(s->prediction, x, s->y))
-        P = clamp((sample_at(s->prediction, x, s->y) - s->base + s->step / 2) / s->step, 0,
-                  s->count - 1);
-    integer start = c[0] != COPY ? c[0] : P != NONE ? P : 0, other = c[1] != NONE ? c[1] : c[2];
-    for (integer away = 0; absolute(away) < s->count; away = away > 0 ? -away : 1 - away) {
-        integer level = start + away;
-        if (level < 0 || level >= s->count || level == c[0] || level == c[1] || level == c[2])
-            continue;
-        integer uses = s->uses[level], age = uses > 0 ? size(s->y - s->seen[level], 8) : 9;
-        bool same_side = (level > start) == (other != NONE && other > start);
-        if (bin(s, LEVEL, uses > 0 ? -10 : -14,
-                (integer[4]){size(away, 8), 4 * age + size(uses, 3),
-                             2 * distance(level, other) + same_side, distance(level, P)}))
-            return level;
+    s->start = level(s, c[0], x) == NONE ? 0 : level(s, c[0], x);
+    s->other = level(s, c[1] != NONE ? c[1] : c[2], x);
+    if (!bin(s, SLOPED, -6, (integer[4]){c[0] > COPY}))
+        return new_level(s, x, c, false);
+    if (s->ramps > 0 && bin(s, KNOWN, -2, (integer[4]){0})) {
+        for (integer r = COPY + s->ramps; r > COPY; r--) {
+            integer age = size(s->y - s->seen[r], 8);
+            if (!is_candidate(r, c) &&
+                bin(s, RAMP, -4 - age, (integer[4]){age, distance(level(s, r, x), s->start)}))
+                return r;
+        }
     }
-    return start;
+    return s->ramps == MAX_RAMPS ? 0 : new_ramp(s, x, c);
 }
 
 static integer pixel(state *s, integer x, bool differs) {
@@ -196,8 +252,8 @@ void decode_labels(bytes section, plane *frame, const plane *prediction) {
         s->T = ALLOCATE(track, s->width + 1);
         row(s);
         for (integer x = 0, i = s->y * s->width; x < s->width; x++, i++) {
-            integer v =
-                prediction && s->L[x] == COPY ? prediction->sample[i] : s->base + s->L[x] * s->step;
+            integer v = prediction && s->L[x] == COPY ? prediction->sample[i]
+                                                      : s->base + level(s, s->L[x], x) * s->step;
             frame->sample[i] = frame->hole[i] ? 0 : clamp(v, frame->lowest, frame->highest);
         }
     }
