@@ -36,15 +36,17 @@ static trc_hole_mode smallest(const trc_plane *plane) {
                                                                          : TRC_HOLES_TRACED;
 }
 
+static int mask_slices(const trc_tools *tools) {
+    return trc_is_lossy(tools->settings) && !tools->large ? 1 : tools->slices;
+}
+
 static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
-                                  const trc_plane *prediction, int32_t *scratch,
-                                  trc_packet *packet) {
+                                  const trc_plane *prediction, int32_t *scratch) {
     static trc_hole_mode_chooser *const CHOOSERS[] = {
         [TRC_MASK_FAST] = fastest, [TRC_MASK_BY_TIME] = by_time, [TRC_MASK_SMALLEST] = smallest};
     bool lossy = trc_is_lossy(tools->settings);
     trc_buffer *mask = &tools->sections[TRC_SECTION_HOLES];
-    packet->sliced_holes = lossy ? tools->large : tools->slices > 1;
-    int slices = packet->sliced_holes ? tools->slices : 1;
+    int slices = mask_slices(tools);
     TRC_TRY(trc_encode_sliced_holes(&tools->sliced, slices, plane, prediction,
                                     CHOOSERS[tools->preset->holes], mask, scratch));
     /* The mask is a large share of a lossy packet. */
@@ -55,8 +57,24 @@ static terrace_status encode_mask(trc_tools *tools, const trc_plane *plane,
         if (tools->spare.size < mask->size)
             trc_buffer_swap(mask, &tools->spare);
     }
-    packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(mask);
     return TERRACE_OK;
+}
+
+static void encode_pending_mask(void *argument) {
+    trc_tools *tools = argument;
+    trc_pending_mask *mask = &tools->mask;
+    mask->status = encode_mask(tools, mask->plane, mask->prediction, mask->scratch);
+}
+
+terrace_status trc_finish_mask(trc_tools *tools, trc_packet *packet) {
+    trc_pending_mask *mask = &tools->mask;
+    if (!mask->plane)
+        return TERRACE_OK;
+    trc_task_wait(&mask->task);
+    trc_pool_give(&tools->pool, mask->scratch);
+    mask->plane = NULL;
+    packet->sections[TRC_SECTION_HOLES] = trc_bytes_of(&tools->sections[TRC_SECTION_HOLES]);
+    return mask->status;
 }
 
 static terrace_status encode_fills(trc_tools *tools, const trc_picture *source, int32_t *scratch,
@@ -80,12 +98,27 @@ terrace_status trc_encode_holes(trc_tools *tools, const trc_picture *source,
     if (!scratch)
         return TERRACE_ERROR_MEMORY;
     packet->slice_bits = trc_bit_length((uint64_t)tools->slices) - 1;
-    if (packet->coding != TRC_CODING_JOINT)
-        TRC_TRY(encode_mask(tools, &source->plane, trc_picture_plane(prediction), scratch, packet));
     packet->mixed_fills = source->mixed_fills;
     packet->fill = source->fill;
     if (packet->mixed_fills)
         TRC_TRY(encode_fills(tools, source, scratch, packet));
-    trc_pool_give(&tools->pool, scratch);
-    return TERRACE_OK;
+    if (packet->coding == TRC_CODING_JOINT) {
+        trc_pool_give(&tools->pool, scratch);
+        return TERRACE_OK;
+    }
+    packet->sliced_holes = mask_slices(tools) > 1;
+    tools->mask = (trc_pending_mask){{encode_pending_mask, .job = tools},
+                                     &source->plane,
+                                     trc_picture_plane(prediction),
+                                     .scratch = scratch};
+    /* No choice in such a frame needs the mask's size. On one thread it is withheld too, so that
+     * the bytes are the same. */
+    bool beside_samples = trc_is_lossless(tools->settings) &&
+                          !trc_forces_jpeg2000(tools->settings) && tools->slices == 1;
+    if (!beside_samples || !trc_has_spare_thread(tools) || !trc_task_start(&tools->mask.task)) {
+        encode_pending_mask(tools);
+        trc_pool_give(&tools->pool, scratch);
+        tools->mask.scratch = NULL;
+    }
+    return beside_samples ? TERRACE_OK : trc_finish_mask(tools, packet);
 }

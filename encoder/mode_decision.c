@@ -184,7 +184,9 @@ static terrace_status try_modes(decision *d, trc_pass *pass, const trc_packet *p
     for (int i = 0; i < count; i++) {
         trc_candidate candidate = {.packet = *packet};
         pass->byte_limit = size_to_beat(d, pass, floor);
-        TRC_TRY(modes[i](pass, &candidate));
+        terrace_status status = modes[i](pass, &candidate);
+        TRC_TRY(trc_finish_mask(d->tools, &candidate.packet));
+        TRC_TRY(status);
         offer_candidate(d, pass, &candidate, inter);
         /* Samples that fit a byte target exactly cannot be bettered. A first candidate that missed
          * the squared error calls for a lower aim, not for a larger mode. */

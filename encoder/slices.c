@@ -23,8 +23,10 @@ void trc_sliced_encoder_free(trc_sliced_encoder *encoder) {
         trc_hole_coder_destroy(encoder->holes[slot]);
         trc_exact_encoder_destroy(encoder->exact[slot]);
     }
-    for (int slice = 0; slice < TRC_MAX_SLICES; slice++)
-        trc_buffer_free(&encoder->parts[slice]);
+    for (int slice = 0; slice < TRC_MAX_SLICES; slice++) {
+        trc_buffer_free(&encoder->mask_parts[slice]);
+        trc_buffer_free(&encoder->exact_parts[slice]);
+    }
 }
 
 static trc_exact_encoder *exact_for(trc_sliced_encoder *encoder, int slot, const trc_plane *plane) {
@@ -55,7 +57,7 @@ static terrace_status encode_holes(void *argument, int slice, int worker) {
     trc_hole_coder **holes = &job->encoder->holes[trc_slice_slot(&plane, job->slices, worker)];
     if (!TRC_ENSURE(*holes, trc_hole_coder_create(trc_latest_model(), plane.width, plane.height)))
         return TERRACE_ERROR_MEMORY;
-    trc_buffer *part = &job->encoder->parts[slice];
+    trc_buffer *part = &job->encoder->mask_parts[slice];
     trc_coder writer = trc_coder_writer(part);
     trc_code_hole_mask(*holes, &writer, plane.holes,
                        prediction ? trc_slice_of(prediction, job->slices, slice).holes : NULL,
@@ -86,15 +88,15 @@ static terrace_status encode_exact(void *argument, int slice, int worker) {
     if (!exact)
         return TERRACE_ERROR_MEMORY;
     /* A copy, since the neighbouring buffers' sizes share its cache line. */
-    trc_buffer part = job->encoder->parts[slice];
+    trc_buffer part = job->encoder->exact_parts[slice];
     bool fits = trc_exact_encode(exact, &plane, &request, &part, work_rows(job, slice, worker));
-    job->encoder->parts[slice] = part;
+    job->encoder->exact_parts[slice] = part;
     job->spent += fits ? part.size : request.byte_limit + 1;
     return fits ? TERRACE_OK : part.failed ? TERRACE_ERROR_MEMORY : TERRACE_ERROR_LIMIT;
 }
 
-static terrace_status encode_slices(sliced_job *job, trc_slice_work *work, trc_buffer *out) {
-    trc_buffer *parts = job->encoder->parts;
+static terrace_status encode_slices(sliced_job *job, trc_slice_work *work, trc_buffer *parts,
+                                    trc_buffer *out) {
     for (int slice = 0; slice < job->slices; slice++)
         trc_buffer_clear(&parts[slice]);
     trc_buffer_clear(out);
@@ -111,12 +113,12 @@ terrace_status trc_encode_sliced_holes(trc_sliced_encoder *encoder, int slices,
                                        trc_hole_mode_chooser *choose, trc_buffer *out,
                                        int32_t *scratch) {
     sliced_job job = {encoder, slices, plane, {.prediction = prediction}, choose, scratch, 0};
-    return encode_slices(&job, encode_holes, out);
+    return encode_slices(&job, encode_holes, encoder->mask_parts, out);
 }
 
 terrace_status trc_encode_sliced_exact(trc_sliced_encoder *encoder, int slices,
                                        const trc_plane *plane, const trc_exact_request *request,
                                        trc_buffer *out, int32_t *reconstruction) {
     sliced_job job = {encoder, slices, plane, *request, NULL, reconstruction, 0};
-    return encode_slices(&job, encode_exact, out);
+    return encode_slices(&job, encode_exact, encoder->exact_parts, out);
 }

@@ -12,7 +12,8 @@ typedef struct {
     int threads;
     trc_hole_coder *holes[TRC_SLICE_SLOTS];
     trc_exact_encoder *exact[TRC_SLICE_SLOTS];
-    trc_buffer parts[TRC_MAX_SLICES];
+    /* Apart, so that a mask and an exact section may be coded side by side. */
+    trc_buffer mask_parts[TRC_MAX_SLICES], exact_parts[TRC_MAX_SLICES];
 } trc_sliced_encoder;
 
 void trc_sliced_encoder_free(trc_sliced_encoder *encoder);

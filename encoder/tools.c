@@ -25,6 +25,12 @@ void trc_tools_init(trc_tools *tools, const terrace_stream_info *info,
         .surfaces = {.slices = slices, .threads = settings->threads, .pool = &tools->pool}};
 }
 
+bool trc_has_spare_thread(const trc_tools *tools) {
+    enum { MIN_PIXELS = 1 << 15 };
+    return tools->settings->threads > 1 && tools->slices == 1 &&
+           (int64_t)tools->pool.width * tools->pool.height >= MIN_PIXELS;
+}
+
 void trc_tools_free(trc_tools *tools) {
     trc_pool_free(&tools->pool);
     trc_sliced_encoder_free(&tools->sliced);

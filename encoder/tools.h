@@ -11,6 +11,14 @@
 #include "encoder/surface/search.h"
 #include "encoder/synthesis/simplify.h"
 
+/* A hole mask between trc_encode_holes and trc_finish_mask. */
+typedef struct {
+    trc_task task;
+    const trc_plane *plane, *prediction; /* the plane is NULL when there is none */
+    int32_t *scratch;
+    terrace_status status;
+} trc_pending_mask;
+
 /* Tools behind a pointer are made when a frame first needs them. */
 typedef struct {
     const terrace_stream_info *info; /* with the markers of the frame in hand */
@@ -20,6 +28,7 @@ typedef struct {
     int slices; /* of exact sections; surfaces have either as many or 1 */
     bool large; /* every lossy frame is sliced too */
 
+    trc_pending_mask mask;
     trc_pool pool;
     trc_sliced_encoder sliced;
     trc_surface_encoder surfaces;
@@ -36,5 +45,8 @@ typedef struct {
 void trc_tools_init(trc_tools *tools, const terrace_stream_info *info,
                     const terrace_settings *settings);
 void trc_tools_free(trc_tools *tools);
+
+/* Whether a thread that slices leave idle is worth starting for one stage of exact coding. */
+bool trc_has_spare_thread(const trc_tools *tools);
 
 #endif

@@ -88,6 +88,7 @@ static void start_learners(const trc_perceptron *perceptron) {
 /* Tries each number of lanes, because few and many take different kernels. */
 static void compare_runs(void) {
     static trc_lane_inputs inputs;
+    static _Alignas(TRC_CACHE_LINE) int16_t logits[TRC_SIMD_AVX512 + 1][TRC_BINS][TRC_LANES];
     for (unsigned lanes = 0; lanes < (1 << TRC_LANES) - 1;) {
         lanes |= 1U << draw(0, TRC_LANES - 1);
         int16_t limit = draw(0, 1) ? 511 : 40;
@@ -95,10 +96,10 @@ static void compare_runs(void) {
             for (int i = 0; i < TRC_LANES; i++)
                 inputs.values[n][i] = draw_hard(-1 - limit, limit);
         for (int simd = TRC_SIMD_NONE; simd <= (int)trc_simd_best(); simd++) {
-            trc_learner_kernels_for(simd)->run(&learners[simd], &inputs, lanes);
+            trc_learner_kernels_for(simd)->run(&learners[simd], inputs.values, lanes, logits[simd]);
             TRC_EACH_OF(i, lanes)
                 for (int bin = 0; bin < TRC_BINS; bin++)
-                    assert_int_equal(learners[simd].logits[bin][i], learners[0].logits[bin][i]);
+                    assert_int_equal(logits[simd][bin][i], logits[0][bin][i]);
         }
     }
 }

@@ -18,7 +18,11 @@ enum {
 /* What the bins of one pass are coded with. */
 typedef struct {
     trc_bin_coder *bins;
-    const trc_exact_features *features;
+    const trc_pass_values *values;
+    const int16_t (*logits)[TRC_LANES];
+    const uint16_t (*contexts)[TRC_LANES];
+    const trc_exact_features
+        *features; /* a writer of the tiny size needs neither this nor the pass */
     trc_exact_pass pass;
     trc_interval interval;
     trc_neural_size size; /* a constant, once all is inlined */
@@ -45,20 +49,20 @@ TRC_INLINE int trc_code_lane(trc_bin_job *job, size_t lane, unsigned value, uint
  */
 TRC_INLINE trc_bias *trc_bias_at(const trc_bin_job *job, size_t lane, size_t bin, size_t n) {
     const int bits = TRC_SHAPES[job->size].context_bits;
-    size_t row = (n << bits) + job->features->contexts[n][lane];
+    size_t row = (n << bits) + job->contexts[n][lane];
     size_t rows = (size_t)TRC_SHAPES[job->size].biases << bits;
     return job->bins->biases +
            (job->size == TRC_LARGE || bin ? row * TRC_BINS + bin : rows * TRC_BINS + row);
 }
 
 TRC_INLINE int16_t *trc_tiny_bias_at(const trc_bin_job *job, size_t lane, size_t bin, size_t n) {
-    return &job->bins->tiny_biases[bin][n][job->features->contexts[n][lane]];
+    return &job->bins->tiny_biases[bin][n][job->contexts[n][lane]];
 }
 
 TRC_INLINE uint32_t trc_tiny_probability(const trc_bin_job *job, size_t lane, size_t bin) {
     const trc_learner *learner = &job->bins->learner;
     int32_t bias = *trc_tiny_bias_at(job, lane, bin, 0) + *trc_tiny_bias_at(job, lane, bin, 1);
-    return trc_learner_probability(learner, learner->logits[bin][lane] + (bias >> TRC_BIAS_BITS));
+    return trc_learner_probability(learner, job->logits[bin][lane] + (bias >> TRC_BIAS_BITS));
 }
 
 /* The tiny size's biases have no counts, and adapt at a fixed rate. */
@@ -90,7 +94,7 @@ TRC_INLINE int trc_code_biased(trc_bin_job *job, size_t lane, size_t bin, unsign
     const int count = TRC_SHAPES[job->size].biases;
     trc_bin_coder *bins = job->bins;
     int32_t *gains = bins->gains[trc_min((int)bin, TRC_GAIN_SETS - 1)];
-    int32_t logit = bins->learner.logits[bin][lane];
+    int32_t logit = job->logits[bin][lane];
     int32_t sum = mixes ? logit * (gains[TRC_MAX_BIASES] >> 8) >> (8 - TRC_BIAS_BITS) : 0;
     trc_bias *biases[TRC_MAX_BIASES];
     TRC_UNROLLED

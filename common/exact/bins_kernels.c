@@ -1,5 +1,5 @@
-/* The binarisation of a pixel's error. An offset here counts ranks from the start of the centre's
- * bucket, after the flip. Each kind of bin is coded for all lanes before the next kind. */
+/* The binarisation of a pixel's error. Each kind of bin is coded for all lanes before the next
+ * kind. */
 #include "common/exact/bias.h"
 
 enum {
@@ -10,12 +10,6 @@ enum {
     BIN_UNARY,  /* the distance in buckets, in unary, with separate bins for each sign */
     UNARY_BINS = (TRC_BINS - BIN_UNARY) / 2
 };
-
-/* What a writer codes. A reader has zeros here. */
-typedef struct {
-    int32_t offsets[TRC_LANES];
-    unsigned zero, nearer_second;
-} pass_values;
 
 static bool start(trc_bin_coder *bins, trc_neural_size size) {
     enum { PRIOR_COUNT = 5, MIN_RATE = 40, FIRST_GAIN = 1 << 14 };
@@ -45,6 +39,8 @@ TRC_INLINE int32_t offset_of(const trc_exact_features *f, size_t i, int32_t rank
 
 /* The reverse, which also marks the rank in the palette. */
 TRC_INLINE void set_rank(const trc_bin_job *job, size_t i, uint32_t offset) {
+    if (job->size == TRC_TINY && job->interval.writing)
+        return;
     const trc_exact_features *f = job->features;
     int32_t error = trc_sub((int32_t)offset, 1 << f->predictor.shift[i] >> 1);
     int32_t rank = trc_add(f->predictor.centre[i], trc_negate_if(error, f->flip[i]));
@@ -53,8 +49,41 @@ TRC_INLINE void set_rank(const trc_bin_job *job, size_t i, uint32_t offset) {
         trc_palette_mark(job->pass.palettes, job->pass.t - TRC_SKEW * (int)i, rank);
 }
 
-TRC_INLINE void find_values(const trc_exact_features *f, const trc_step *step,
-                            pass_values *values) {
+TRC_INLINE void find_neighbour_offsets(const trc_exact_features *f, const trc_step *step,
+                                       trc_pass_values *values) {
+    TRC_EACH_LANE(i) {
+        uint32_t bits = UINT32_C(1) << f->predictor.shift[i];
+        TRC_UNROLLED
+        for (int tap = 0; tap < 6; tap++)
+            bits |= (uint32_t)TRC_TAP(step, rank, i, tap);
+        values->grids[i] = bits;
+        values->west[i] = (uint32_t)offset_of(f, i, TRC_TAP(step, rank, i, TRC_W));
+        values->north[i] = (uint32_t)offset_of(f, i, TRC_TAP(step, rank, i, TRC_N));
+        values->origin[i] = (uint32_t)offset_of(f, i, 0);
+    }
+}
+
+TRC_INLINE void find_values(const trc_exact_features *f, const trc_exact_pass *pass, bool writing,
+                            trc_pass_values *values) {
+    const trc_step *step = pass->step;
+    int16_t is_wide[TRC_LANES], is_west[TRC_LANES], has_second[TRC_LANES];
+    TRC_EACH_LANE(i) {
+        values->shift[i] = f->shift[i];
+        is_wide[i] = f->shift[i] ? -1 : 0;
+        is_west[i] = f->predictor.centre[i] == TRC_TAP(step, rank, i, TRC_W) ? -1 : 0;
+        has_second[i] = f->second[i] ? -1 : 0;
+    }
+    values->pending = pass->pending;
+    values->is_second = pass->is_second;
+    values->wide = trc_mask_of(is_wide);
+    values->has_second = pass->is_second ? 0 : trc_mask_of(has_second);
+    /* An exception is known not to have its neighbours' rank. */
+    values->excluded = pass->exceptions & trc_mask_of(is_west) & ~values->wide;
+    values->zero = values->nearer_second = 0;
+    if (values->wide & pass->pending)
+        find_neighbour_offsets(f, step, values);
+    if (!writing)
+        return;
     int16_t zero[TRC_LANES], nearer[TRC_LANES];
     TRC_EACH_LANE(i) {
         int32_t shift = f->predictor.shift[i], offset = offset_of(f, i, TRC_HERE(step, rank, i));
@@ -65,6 +94,11 @@ TRC_INLINE void find_values(const trc_exact_features *f, const trc_step *step,
     }
     values->zero = trc_mask_of(zero);
     values->nearer_second = trc_mask_of(nearer);
+}
+
+/* A reader has no offsets, and codes none. */
+TRC_INLINE int32_t offset_to_code(const trc_bin_job *job, size_t i) {
+    return job->interval.writing ? job->values->offsets[i] : 0;
 }
 
 /* Codes one bin for each of some lanes. Returns the mask of 1s, which a writer has in `ones`. */
@@ -94,16 +128,15 @@ TRC_INLINE unsigned code_zero_bins(trc_bin_job *job, unsigned lanes, unsigned on
 }
 
 /* Codes the sign and distance of a bucket other than the centre's. Returns its first offset. */
-TRC_INLINE uint32_t code_bucket(trc_bin_job *job, size_t i, const pass_values *values) {
-    int32_t shift = job->features->predictor.shift[i];
-    int32_t bucket = job->interval.writing ? values->offsets[i] >> shift : 0;
+TRC_INLINE uint32_t code_bucket(trc_bin_job *job, size_t i) {
+    int32_t shift = job->values->shift[i], bucket = offset_to_code(job, i) >> shift;
     int negative = trc_code_biased(job, i, BIN_SIGN, bucket < 0);
     uint32_t distance = (uint32_t)trc_negate_if(bucket, -negative), coded = 1;
     size_t unary = BIN_UNARY + (size_t)negative * UNARY_BINS;
     while (coded <= UNARY_BINS && trc_code_biased(job, i, unary + coded - 1, distance > coded))
         coded++;
     if (coded > UNARY_BINS) {
-        int second = job->pass.is_second ? 2 : job->features->second[i] != 0;
+        int second = job->values->is_second ? 2 : (int)(job->values->has_second >> i & 1);
         trc_interval_store(&job->interval);
         coded += trc_code_integer(job->interval.coder, distance - coded,
                                   &job->bins->escapes[second][shift > 0][negative]);
@@ -119,9 +152,9 @@ TRC_INLINE uint32_t code_position(trc_bin_job *job, size_t i, uint32_t position,
                                   uint32_t repeat, int zeros) {
     enum { MIN_LAST = 15, MEMORY = 500 };
     trc_coder *coder = job->interval.coder;
-    uint32_t last = (UINT32_C(1) << job->features->predictor.shift[i]) - 1;
+    uint32_t last = (UINT32_C(1) << job->values->shift[i]) - 1;
     uint32_t mask = (UINT32_C(1) << zeros) - 1;
-    uint32_t phase = ((uint32_t)offset_of(job->features, i, 0) - first) & mask;
+    uint32_t phase = (job->values->origin[i] - first) & mask;
     if (mask && last >= MIN_LAST &&
         trc_code_adaptive(coder, (position & mask) == phase, job->bins->on_grid + zeros, MEMORY))
         return trc_code_uniform(coder, position >> zeros, last >> zeros) << zeros | phase;
@@ -131,104 +164,114 @@ TRC_INLINE uint32_t code_position(trc_bin_job *job, size_t i, uint32_t position,
 
 /* Codes each lane's position in its bucket of several ranks, which begins at offset firsts[lane].
  */
-TRC_INLINE void code_positions(trc_bin_job *job, unsigned lanes, const uint32_t *firsts,
-                               const pass_values *values) {
-    const trc_exact_features *f = job->features;
-    const trc_step *step = job->pass.step;
-    uint32_t repeats[TRC_LANES], grids[TRC_LANES];
+TRC_INLINE void code_positions(trc_bin_job *job, unsigned lanes, const uint32_t *firsts) {
+    const trc_pass_values *values = job->values;
+    uint32_t repeats[TRC_LANES];
     int16_t inside[TRC_LANES], equal[TRC_LANES];
     TRC_EACH_LANE(i) {
-        int32_t shift = f->predictor.shift[i];
-        uint32_t west = (uint32_t)offset_of(f, i, TRC_TAP(step, rank, i, TRC_W)) - firsts[i];
-        uint32_t north = (uint32_t)offset_of(f, i, TRC_TAP(step, rank, i, TRC_N)) - firsts[i];
-        uint32_t bits = UINT32_C(1) << shift;
-        TRC_UNROLLED
-        for (int tap = 0; tap < 6; tap++)
-            bits |= (uint32_t)TRC_TAP(step, rank, i, tap);
-        grids[i] = bits;
+        int32_t shift = values->shift[i];
+        uint32_t west = values->west[i] - firsts[i], north = values->north[i] - firsts[i];
         repeats[i] = west >> shift ? north : west;
         inside[i] = repeats[i] >> shift ? 0 : -1;
-        equal[i] = (uint32_t)values->offsets[i] - firsts[i] == repeats[i] ? -1 : 0;
+        equal[i] = (uint32_t)offset_to_code(job, i) - firsts[i] == repeats[i] ? -1 : 0;
     }
     unsigned repeated = code_each(job, lanes & trc_mask_of(inside), BIN_REPEAT, trc_mask_of(equal));
     trc_interval_store(&job->interval);
     TRC_EACH_OF(i, repeated)
         set_rank(job, i, firsts[i] + repeats[i]);
     TRC_EACH_OF(i, lanes & ~repeated) {
-        uint32_t position = code_position(job, i, (uint32_t)values->offsets[i] - firsts[i],
-                                          firsts[i], repeats[i], __builtin_ctz(grids[i]));
+        uint32_t position = code_position(job, i, (uint32_t)offset_to_code(job, i) - firsts[i],
+                                          firsts[i], repeats[i], __builtin_ctz(values->grids[i]));
         trc_charge_lane(job, i);
         set_rank(job, i, firsts[i] + position);
     }
     trc_interval_load(&job->interval);
 }
 
-TRC_INLINE unsigned code_pass(trc_bin_job job) {
-    const trc_exact_features *f = job.features;
-    trc_step *step = job.pass.step;
-    unsigned pending = job.pass.pending;
-    if (job.size == TRC_LARGE) /* These arrive while the perceptron runs. */
-        TRC_EACH_OF(i, pending)
-            for (size_t n = 0; n < TRC_MAX_BIASES; n++)
-                __builtin_prefetch(trc_bias_at(&job, i, BIN_ZERO, n));
-    TRC_KERNEL(trc_learner_kernels).run(&job.bins->learner, &f->inputs, pending);
-    int16_t is_wide[TRC_LANES], is_west[TRC_LANES], has_second[TRC_LANES];
-    pass_values values = {0};
-    if (job.interval.writing)
-        find_values(f, step, &values);
-    TRC_EACH_LANE(i) {
-        is_wide[i] = f->shift[i] ? -1 : 0;
-        is_west[i] = f->predictor.centre[i] == TRC_TAP(step, rank, i, TRC_W) ? -1 : 0;
-        has_second[i] = f->second[i] ? -1 : 0;
-        job.bins->outcomes[i] = 0;
-    }
-    /* An exception is known not to have its neighbours' rank. */
-    unsigned wide = trc_mask_of(is_wide);
-    unsigned excluded = job.pass.exceptions & trc_mask_of(is_west) & ~wide;
+/* Returns the lanes that switch to their second predictors. */
+TRC_INLINE unsigned code_bins(trc_bin_job job) {
+    const trc_pass_values *values = job.values;
+    memset(job.bins->outcomes, 0, sizeof job.bins->outcomes);
     trc_interval_load(&job.interval);
-    unsigned zero = code_zero_bins(&job, pending & ~excluded, values.zero);
-    TRC_EACH_LANE(i) {
-        int32_t done = trc_flag_of(zero, i);
-        TRC_HERE(step, rank, i) =
-            (f->predictor.centre[i] & done) | (TRC_HERE(step, rank, i) & ~done);
-    }
-    unsigned nonzero = pending & ~zero;
-    unsigned switched = code_each(&job, job.pass.is_second ? 0 : nonzero & trc_mask_of(has_second),
-                                  BIN_SECOND, values.nearer_second);
+    unsigned zero = code_zero_bins(&job, values->pending & ~values->excluded, values->zero);
+    if (!job.interval.writing)
+        TRC_EACH_LANE(i) {
+            int32_t done = trc_flag_of(zero, i), rank = TRC_HERE(job.pass.step, rank, i);
+            TRC_HERE(job.pass.step, rank, i) =
+                (job.features->predictor.centre[i] & done) | (rank & ~done);
+        }
+    unsigned nonzero = values->pending & ~zero, wide = values->wide;
+    unsigned switched =
+        code_each(&job, nonzero & values->has_second, BIN_SECOND, values->nearer_second);
     uint32_t firsts[TRC_LANES] = {0};
     TRC_EACH_OF(i, nonzero & ~switched) {
-        firsts[i] = code_bucket(&job, i, &values);
+        firsts[i] = code_bucket(&job, i);
         if (!(wide >> i & 1))
             set_rank(&job, i, firsts[i]);
     }
-    wide &= pending & ~switched;
+    wide &= values->pending & ~switched;
     if (wide)
-        code_positions(&job, wide, firsts, &values);
+        code_positions(&job, wide, firsts);
     trc_interval_store(&job.interval);
     return switched;
+}
+
+TRC_INLINE unsigned code_pass(trc_bin_coder *bins, const trc_exact_features *f,
+                              const trc_exact_pass *pass, trc_interval interval,
+                              const trc_neural_size size, bool metered) {
+    trc_pass_values values;
+    _Alignas(TRC_CACHE_LINE) int16_t logits[TRC_BINS][TRC_LANES];
+    trc_bin_job job = {bins,        &values, (const int16_t(*)[TRC_LANES])logits,
+                       f->contexts, f,       *pass,
+                       interval,    size,    metered};
+    if (size == TRC_LARGE) /* These arrive while the perceptron runs. */
+        TRC_EACH_OF(i, pass->pending)
+            for (size_t n = 0; n < TRC_MAX_BIASES; n++)
+                __builtin_prefetch(trc_bias_at(&job, i, BIN_ZERO, n));
+    TRC_KERNEL(trc_learner_kernels).run(&bins->learner, f->inputs.values, pass->pending, logits);
+    find_values(f, pass, interval.writing, &values);
+    return code_bins(job);
 }
 
 /* The tiny size is fast enough to gain from a copy for each direction. */
 static unsigned code_tiny(trc_bin_coder *bins, const trc_exact_features *f,
                           const trc_exact_pass *pass, trc_coder *coder) {
     if (trc_is_metered(coder))
-        return code_pass((trc_bin_job){bins, f, *pass, {coder, false, 0, 0}, TRC_TINY, true});
+        return code_pass(bins, f, pass, (trc_interval){coder, false, 0, 0}, TRC_TINY, true);
     return trc_coder_writes(coder)
-               ? code_pass((trc_bin_job){bins, f, *pass, {coder, true, 0, 0}, TRC_TINY, false})
-               : code_pass((trc_bin_job){bins, f, *pass, {coder, false, 0, 0}, TRC_TINY, false});
+               ? code_pass(bins, f, pass, (trc_interval){coder, true, 0, 0}, TRC_TINY, false)
+               : code_pass(bins, f, pass, (trc_interval){coder, false, 0, 0}, TRC_TINY, false);
 }
 
 static unsigned code_small(trc_bin_coder *bins, const trc_exact_features *f,
                            const trc_exact_pass *pass, trc_coder *coder) {
-    return code_pass((trc_bin_job){
-        bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_SMALL, trc_is_metered(coder)});
+    return code_pass(bins, f, pass, (trc_interval){coder, trc_coder_writes(coder), 0, 0}, TRC_SMALL,
+                     trc_is_metered(coder));
 }
 
 static unsigned code_large(trc_bin_coder *bins, const trc_exact_features *f,
                            const trc_exact_pass *pass, trc_coder *coder) {
-    return code_pass((trc_bin_job){
-        bins, f, *pass, {coder, trc_coder_writes(coder), 0, 0}, TRC_LARGE, trc_is_metered(coder)});
+    return code_pass(bins, f, pass, (trc_interval){coder, trc_coder_writes(coder), 0, 0}, TRC_LARGE,
+                     trc_is_metered(coder));
+}
+
+static unsigned prepare(const trc_exact_features *f, const trc_exact_pass *pass,
+                        trc_prepared_pass *prepared) {
+    const trc_pass_values *values = &prepared->values;
+    memcpy(prepared->inputs, f->inputs.values, sizeof prepared->inputs);
+    memcpy(prepared->contexts, f->contexts, sizeof prepared->contexts);
+    find_values(f, pass, true, &prepared->values);
+    return values->pending & ~values->zero & values->has_second & values->nearer_second;
+}
+
+static void write_prepared(trc_bin_coder *bins, const trc_prepared_pass *prepared,
+                           trc_coder *coder) {
+    _Alignas(TRC_CACHE_LINE) int16_t logits[TRC_BINS][TRC_LANES];
+    TRC_KERNEL(trc_learner_kernels)
+        .run(&bins->learner, prepared->inputs, prepared->values.pending, logits);
+    code_bins((trc_bin_job){bins, &prepared->values, (const int16_t(*)[TRC_LANES])logits,
+                            prepared->contexts, .interval = {coder, true, 0, 0}, TRC_TINY, false});
 }
 
 const trc_exact_bin_kernels TRC_KERNEL(trc_exact_bin_kernels) = {
-    start, {code_tiny, code_small, code_large}};
+    start, {code_tiny, code_small, code_large}, prepare, write_prepared};

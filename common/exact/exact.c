@@ -19,6 +19,7 @@ struct trc_exact {
     const trc_model *model;
     trc_simd simd;
     trc_meter *meter;
+    trc_task *spare_thread;
     trc_levels levels;
     trc_step *steps; /* the wavefront's memory */
     trc_fast *fast;
@@ -62,6 +63,10 @@ void trc_exact_use_simd(trc_exact *exact, trc_simd simd) {
 
 void trc_exact_use_meter(trc_exact *exact, trc_meter *meter) {
     exact->meter = meter;
+}
+
+void trc_exact_use_thread(trc_exact *exact, trc_task *spare_thread) {
+    exact->spare_thread = spare_thread;
 }
 
 trc_levels *trc_exact_levels(trc_exact *exact) {
@@ -192,7 +197,8 @@ static terrace_status code_message(trc_exact *exact, trc_coder *coder, trc_exact
     trc_neural_settings settings = {.size = size,
                                     .perceptron = trc_neural_perceptron(exact->model, size),
                                     .training = mode.training,
-                                    .limit = limit};
+                                    .limit = limit,
+                                    .spare_thread = exact->spare_thread};
     if (!exact->neural)
         exact->neural = trc_neural_create(front->ranks.width);
     bool done = exact->neural && find_side_info(exact, mode.residual, prediction, &settings) &&

@@ -8,6 +8,7 @@
 #include "common/entropy/meter.h"
 #include "common/plane.h"
 #include "common/tables/model.h"
+#include "common/task.h"
 #include "common/terrace.h"
 
 /* How ranks are coded: uniformly, by fast.h, or by neural.h with a small or large perceptron. */
@@ -35,6 +36,10 @@ void trc_exact_use_simd(trc_exact *exact, trc_simd simd);
 /* Has later decoding charge its bits to this meter, or to none if it is NULL. Tables have no place,
  * and are not charged. */
 void trc_exact_use_meter(trc_exact *exact, trc_meter *meter);
+
+/* Lets later writing take a second thread, once that task is done; it need not be running. NULL
+ * forbids that. The bytes are the same either way. */
+void trc_exact_use_thread(trc_exact *exact, trc_task *spare_thread);
 
 /* Fills frame->samples, given its holes and range. `prediction` has holes of its own, and may be
  * NULL. Any bytes decode to some frame within the range, or are refused. */

@@ -49,8 +49,7 @@ typedef struct {
 typedef struct {
     _Alignas(TRC_CACHE_LINE) int16_t weights[TRC_LEARNER_WEIGHTS];
     trc_int8_weights packed;
-    _Alignas(TRC_CACHE_LINE) int16_t logits[TRC_BINS][TRC_LANES];
-    int16_t transposed[TRC_LEARNER_WEIGHTS];
+    _Alignas(TRC_CACHE_LINE) int16_t transposed[TRC_LEARNER_WEIGHTS];
     int32_t precise[TRC_LEARNER_WEIGHTS];    /* the weights, with 12 more bits */
     int32_t magnitudes[TRC_LEARNER_WEIGHTS]; /* a running mean of each gradient's magnitude */
     int32_t sums[TRC_LEARNER_BATCH * TRC_LEARNER_WIDTH];
@@ -93,8 +92,9 @@ static inline int16_t trc_input_mask(const trc_perceptron *perceptron) {
 typedef struct {
     /* Forgets all training, and takes these weights. */
     void (*start)(trc_learner *learner, const trc_perceptron *perceptron);
-    /* Fills learner->logits for the lanes in a mask, which is not empty. */
-    void (*run)(trc_learner *learner, const trc_lane_inputs *inputs, unsigned lanes);
+    /* Fills the logits for the lanes in a mask, which is not empty. */
+    void (*run)(trc_learner *learner, const int16_t (*inputs)[TRC_LANES], unsigned lanes,
+                int16_t logits[TRC_BINS][TRC_LANES]);
     /* Trains on the batch. A typical weight moves by `rate` / 2^24; `rate` is at most 2^16. */
     void (*train)(trc_learner *learner, int32_t rate);
     trc_product *multiply;

@@ -74,10 +74,11 @@ static void forward(trc_learner *learner, trc_pairs left) {
     }
 }
 
-static void run(trc_learner *learner, const trc_lane_inputs *inputs, unsigned lanes) {
+static void run(trc_learner *learner, const int16_t (*inputs)[TRC_LANES], unsigned lanes,
+                int16_t logits[TRC_BINS][TRC_LANES]) {
 #ifdef INT8_KERNEL
     if (learner->shape.int8) {
-        INT8_KERNEL(trc_int8_run)(&learner->packed, inputs->values, lanes, learner->logits);
+        INT8_KERNEL(trc_int8_run)(&learner->packed, inputs, lanes, logits);
         return;
     }
 #endif
@@ -87,8 +88,8 @@ static void run(trc_learner *learner, const trc_lane_inputs *inputs, unsigned la
                       2 * TRC_LANES};
     for (ptrdiff_t pair = 0; pair < left.pairs; pair++) {
         TRC_EACH_LANE(i) {
-            pairs[pair][2 * (ptrdiff_t)i] = (int16_t)(inputs->values[2 * pair][i] & mask);
-            pairs[pair][2 * i + 1] = (int16_t)(inputs->values[2 * pair + 1][i] & mask);
+            pairs[pair][2 * (ptrdiff_t)i] = (int16_t)(inputs[2 * pair][i] & mask);
+            pairs[pair][2 * i + 1] = (int16_t)(inputs[2 * pair + 1][i] & mask);
         }
     }
     TRC_EACH_OF(i, lanes)
@@ -98,7 +99,7 @@ static void run(trc_learner *learner, const trc_lane_inputs *inputs, unsigned la
     const int16_t *outputs = learner->activations[learner->shape.layers - 1];
     TRC_EACH_OF(i, lanes)
         for (int bin = 0; bin < TRC_BINS; bin++)
-            learner->logits[bin][i] = *outputs++;
+            logits[bin][i] = *outputs++;
 }
 
 /* The delta of a bin that was not coded is 0. */

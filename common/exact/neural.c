@@ -18,6 +18,7 @@ void trc_neural_destroy(trc_neural *neural) {
     if (!neural)
         return;
     trc_buffer_free(&neural->bins.bias_memory);
+    trc_buffer_free(&neural->batches);
     free(neural->allocation);
 }
 

@@ -5,6 +5,7 @@
 
 #include "common/exact/bins.h"
 #include "common/tables/model.h"
+#include "common/task.h"
 
 typedef struct {
     trc_neural_size size;
@@ -13,6 +14,7 @@ typedef struct {
     size_t limit;                     /* a writer may stop once its buffer is larger */
     const uint8_t *activity;          /* each pixel's class when coding a residual, or NULL */
     const int32_t *reference;         /* the prediction as ranks, for the large size, or NULL */
+    trc_task *spare_thread;           /* as for trc_exact_use_thread */
     /* The hook for offline training, or NULL. When writing, it gets each example in place of online
      * training: all of them from TRC_FULL_TRAINING up. The examples do not depend on the weights,
      * so `perceptron` may then be any with the right number of inputs. */
@@ -25,6 +27,7 @@ typedef struct {
     trc_exact_features features;
     trc_regression regression, local_regression;
     trc_bin_coder bins;
+    trc_buffer batches; /* of a pipeline */
     void *allocation;
     uint8_t palettes[];
 } trc_neural;

@@ -1,11 +1,10 @@
 /* The neural method's scan of a plane: each step's flat pixels, its passes and its training. */
 #include "common/entropy/meter.h"
 #include "common/exact/neural.h"
+#include "common/exact/pipeline.h"
 #include "common/exact/residual.h"
 
 enum {
-    FLAT_CONTEXTS = 32,
-    MIN_SKIP_LANES = 6, /* this many skippable lanes are worth a flag that they share */
     UPDATE_PERIOD = 16, /* steps to each one that updates the regression of the smaller sizes */
     WARM_UP = 255,      /* steps at the start that all update it */
     SMALL_RATE = 5000,  /* the first learning rates, which fall to a fifth */
@@ -13,46 +12,19 @@ enum {
     DECAY = 400 /* batches in which a rate falls half of its way */
 };
 
-/* A context model finer than trc_bit_model, which can learn one exception in a million pixels. */
-typedef struct {
-    uint32_t probability; /* out of 2^32 */
-    uint32_t count;
-} rare_model;
-
-typedef struct {
-    rare_model single[FLAT_CONTEXTS];
-    rare_model group[2][2];  /* by whether it is large, and whether one lately had an exception */
-    rare_model member[2][2]; /* by whether an exception was found yet, and by roughness */
-    int recent;              /* steps for which the last exception in a group still counts */
-} flat_models;
-
 typedef struct {
     trc_neural *neural;
     trc_neural_settings settings;
     trc_wavefront *front;
     trc_coder *coder;
-    flat_models flat;
+    trc_pipeline *pipeline; /* if not NULL, it has the coder */
+    trc_flat_models flat;
     uint32_t coded_steps; /* those that had a pass */
 } plane_job;
 
-typedef struct {
-    unsigned valid, flat;
-    unsigned skippable; /* flat, with no errors nearby and a smooth prediction */
-    unsigned changed;   /* when writing: the rank differs from the one to its left */
-} lane_masks;
-
-TRC_INLINE int code_rare(trc_coder *coder, int bit, rare_model *model) {
-    enum { MEMORY = 1 << 13 };
-    bit = trc_code_bit(coder, bit, model->probability >> 16 | 1);
-    int shift = 31 - __builtin_clz(model->count);
-    model->count += model->count < MEMORY;
-    model->probability += (bit ? UINT32_MAX >> shift : 0) - (model->probability >> shift);
-    return bit;
-}
-
 /* A lane is flat if its first `taps` neighbours are equal. Also finds the context of its flag. */
-TRC_INLINE lane_masks classify_lanes(const trc_step *step, const int16_t *activity,
-                                     int16_t *contexts, const int taps) {
+TRC_INLINE trc_lane_masks classify_lanes(const trc_step *step, const int16_t *activity,
+                                         int16_t *contexts, const int taps) {
     int16_t valid[TRC_LANES], flat[TRC_LANES], skippable[TRC_LANES], changed[TRC_LANES];
     int16_t errors[TRC_LANES];
     TRC_EACH_LANE(i) {
@@ -73,31 +45,8 @@ TRC_INLINE lane_masks classify_lanes(const trc_step *step, const int16_t *activi
         flat[i] &= differs ? 0 : -1;
         skippable[i] = (int16_t)(error_class | (roughness & ~1)) ? 0 : flat[i];
     }
-    return (lane_masks){trc_mask_of(valid), trc_mask_of(flat), trc_mask_of(skippable),
-                        trc_mask_of(changed)};
-}
-
-/* Codes which flat lanes are exceptions, which differ from their neighbours, and returns them. */
-TRC_INLINE unsigned code_exceptions(flat_models *models, trc_coder *coder, lane_masks masks,
-                                    const int16_t *contexts) {
-    unsigned exceptions = 0, single = masks.flat;
-    int count = __builtin_popcount(masks.skippable);
-    if (count >= MIN_SKIP_LANES) {
-        single &= ~masks.skippable;
-        int any = code_rare(coder, (masks.skippable & masks.changed) != 0,
-                            &models->group[count > 12][models->recent > 0]);
-        models->recent = any ? 32 : models->recent - (models->recent > 0);
-        TRC_EACH_OF(i, any ? masks.skippable : 0) {
-            rare_model *member = &models->member[exceptions != 0][contexts[i] >> 2];
-            bool inferred = !exceptions && masks.skippable >> i == 1;
-            exceptions |= (unsigned)(inferred || code_rare(coder, masks.changed >> i & 1, member))
-                          << i;
-        }
-    }
-    TRC_EACH_OF(i, single)
-        exceptions |=
-            (unsigned)code_rare(coder, masks.changed >> i & 1, &models->single[contexts[i]]) << i;
-    return exceptions;
+    return (trc_lane_masks){trc_mask_of(valid), trc_mask_of(flat), trc_mask_of(skippable),
+                            trc_mask_of(changed)};
 }
 
 /* Flags serve several lanes of step t at once, which share their bits. */
@@ -106,6 +55,21 @@ static void charge_lanes(const trc_coder *coder, int t, unsigned lanes) {
     TRC_EACH_OF(i, lanes)
         trc_meter_add(coder->meter, t - TRC_SKEW * (int)i, (int)i, 1, 1,
                       bits / __builtin_popcount(lanes));
+}
+
+/* Returns the exceptions among the flat lanes. */
+TRC_INLINE unsigned code_flags(plane_job *job, trc_lane_masks masks, const int16_t *contexts, int t,
+                               const trc_neural_size size) {
+    if (size == TRC_TINY && job->pipeline) {
+        trc_queued_step *queued = trc_queue_step(job->pipeline);
+        queued->masks = masks;
+        memcpy(queued->contexts, contexts, sizeof queued->contexts);
+        return masks.flat & masks.changed;
+    }
+    unsigned exceptions = trc_code_exceptions(&job->flat, job->coder, masks, contexts);
+    if (trc_is_metered(job->coder))
+        charge_lanes(job->coder, t, exceptions ? exceptions : masks.flat);
+    return exceptions;
 }
 
 /* Takes the place of trc_finish_step when every lane repeats its neighbours. */
@@ -191,8 +155,10 @@ TRC_INLINE void code_pass(const plane_job *job, trc_neural *neural, trc_exact_pa
                 trc_regress(p, i, &neural->local_regression, TRC_SHAPES[size].local_terms) >>
                 (TRC_WEIGHT_BITS - 5);
     TRC_KERNEL(trc_exact_feature_kernels).find[size](f, pass);
-    unsigned switched =
-        TRC_KERNEL(trc_exact_bin_kernels).code[size](&neural->bins, f, pass, job->coder);
+    const trc_exact_bin_kernels *bins = &TRC_KERNEL(trc_exact_bin_kernels);
+    unsigned switched = size == TRC_TINY && job->pipeline
+                            ? bins->prepare(f, pass, trc_queue_pass(job->pipeline))
+                            : bins->code[size](&neural->bins, f, pass, job->coder);
     int training = job->settings.training;
     if (training && job->coded_steps % (1U << trc_max(TRC_FULL_TRAINING - training, 0)) == 0)
         train_online(job, pass->pending);
@@ -211,11 +177,9 @@ TRC_INLINE void code_step(plane_job *job, trc_neural *neural, trc_exact_pass *pa
     trc_wavefront_advance(job->front, pass->t);
     if (pass->has_activity)
         load_activity(job, pass->t);
-    lane_masks masks =
+    trc_lane_masks masks =
         classify_lanes(step, neural->features.activity, contexts, TRC_SHAPES[size].flat_taps);
-    unsigned exceptions = code_exceptions(&job->flat, job->coder, masks, contexts);
-    if (trc_is_metered(job->coder))
-        charge_lanes(job->coder, pass->t, exceptions ? exceptions : masks.flat);
+    unsigned exceptions = code_flags(job, masks, contexts, pass->t, size);
     unsigned repeats = masks.flat & ~exceptions;
     if (repeats == (1 << TRC_LANES) - 1) {
         finish_flat_step(step);
@@ -274,15 +238,19 @@ static bool code(trc_neural *neural, const trc_neural_settings *settings, trc_wa
     memset(&neural->features, 0, sizeof neural->features);
     memset(neural->palettes, 0, trc_palettes_size(front->ranks.width));
     plane_job job = {neural, *settings, front, coder, .coded_steps = 0};
-    for (int n = 0; n < FLAT_CONTEXTS; n++)
-        job.flat.single[n] = (rare_model){1 << 23, 128};
-    for (int n = 0; n < 4; n++) {
-        job.flat.group[n / 2][n % 2] = (rare_model){1 << 25, 32};
-        job.flat.member[n / 2][n % 2] = (rare_model){n < 2 ? 1 << 29 : 1 << 26, 16};
-    }
+    trc_start_flat_models(&job.flat);
+    trc_pipeline pipeline = {{.after = settings->spare_thread},
+                             &neural->bins,
+                             &TRC_KERNEL(trc_exact_bin_kernels),
+                             coder,
+                             .limit = settings->limit};
+    bool metered = trc_is_metered(coder);
+    if (size == TRC_TINY && front->writing && settings->spare_thread &&
+        trc_pipeline_start(&pipeline, &neural->batches))
+        job.pipeline = &pipeline;
     for (int top = 0; top < front->ranks.height; top += TRC_LANES) {
         trc_start_stripe(front, top);
-        if (trc_is_metered(coder))
+        if (metered)
             coder->meter->top = top;
         if (size == TRC_TINY)
             code_stripe(&job, TRC_TINY);
@@ -290,9 +258,12 @@ static bool code(trc_neural *neural, const trc_neural_settings *settings, trc_wa
             code_stripe(&job, TRC_SMALL);
         else
             code_stripe(&job, TRC_LARGE);
-        if (front->writing && coder->out->size > settings->limit)
+        if (job.pipeline ? pipeline.past_limit
+                         : front->writing && coder->out->size > settings->limit)
             break;
     }
+    if (job.pipeline)
+        trc_pipeline_finish(&pipeline);
     return true;
 }
 

@@ -129,6 +129,7 @@ bool trc_exact_encode(trc_exact_encoder *encoder, const trc_plane *frame,
     out->failed |= !rank(encoder, frame, request, &mode, &ranks);
     if (out->failed)
         return false;
+    trc_exact_use_thread(exact, request->spare_thread);
     bool suited = true;
     if (request->joint)
         suited = write_joint(exact, &ranks, out);

@@ -31,6 +31,7 @@ typedef struct {
     size_t byte_limit;           /* give up on needing more bytes than this; 0 is no limit */
     bool reconstructs;           /* leave the decoder's samples in the caller's plane */
     bool joint; /* write a joint part, losslessly and without the prediction; give up on noise */
+    trc_task *spare_thread; /* as for trc_exact_use_thread */
 } trc_exact_request;
 
 /* Whether a lossless request is best met by a joint part. That is so where the preset asks for

@@ -21,6 +21,7 @@ static terrace_status encode_exact(trc_pass *pass, const trc_bounds *bounds,
     request.min = bounds->min;
     request.max = bounds->max;
     request.joint = candidate->packet.coding == TRC_CODING_JOINT;
+    request.spare_thread = trc_has_spare_thread(tools) ? &tools->mask.task : NULL;
     request.reconstructs = !trc_bounds_are_exact(bounds);
     terrace_status status =
         trc_encode_sliced_exact(&tools->sliced, tools->slices, source, &request, section, work);
