@@ -12,6 +12,9 @@
 
 enum { FILLING_PASSES = 10 };
 
+/* Frames for which a choice between soft and sharp edges is carried over. */
+enum { EDGES_PERIOD = 8 };
+
 /* Where a key frame is optional, an inter packet must be under this share of its size. */
 #define WORTHWHILE_INTER 0.97
 
@@ -135,7 +138,7 @@ static void set_goal(const decision *d, const trc_packet *packet, size_t floor, 
         return;
     pass->byte_target = room_for_samples(d, *packet, d->job->budget.target);
     pass->fits_exactly = d->job->budget.exact;
-    pass->loose = d->job->budget.carries && d->tools->preset->search.skip_grade == TRC_WAVELET;
+    pass->loose = d->job->budget.carries && d->tools->preset->search.depth == TRC_SEARCH_FAST;
     /* As after a key frame, the last step may have served a far larger target. */
     if (last->sample_bytes > 2 * pass->byte_target)
         pass->step_hint *= pow((double)last->sample_bytes / (double)pass->byte_target, 0.8);
@@ -169,8 +172,8 @@ static void offer_candidate(decision *d, const trc_pass *pass, trc_candidate *ca
     d->best->picture = (trc_picture){.plane.samples = candidate->decoded,
                                      .cracks = candidate->cracks,
                                      .has_cracks = packet->sections[TRC_SECTION_REGIONS].size > 0};
-    d->best->history =
-        (trc_history){.step = pass->surface_step, .lambda = pass->lambda, .inter = *inter};
+    d->best->history = (trc_history){
+        .step = pass->surface_step, .edges = pass->edges, .lambda = pass->lambda, .inter = *inter};
     for (int i = TRC_SECTION_REGIONS; i < TRC_SECTION_COUNT; i++)
         d->best->history.sample_bytes += packet->sections[i].size;
 }
@@ -240,6 +243,8 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
                      .squared_error = source->squared_error,
                      .step_hint = can_predict(d, source) ? last->step : 0,
                      .last_bytes = can_predict(d, source) ? last->sample_bytes : 0};
+    if (can_predict(d, source) && job->rate->since_key % EDGES_PERIOD != 0)
+        pass.edges = last->edges;
     if (isfinite(source->squared_error) && job->header.key)
         pass.fineness = trc_rate_key_fineness(job->rate);
     else if (isfinite(source->squared_error))

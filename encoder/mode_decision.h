@@ -10,6 +10,7 @@
 typedef struct {
     double step, squared_error;
     size_t sample_bytes;
+    trc_edges edges;
     trc_inter_state inter;
     double lambda; /* the rendered error that a bit was worth, when tuning for synthesis; else 0 */
 } trc_history;

@@ -69,7 +69,8 @@ static trc_surface_job full_grid_job(const trc_pass *pass) {
         .predicted_cracks = trc_picture_cracks(pass->prediction),
         .sliced = is_sliced(pass),
         .loose = pass->loose,
-        .step_hint = pass->step_hint};
+        .step_hint = pass->step_hint,
+        .edges = pass->edges};
 }
 
 terrace_status trc_start_surface(trc_pass *pass, trc_surface_job *job) {
@@ -148,6 +149,7 @@ terrace_status trc_mode_surface(trc_pass *pass, trc_candidate *candidate) {
     /* The next frame's map will follow its step, and so take a part of the change in size. */
     pass->surface_step = pass->byte_target ? sqrt(surface.step * surface.map_step) : surface.step;
     pass->surface_error = surface.score.errors.squared;
+    pass->edges = surface.edges;
     if (pass->source->synthesis && pass->lambda == 0)
         pass->lambda = TRC_LAMBDA * surface.step * surface.step * pass->source->synthesis->scale;
     if (surface.score.errors.squared > pass->squared_error) /* even at the finest step */

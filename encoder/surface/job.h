@@ -6,6 +6,9 @@
 #include "encoder/presets.h"
 #include "encoder/score.h"
 
+/* Whether a frame's boundaries are worth their bits. */
+typedef enum { TRC_EDGES_UNKNOWN, TRC_EDGES_SOFT, TRC_EDGES_SHARP } trc_edges;
+
 /* Every pointer but the source and the preset may be NULL. */
 typedef struct {
     trc_distortion distortion; /* its source suits the surface tools */
@@ -20,6 +23,7 @@ typedef struct {
     bool loose;       /* a byte target need not be filled closely */
     bool one_map;     /* tries no other boundary thresholds than the usual one */
     double step_hint; /* where to start the search, or 0 */
+    trc_edges edges;  /* as found in the last frame; a preset without thresholds keeps to that */
 
     /* These receive what a decoder makes of the result. An estimate has neither. */
     int32_t *decoded;
@@ -37,7 +41,8 @@ typedef struct {
     trc_score score;             /* as near to the goal as the spacing lets it come */
     double step;
     double map_step; /* for which the region map was made */
-    bool sliced;     /* both sections hold slices */
+    trc_edges edges;
+    bool sliced; /* both sections hold slices */
 } trc_surface;
 
 #endif

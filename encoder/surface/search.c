@@ -47,11 +47,16 @@ static trc_trial try_trial(trc_search *s, const trc_map_options *map, double ste
         return (trc_trial){.step = step};
     trc_goal goal = s->job->goal;
     goal.target = goal.kind == TRC_GOAL_STEP ? step : goal.target;
+    /* Bytes that a loose target leaves go to later frames, so filling it is no merit. */
+    if (s->job->loose && goal.kind == TRC_GOAL_BYTES &&
+        fmax(trial.score.bytes, s->best->score.bytes) <= goal.target)
+        goal.target = INFINITY;
     if (s->best->step > 0 && !trc_is_better(goal, trial.score, s->best->score))
         return trial;
     s->best_options = trc_present_map(s->trials);
     s->best->step = step;
     s->best->map_step = s->best_options.step;
+    s->best->edges = s->best_options.threshold > 0 ? TRC_EDGES_SHARP : TRC_EDGES_SOFT;
     s->best->score = trial.score;
     trc_keep_trial(s->trials, s->best);
     return trial;
@@ -209,7 +214,8 @@ static bool may_be_soft(const trc_search *s, trc_trial trial) {
     if (s->job->distortion.weights || trial.region_bytes == 0)
         return false;
     if (s->preset.thresholds == 0)
-        return !s->job->prediction && !s->job->one_map && sharpness(s, trial) < LIKELY;
+        return s->job->edges == TRC_EDGES_UNKNOWN && !s->job->one_map &&
+               sharpness(s, trial) < LIKELY;
     return s->preset.thresholds > 2 || sharpness(s, trial) < POSSIBLE;
 }
 
@@ -288,7 +294,8 @@ static void run_search(trc_search *s, int32_t *scratch) {
     bool sparse = trc_is_sparse(job->distortion.source), chooses_map = !job->fixed_cracks;
     bool steers = chooses_map && job->spacing == 1 && job->goal.kind != TRC_GOAL_STEP;
     trc_map_options usual = threshold_at(s, USUAL_THRESHOLD);
-    trc_map_options first = sparse ? (trc_map_options){.bridged = true} : usual;
+    bool soft = job->edges == TRC_EDGES_SOFT && preset->thresholds == 0;
+    trc_map_options first = sparse || soft ? (trc_map_options){.bridged = sparse} : usual;
     double step = legal_step(s, first_step(job, scratch));
     if (steers && preset->depth > TRC_SEARCH_FAST && !job->distortion.weights &&
         job->step_hint == 0 && (job->prediction || sparse))
