@@ -51,6 +51,21 @@ static void threads_do_not_change_an_exact_stream(void **state) {
     clip_free(&tile);
 }
 
+/* It has no slices: a second thread takes the hole mask, and the tiny perceptron's bins. */
+static void threads_do_not_change_a_small_sensor_frame(void **state) {
+    (void)state;
+    clip source = clip_of_scene(
+        (scene_settings){.seed = 3, .width = 256, .height = 150, .look = SCENE_KINECT}, 2);
+    terrace_settings settings = trip_settings(&source);
+    settings.threads = 2;
+    for (settings.effort = 2; settings.effort <= 5; settings.effort++) {
+        trip sent = trip_on_any_threads(&source, settings);
+        assert_false(last_packet(&sent).sliced_exact);
+        trip_free(&sent);
+    }
+    clip_free(&source);
+}
+
 /* Threads also share its peak and its k-means. */
 static void threads_do_not_change_a_large_lossy_frame(void **state) {
     (void)state;
@@ -137,6 +152,7 @@ static void a_sharp_step_becomes_a_boundary(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(threads_do_not_change_an_exact_stream),
+        cmocka_unit_test(threads_do_not_change_a_small_sensor_frame),
         cmocka_unit_test(threads_do_not_change_a_large_lossy_frame),
         cmocka_unit_test(uneven_slices_meet_one_goal_together),
         cmocka_unit_test(a_sharp_step_becomes_a_boundary),
