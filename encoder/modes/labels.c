@@ -9,8 +9,8 @@
 enum { MAX_ROUNDS = 48, MAX_RETRIES = 5 };
 
 /* In squared luma for a bit. Starting lower keeps more choices open, and takes longer. */
-#define FIRST_LAMBDA 1.0
-/* Over so many times the target, lambda grows fast. */
+#define FIRST_LAMBDA 2.0
+/* Over so many times the target, lambda grows fast; over twice that, by the square. */
 #define FAR_FROM_TARGET 3.5
 #define FAST_GROWTH 3
 #define BYTE_POWER 0.5   /* bytes go about as lambda to minus this */
@@ -50,6 +50,7 @@ static void plan_next_round(labels_job *job) {
     double target = (double)job->pass->byte_target, excess = job->bytes / target;
     bool far = excess > FAR_FROM_TARGET, near = excess <= NEAR_TARGET;
     double max_growth = far ? FAST_GROWTH : job->pass->tools->preset->label_growth;
+    max_growth *= excess > 2 * FAR_FROM_TARGET ? FAST_GROWTH : 1;
     job->last_lambda = job->round.lambda;
     job->last_bytes = job->bytes;
     job->round = (trc_round){

@@ -6,7 +6,9 @@
 enum { MAX_PUSH = 48 };
 
 /* A push is given up once its error has risen by more than so many bits could make up for. */
-#define MAX_SAVING 14.0F
+#define MAX_SAVING 7.0F
+/* The bits' worth by which the rest of a column may yet lower its error. */
+#define MAX_RECOVERY 4.0F
 
 /* A row or column of pixels. */
 typedef struct {
@@ -50,30 +52,44 @@ static float try_columns(const trc_region_map *map, trc_line line, int way, int 
     return rise;
 }
 
-/* Spreads a label over the line and onwards in the direction `way`, as far as that pays. */
+/* The same for the rows from `start` up to `depth`. Unlike columns, rows add up. */
+static float try_rows(const trc_region_map *map, trc_line line, int way, int start, int depth,
+                      int label, float max) {
+    float rise = 0;
+    for (int i = start; i < depth && rise <= max; i++)
+        rise += trc_try_label(map, line.x, line.y + way * i, line.count, label);
+    return rise;
+}
+
+/* Spreads a label over the line and onwards in the direction `way`, as far as that pays. A depth is
+ * rendered only if the error is falling, or if it would pay at the error of the last one. */
 static void push(trc_region_map *map, trc_line first, int way, int label) {
     int position = first.vertical ? first.x : first.y;
     int room = way < 0 ? position + 1 : (first.vertical ? map->width : map->height) - position;
     float error = 0, behind = -seam_bits(map, first, way, -1, -1), min_bits = INFINITY,
           best = -0.01F * map->lambda;
-    float best_bits = 0;
-    int best_depth = 0;
+    float best_bits = 0, max_saving = MAX_SAVING + 0.1F * (float)first.count;
+    int best_depth = 0, rendered = 0;
     for (int depth = 1; depth <= trc_min(room, MAX_PUSH); depth++) {
         trc_line line = moved(first, way * (depth - 1)), next = moved(line, way);
         behind += seam_bits(map, line, way, depth > 1 ? label : -1, label) -
                   seam_bits(map, next, way, -1, -1);
         float bits = behind + seam_bits(map, next, way, label, -1);
-        float hopeless =
-            best + map->lambda * (MAX_SAVING + 0.1F * (float)first.count - trc_minf(bits, 0));
-        /* Rows add up. Columns do not, so they are tried only where bits fall, and by octaves. */
-        if (!first.vertical)
-            error += trc_try_label(map, line.x, line.y, line.count, label);
-        else if (bits < min_bits || !(depth & (depth - 1)))
-            error = try_columns(map, first, way, depth, label, hopeless);
-        else
+        bool falling = depth == 1 || (error < 0 && !(first.vertical && (depth & (depth - 1))));
+        if (!falling && (bits >= min_bits || error + map->lambda * bits >= best)) {
+            if (error > map->lambda * (max_saving - behind))
+                break;
             continue;
+        }
+        float hopeless = best + map->lambda * (max_saving - trc_minf(bits, 0));
+        if (first.vertical)
+            error = try_columns(map, first, way, depth, label,
+                                best + map->lambda * (MAX_RECOVERY - bits));
+        else
+            error += try_rows(map, first, way, rendered, depth, label, hopeless - error);
         if (error > hopeless)
             break;
+        rendered = depth;
         min_bits = trc_minf(bits, min_bits);
         if (error + map->lambda * bits < best) {
             best = error + map->lambda * bits;

@@ -3,6 +3,9 @@
  * connected group of the rest then copies if that gains as a whole. */
 #include "encoder/synthesis/graph.h"
 
+/* A large region's borders seldom cost more, so a greater loss need not be known exactly. */
+#define MAX_BITS_PER_RUN 4.0F
+
 static bool joins_copies(const trc_region_graph *g, const trc_border *b) {
     return b->b && g->regions[b->a].copies && g->regions[b->b].copies;
 }
@@ -56,9 +59,10 @@ bool trc_expand_copies(trc_region_map *map) {
         trc_region *r = &g.regions[i];
         r->copies = true;
         r->group = i;
+        float max_rise = map->lambda * MAX_BITS_PER_RUN * (float)r->run_count;
         if (r->label != TRC_COPY)
-            r->loss =
-                trc_rise(&g, r, TRC_COPY) - map->lambda * (trc_own_bits(&g, r) + TRC_REGION_BITS);
+            r->loss = trc_rise(&g, r, TRC_COPY, max_rise) -
+                      map->lambda * (trc_own_bits(&g, r) + TRC_REGION_BITS);
     }
     while (drop_losers(&g))
         ;

@@ -1,6 +1,8 @@
 /* Finds regions as runs of equal labels, and prices each border by the corners that it makes. */
 #include "encoder/synthesis/graph.h"
 
+#include <math.h>
+
 static int32_t root_of(trc_run *runs, int32_t i) {
     while (runs[i].region != i)
         i = runs[i].region = runs[runs[i].region].region;
@@ -45,6 +47,7 @@ static void add_run(const trc_region_graph *g, int32_t i) {
     trc_region *to = &g->regions[r->region];
     trc_ramp_sums sums = trc_sums_of_run(g->map, r->x, r->y, r->count);
     to->sums = trc_add_sums(to->sums, &sums);
+    to->run_count++;
     to->area += r->count;
     r->next = to->first;
     to->first = i;
@@ -153,11 +156,33 @@ int trc_adopt(trc_region_graph *g, trc_ramp ramp) {
     return label < TRC_TRIAL ? label : TRC_NONE;
 }
 
-float trc_rise(const trc_region_graph *g, const trc_region *r, int label) {
-    float sum = 0;
-    for (int32_t i = label == r->label ? TRC_NONE : r->first; i != TRC_NONE; i = g->runs[i].next)
-        sum += trc_try_label(g->map, g->runs[i].x, g->runs[i].y, g->runs[i].count, label);
-    return sum;
+float trc_rise(const trc_region_graph *g, const trc_region *r, int label, float max) {
+    enum { MIN_SAMPLE = 8 };
+    static const float STANDARD_ERRORS = 1.5F;
+    if (label == r->label)
+        return 0;
+    int32_t first_stride = 1;
+    while (2 * first_stride <= r->run_count / MIN_SAMPLE)
+        first_stride *= 2;
+    float sum = 0, squares = 0, count = 0;
+    /* Each pass doubles the sample, with the runs halfway between those that it has. */
+    for (int32_t stride = first_stride;; stride /= 2) {
+        int32_t mask = stride == first_stride ? stride - 1 : 2 * stride - 1;
+        for (int32_t i = r->first, index = 0; i != TRC_NONE; i = g->runs[i].next, index++) {
+            if ((index & mask) != (stride & mask))
+                continue;
+            float rise = trc_try_label(g->map, g->runs[i].x, g->runs[i].y, g->runs[i].count, label);
+            sum += rise;
+            squares += rise * rise;
+            count++;
+        }
+        if (stride == 1)
+            return sum;
+        float scale = (float)r->run_count / count;
+        float variance = fmaxf(squares - sum * sum / count, 0) * scale * (scale - 1);
+        if (scale * sum - STANDARD_ERRORS * sqrtf(variance) > max)
+            return scale * sum;
+    }
 }
 
 void trc_paint(const trc_region_graph *g, trc_region *r, int label) {

@@ -21,7 +21,7 @@ typedef struct {
 } trc_run;
 
 typedef struct {
-    int32_t first, area;
+    int32_t first, run_count, area;
     int16_t label;
     bool changed, kept; /* in this pass: it has a new label, or another region took its label */
     trc_ramp_sums sums; /* of the quadratic model */
@@ -52,8 +52,9 @@ typedef struct {
 /* The graph works in the map's buffers. Returns false for lack of memory. */
 bool trc_find_regions(trc_region_graph *graph, trc_region_map *map);
 
-/* How much the error rises if the region takes this label. */
-float trc_rise(const trc_region_graph *graph, const trc_region *region, int label);
+/* How much the error rises if the region takes this label. Where a sample of its runs shows that to
+ * be over `max`, it is an estimate. */
+float trc_rise(const trc_region_graph *graph, const trc_region *region, int label, float max);
 void trc_paint(const trc_region_graph *graph, trc_region *region, int label);
 
 /* The bits of its ramp that a region would save by taking another label. */

@@ -21,13 +21,13 @@ static float modelled_rise(const trc_region_graph *g, const trc_region *r, int l
 }
 
 /* The rise as it was when this pass first asked. */
-static float remembered_rise(const trc_region_graph *g, trc_region *r, int label) {
+static float remembered_rise(const trc_region_graph *g, trc_region *r, int label, float max) {
     for (int i = 0; i < TRC_REMEMBERED; i++)
         if (r->known[i] == label)
             return r->known_costs[i];
     r->tried = (r->tried + 1) % TRC_REMEMBERED;
     r->known[r->tried] = (int16_t)label;
-    return r->known_costs[r->tried] = trc_rise(g, r, label);
+    return r->known_costs[r->tried] = trc_rise(g, r, label, max);
 }
 
 /* The bits that go if both regions take this label. */
@@ -57,7 +57,7 @@ static void weigh_border(const trc_region_graph *g, trc_border *b) {
         float saving = g->map->lambda * bits_saved(g, b, label);
         if (dwarfs(pair[i], pair[!i]) || modelled_rise(g, pair[i], label) > HOPELESS * saving)
             continue;
-        float gain = saving - remembered_rise(g, pair[i], label);
+        float gain = saving - remembered_rise(g, pair[i], label, saving);
         b->label = gain > b->gain ? label : b->label;
         b->gain = fmaxf(gain, b->gain);
     }
@@ -70,7 +70,8 @@ static void weigh_border(const trc_region_graph *g, trc_border *b) {
         modelled_rise(g, pair[0], label) + modelled_rise(g, pair[1], label) >
             HOPELESS_FIT * (saving - b->gain))
         return;
-    float gain = saving - trc_rise(g, pair[0], label) - trc_rise(g, pair[1], label);
+    float gain = saving - trc_rise(g, pair[0], label, saving);
+    gain -= trc_rise(g, pair[1], label, gain - b->gain);
     b->label = gain > b->gain ? label : b->label;
     b->gain = fmaxf(gain, b->gain);
 }
@@ -107,7 +108,9 @@ double trc_merge_regions(trc_region_map *map, bool relabels) {
             continue;
         int label = b->label == TRC_TRIAL ? propose_for_both(&g, b) : b->label;
         float bits = bits_saved(&g, b, label);
-        if (trc_rise(&g, pair[0], label) + trc_rise(&g, pair[1], label) > map->lambda * bits ||
+        float rise =
+            trc_rise(&g, pair[0], label, INFINITY) + trc_rise(&g, pair[1], label, INFINITY);
+        if (rise > map->lambda * bits ||
             (label == TRC_TRIAL && (label = trc_adopt(&g, map->ramps[TRC_TRIAL])) == TRC_NONE))
             continue;
         for (int i = 0; i < 2; i++) {

@@ -16,7 +16,8 @@ typedef struct {
 static bool improves(const trc_region_graph *g, const trc_region *r, trc_ramp ramp, choice *best) {
     int label = trc_propose(g, ramp);
     float bits = label == TRC_TRIAL ? trc_ramp_bits(&ramp) : best->level_bits[label];
-    float cost = trc_rise(g, r, label) + bits * g->map->lambda;
+    float cost = bits * g->map->lambda;
+    cost += trc_rise(g, r, label, best->cost - cost);
     if (cost >= best->cost)
         return false;
     best->ramp = ramp;
@@ -71,7 +72,8 @@ static void relabel(trc_region_graph *g, trc_region *r, const float *level_bits)
     if (!trc_is_flat(&best.ramp))
         refine_ramp(g, r, &best);
     int label = TRC_NONE;
-    if (map->predicted && trc_rise(g, r, TRC_COPY) + level_bits[TRC_COPY] * map->lambda < best.cost)
+    float max_rise = best.cost - level_bits[TRC_COPY] * map->lambda;
+    if (map->predicted && trc_rise(g, r, TRC_COPY, max_rise) < max_rise)
         label = TRC_COPY;
     else if (best.cost < own)
         label = trc_adopt(g, best.ramp);
