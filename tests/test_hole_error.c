@@ -238,7 +238,7 @@ static void a_bitrate_changes_holes_before_it_drops_frames(void **state) {
     (void)state;
     clip walls = flickering_walls(4, 2 * FRAMES);
     terrace_settings settings = live_settings(0);
-    settings.bitrate = 45;
+    settings.bitrate = 30;
     assert_true(sizes_of(&walls, &settings, 1).dropped > 0);
     settings.hole_error = SHARE;
     assert_int_equal(sizes_of(&walls, &settings, 1).dropped, 0);
