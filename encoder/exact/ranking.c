@@ -167,23 +167,37 @@ static int32_t allowed_max(const ranking *job, size_t i) {
     return trc_allowed_max(job->frame, job->request, i);
 }
 
-/* Sorts pixels by their keys, which job->ranks holds. Returns whichever array has the result. */
-static uint32_t *sort_pixels(const ranking *job, uint32_t *order, uint32_t *spare, size_t count,
-                             uint32_t key_bits) {
-    const uint32_t *keys = (const uint32_t *)job->ranks, mask = (1 << RADIX_BITS) - 1;
-    for (int shift = 0; shift < 32 && key_bits >> shift; shift += RADIX_BITS) {
-        uint32_t starts[(1 << RADIX_BITS) + 1] = {0};
-        for (size_t n = 0; n < count; n++)
-            starts[(keys[order[n]] >> shift & mask) + 1]++;
-        for (uint32_t digit = 0; digit < mask; digit++)
-            starts[digit + 1] += starts[digit];
-        for (size_t n = 0; n < count; n++)
-            spare[starts[keys[order[n]] >> shift & mask]++] = order[n];
-        uint32_t *sorted = spare;
-        spare = order;
-        order = sorted;
+static uint32_t sort_key(const ranking *job, size_t i) {
+    return (uint32_t)trc_sub(allowed_max(job, i), job->min);
+}
+
+/* Lists the valid pixels by the upper ends of their intervals, and returns their count. The radix
+ * sort's other array is job->ranks. */
+static size_t sort_pixels(const ranking *job, uint32_t *order) {
+    enum { DIGITS = 1 << RADIX_BITS, MAX_PASSES = 3 };
+    uint32_t starts[MAX_PASSES][DIGITS + 1] = {0}, key_bits = 0;
+    size_t count = 0;
+    for (size_t i = 0, pixels = trc_plane_pixels(job->frame); i < pixels; i++) {
+        if (job->frame->holes[i])
+            continue;
+        uint32_t key = sort_key(job, i);
+        for (int pass = 0; pass < MAX_PASSES; pass++)
+            starts[pass][(key >> pass * RADIX_BITS) % DIGITS + 1]++;
+        key_bits |= key;
+        order[count++] = (uint32_t)i;
     }
-    return order;
+    uint32_t *from = order, *to = (uint32_t *)job->ranks;
+    for (int pass = 0; pass < MAX_PASSES && key_bits >> pass * RADIX_BITS; pass++) {
+        for (int digit = 0; digit < DIGITS; digit++)
+            starts[pass][digit + 1] += starts[pass][digit];
+        for (size_t n = 0; n < count; n++)
+            to[starts[pass][(sort_key(job, from[n]) >> pass * RADIX_BITS) % DIGITS]++] = from[n];
+        uint32_t *sorted = to;
+        to = from;
+        from = sorted;
+    }
+    memmove(order, from, count * sizeof *order);
+    return count;
 }
 
 /* Intervals in order of their upper ends share a level while they overlap. The level is the value
@@ -220,25 +234,20 @@ static void rank_evenly(ranking *job, trc_levels *levels) {
 }
 
 static bool rank_wide(ranking *job, trc_levels *levels) {
-    size_t pixels = trc_plane_pixels(job->frame), count = 0;
-    if (!trc_buffer_reserve(&job->ranker->order, 2 * pixels * sizeof(uint32_t)) ||
+    size_t pixels = trc_plane_pixels(job->frame);
+    if (!trc_buffer_reserve(&job->ranker->order, pixels * sizeof(uint32_t)) ||
         !reserve_levels(job, pixels))
         return false;
-    uint32_t *order = (uint32_t *)(void *)job->ranker->order.data, key_bits = 0;
-    for (size_t i = 0; i < pixels; i++) {
-        job->ranks[i] = job->frame->holes[i] ? 0 : trc_sub(allowed_max(job, i), job->min);
-        key_bits |= (uint32_t)job->ranks[i];
-        order[count] = (uint32_t)i;
-        count += !job->frame->holes[i];
-    }
-    cover_intervals(job, sort_pixels(job, order, order + pixels, count, key_bits), count);
+    uint32_t *order = (uint32_t *)(void *)job->ranker->order.data;
+    size_t count = sort_pixels(job, order);
+    cover_intervals(job, order, count);
     if (trc_is_lossless(job->request) && job->count > count / MIN_SUPPORT) {
         rank_evenly(job, levels);
         return true;
     }
     make_table(job, levels);
     for (size_t i = 0; i < pixels; i++)
-        job->ranks[i] = (int32_t)job->needed[job->ranks[i]].rank;
+        job->ranks[i] = job->frame->holes[i] ? 0 : (int32_t)job->needed[job->ranks[i]].rank;
     return true;
 }
 
