@@ -216,6 +216,13 @@ TRC_INLINE unsigned code_bins(trc_bin_job job) {
     return switched;
 }
 
+/* code_zero_bins looks up the first bin of every lane, and not only of those that are run. */
+TRC_INLINE void find_logits(trc_bin_coder *bins, const int16_t (*inputs)[TRC_LANES], unsigned lanes,
+                            int16_t logits[TRC_BINS][TRC_LANES]) {
+    memset(logits[BIN_ZERO], 0, sizeof logits[BIN_ZERO]);
+    TRC_KERNEL(trc_learner_kernels).run(&bins->learner, inputs, lanes, logits);
+}
+
 TRC_INLINE unsigned code_pass(trc_bin_coder *bins, const trc_exact_features *f,
                               const trc_exact_pass *pass, trc_interval interval,
                               const trc_neural_size size, bool metered) {
@@ -228,7 +235,7 @@ TRC_INLINE unsigned code_pass(trc_bin_coder *bins, const trc_exact_features *f,
         TRC_EACH_OF(i, pass->pending)
             for (size_t n = 0; n < TRC_MAX_BIASES; n++)
                 __builtin_prefetch(trc_bias_at(&job, i, BIN_ZERO, n));
-    TRC_KERNEL(trc_learner_kernels).run(&bins->learner, f->inputs.values, pass->pending, logits);
+    find_logits(bins, f->inputs.values, pass->pending, logits);
     find_values(f, pass, interval.writing, &values);
     return code_bins(job);
 }
@@ -267,8 +274,7 @@ static unsigned prepare(const trc_exact_features *f, const trc_exact_pass *pass,
 static void write_prepared(trc_bin_coder *bins, const trc_prepared_pass *prepared,
                            trc_coder *coder) {
     _Alignas(TRC_CACHE_LINE) int16_t logits[TRC_BINS][TRC_LANES];
-    TRC_KERNEL(trc_learner_kernels)
-        .run(&bins->learner, prepared->inputs, prepared->values.pending, logits);
+    find_logits(bins, prepared->inputs, prepared->values.pending, logits);
     code_bins((trc_bin_job){bins, &prepared->values, (const int16_t(*)[TRC_LANES])logits,
                             prepared->contexts, .interval = {coder, true, 0, 0}, TRC_TINY, false});
 }
