@@ -252,6 +252,8 @@ bool encode_in_workers(const encode_plan *plan) {
         if (!source_set_reopen(plan->sources, source_reopen, &each[count].sources))
             break;
     }
+    for (int i = 0; i < count; i++)
+        each[i].settings.threads = (each[i].settings.threads + count - 1) / count;
     worker_pool *workers =
         count > 1 ? workers_start((worker_plan){count, sizeof(frame_job), code_job, free_job, &set})
                   : NULL;

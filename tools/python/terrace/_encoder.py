@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import threading
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Sequence
@@ -110,12 +111,13 @@ class Encoder:
         handle.destroy_with(_c.library.terrace_encoder_destroy)
         return handle
 
-    def _for_group(self, first_frame: int, peak: float) -> Encoder:
-        """An encoder of the same stream, for a key-frame group that is coded beside others."""
+    def _for_group(self, first_frame: int, peak: float, groups: int) -> Encoder:
+        """An encoder of the same stream, for one of so many key-frame groups that share threads."""
         other = Encoder.__new__(Encoder)
         vars(other).update(vars(self))
         other._settings = _c.Settings.from_buffer_copy(self._settings)
         other._settings.first_frame, other._settings.peak = first_frame, peak
+        other._settings.threads = math.ceil(self._settings.threads / groups)
         other._lock = threading.Lock()
         other._handle = other._create()
         return other

@@ -63,12 +63,13 @@ def code_groups(
     """Goes on from an encoder that has coded frame 0. A failure follows the frames before it."""
     running: deque[Future[Coded]] = deque()
     number, failure = 1, None
+    groups = (encoder._settings.frame_count + length - 1) // length
     with ThreadPoolExecutor(threads) as pool:
         while not failure:
             group, failure = _take(jobs, length - number % length)
             if not group:
                 break
-            own = encoder if number % length else encoder._for_group(number, peak)
+            own = encoder if number % length else encoder._for_group(number, peak, groups)
             running.append(pool.submit(_code, own, group))
             number += len(group)
             if len(running) > threads:
