@@ -12,8 +12,9 @@
 
 enum { FILLING_PASSES = 10 };
 
-/* Frames for which a choice between soft and sharp edges is carried over. */
-enum { EDGES_PERIOD = 8 };
+/* Frames for which fast presets carry a choice over: of soft or sharp edges, or of no base layer.
+ */
+enum { CARRY_PERIOD = 8 };
 
 /* Where a key frame is optional, an inter packet must be under this share of its size. */
 #define WORTHWHILE_INTER 0.97
@@ -243,7 +244,8 @@ static terrace_status run_pass(decision *d, trc_source *source, trc_inter_state 
                      .squared_error = source->squared_error,
                      .step_hint = can_predict(d, source) ? last->step : 0,
                      .last_bytes = can_predict(d, source) ? last->sample_bytes : 0};
-    if (can_predict(d, source) && job->rate->since_key % EDGES_PERIOD != 0)
+    pass.keeps_choices = can_predict(d, source) && job->rate->since_key % CARRY_PERIOD != 0;
+    if (pass.keeps_choices)
         pass.edges = last->edges;
     if (isfinite(source->squared_error) && job->header.key)
         pass.fineness = trc_rate_key_fineness(job->rate);

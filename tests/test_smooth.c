@@ -17,8 +17,7 @@ static double slope_error(const clip *source, const clip *decoded) {
 }
 
 /* The wall rises by about 2 a pixel, so rounding it to levels leaves a slope error of about 3.6. */
-static void a_curved_wall_gets_no_staircases(void **state) {
-    (void)state;
+static clip curved_wall(void) {
     clip wall =
         clip_blank((terrace_format){.width = WIDTH, .height = HEIGHT, .type = TERRACE_U16}, FRAMES);
     for (int at = 0; at < FRAMES * WIDTH * HEIGHT; at++) {
@@ -26,6 +25,12 @@ static void a_curved_wall_gets_no_staircases(void **state) {
         double depth = 2000 + 2 * x + y + 30 * sin((x + y) / 40.0) + 25 * frame;
         clip_set(&wall, (size_t)at, abs(x - 60) < 8 && y > 50 ? 0 : round(depth));
     }
+    return wall;
+}
+
+static void a_curved_wall_gets_no_staircases(void **state) {
+    (void)state;
+    clip wall = curved_wall();
     clip floats = clip_as_floats(&wall, 1);
     for (int n = 0; n < 8; n++) {
         const clip *source = n % 2 ? &floats : &wall;
@@ -38,6 +43,21 @@ static void a_curved_wall_gets_no_staircases(void **state) {
     }
     clip_free(&floats);
     clip_free(&wall);
+}
+
+/* The first frame has no use for a base layer, and the next is not like it. */
+static void a_new_scene_gets_a_base_layer_at_once(void **state) {
+    (void)state;
+    clip source = curved_wall();
+    for (size_t at = 0; at < clip_pixels(&source); at++)
+        clip_set(&source, at, (double)(1000 + 64 * (at * at % 217 >> 3)));
+    terrace_settings settings = trip_settings(&source);
+    settings.max_error = BOUND;
+    settings.effort = 1;
+    trip sent = trip_run(&source, &settings);
+    assert_true(slope_error(&source, &sent.decoded) < 1);
+    trip_free(&sent);
+    clip_free(&source);
 }
 
 /* Its levels lie further apart than the bound, so the exact coder alone returns it as it is. */
@@ -61,6 +81,7 @@ static void depth_of_few_levels_takes_no_base_layer(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_curved_wall_gets_no_staircases),
+        cmocka_unit_test(a_new_scene_gets_a_base_layer_at_once),
         cmocka_unit_test(depth_of_few_levels_takes_no_base_layer),
     };
     cmocka_set_skip_filter(getenv("SKIP_TESTS"));

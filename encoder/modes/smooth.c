@@ -16,6 +16,8 @@ enum { ROW_PERIOD = 7 /* rows to each one measured; odd, so as to meet every wav
 #define HYSTERESIS 1.1
 /* No gain in smoothness is worth more than this many times the bytes. */
 #define MAX_GROWTH 1.5
+/* Frames whose sizes differ by less than this factor are taken to show the same scene. */
+#define ALIKE 1.2
 
 /* Sums how far the central differences of the decoded samples are from the source's. */
 static double slope_error(const trc_plane *source, const int32_t *decoded) {
@@ -53,6 +55,12 @@ static bool prefers_base_layer(const trc_pass *pass, const trc_candidate *layere
     return sample_bytes(layered) < fmin(growth, MAX_GROWTH) * sample_bytes(stepped);
 }
 
+static bool base_layer_lost_before(const trc_pass *pass, const trc_candidate *stepped) {
+    double bytes = sample_bytes(stepped), last = (double)pass->last_bytes;
+    return pass->keeps_choices && pass->step_hint == 0 &&
+           fmax(bytes, last) < ALIKE * fmin(bytes, last);
+}
+
 terrace_status trc_mode_smooth(trc_pass *pass, trc_candidate *candidate) {
     trc_tools *tools = pass->tools;
     const trc_plane *source = &pass->source->picture.plane;
@@ -60,6 +68,10 @@ terrace_status trc_mode_smooth(trc_pass *pass, trc_candidate *candidate) {
     /* Staircases must not win just because a smooth candidate of another pass set the limit. */
     pass->byte_limit = trc_plane_pixels(source) * sizeof *source->samples;
     TRC_TRY(trc_mode_bounded(pass, &stepped));
+    if (stepped.coded && base_layer_lost_before(pass, &stepped)) {
+        *candidate = stepped;
+        return TERRACE_OK;
+    }
     if (stepped.coded)
         pass->byte_limit = (size_t)(MAX_GROWTH * sample_bytes(&stepped));
 
