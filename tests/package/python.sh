@@ -33,6 +33,9 @@ test_the_python_page_after_pip_install() {
     venv/bin/python -W error page.py >out
     contains out 'frame 5 is missing'
     equal "$(terrace info scan.trc --json | json frames)" 10
+    examples ../README.md python >readme.py
+    cp scan.trc tum.trc
+    equal "$(venv/bin/python -W error readme.py)" '500000000 (48, 64)'
     equal "terrace $(venv/bin/python -c 'import terrace; print(terrace.__version__)')" "$(terrace --version)"
     venv/bin/pip show --files terrace >shown
     contains shown "Version: $(terrace --version | cut -d' ' -f2)" terrace/py.typed LICENSE
