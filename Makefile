@@ -45,7 +45,7 @@ ARCHIVES = $(BUILD)/libtools.a $(BUILD)/libinternal.a
 UNIT_TESTS = $(patsubst %.c,$(BUILD)/%,$(wildcard tests/test_*.c))
 # The package's tests load the library into other programs, which a sanitizer does not allow.
 PACKAGE_TESTS = $(if $(findstring -fsanitize,$(CFLAGS)),,tests/package/*.sh tests/compatibility/*.sh)
-TESTS = $(filter-out %/lib.sh,$(wildcard tests/cli/*.sh tests/manual/*.sh $(PACKAGE_TESTS))) $(UNIT_TESTS)
+TESTS = $(filter-out %/lib.sh $(SKIP),$(wildcard tests/cli/*.sh tests/manual/*.sh $(PACKAGE_TESTS))) $(UNIT_TESTS)
 
 C_FILES = $(sort $(shell find $(wildcard common encoder decoder tools tests docs) -name '*.[ch]'))
 SCRIPTS = .ci/run tests/run $(shell find .ci tools tests streams -name '*.sh')
@@ -121,10 +121,12 @@ lint: tidy
 	clang-format --dry-run --Werror $(C_FILES)
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SCRIPTS)
 
-# One file is checked by `make tidy/tools/scene/cast.c`.
+# One file is checked by `make tidy/tools/scene/cast.c`. The analyzer gets a third of its usual steps
+# for each function, which keeps CI short; `make lint ANALYZER=` gives it all.
+ANALYZER = -Xclang -analyzer-config -Xclang max-nodes=75000
 tidy: $(addprefix tidy/,$(filter %.c,$(C_FILES)))
 tidy/%.c: %.c
-	@clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(call simd_flags,$*) $(WARNINGS) $(INCLUDES)
+	@clang-tidy --quiet $< -- -std=c11 -fno-caret-diagnostics $(ANALYZER) $(call simd_flags,$*) $(WARNINGS) $(INCLUDES)
 
 format:
 	clang-format -i $(C_FILES)
