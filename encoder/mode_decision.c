@@ -12,8 +12,8 @@
 
 enum { FILLING_PASSES = 10 };
 
-/* Frames for which fast presets carry a choice over: of soft or sharp edges, or of no base layer.
- */
+/* Fast presets choose anew at this interval of frames: between soft and sharp edges, and whether to
+ * try a base layer that has lost. */
 enum { CARRY_PERIOD = 8 };
 
 /* Where a key frame is optional, an inter packet must be under this share of its size. */

@@ -10,7 +10,8 @@ enum { MAX_ROUNDS = 48, MAX_RETRIES = 5 };
 
 /* In squared luma for a bit. Starting lower keeps more choices open, and takes longer. */
 #define FIRST_LAMBDA 2.0
-/* Over so many times the target, lambda grows fast; over twice that, by the square. */
+/* Over so many times the target, lambda may grow by FAST_GROWTH in a round. Over twice as many, it
+ * may grow by the square of FAST_GROWTH. */
 #define FAR_FROM_TARGET 3.5
 #define FAST_GROWTH 3
 #define BYTE_POWER 0.5   /* bytes go about as lambda to minus this */

@@ -19,7 +19,7 @@ typedef struct {
     size_t byte_limit;    /* past which a candidate cannot win; never 0 */
     double step_hint;     /* where to start the search for a quantiser step, or 0 */
     size_t last_bytes;    /* of the last frame's samples, unless this is a key frame */
-    bool keeps_choices;   /* the last frame's need not be made again */
+    bool keeps_choices;   /* the last frame's choices of edges and base layer may stand */
     trc_edges edges;      /* the last frame's, and then this one's, once it has a surface */
     double steady_step;   /* if not 0, a step to keep if it meets the squared error */
     double fineness; /* if above 1, the step should be so many times finer than that error needs */
